@@ -48,6 +48,28 @@ def fill(folder):
     work.ok(work.decide(admin, dispute, answer=work.edit("Left.")))
     work.ok(work.skip(first, work.take(first), comment="No prior."))
     work.ok(work.save(second, work.take(second), {"typed": "Half a thought"}))
+    machines(admin, folder)
+
+
+def machines(admin, folder):
+    """Flags, a model's scores, a picture and a run on it."""
+    from django.core.files.uploadedfile import SimpleUploadedFile
+    from PIL import Image
+
+    from cortex_review.runs.importing import import_run
+    from tests.reviews import work
+    from tests.support import record, run_queued_jobs, write_records
+
+    work.load([record("flagged", reason="The report states that it is so.")])
+    scores = SimpleUploadedFile("scores.csv", b"id,task,observation,reason,answer\nt1,5,4,5,2")
+    given = {"dataset": "cortex", "model": "invented", "file": scores}
+    work.ok(admin.post("/api/v1/scoring/import/", given, format="multipart"))
+    Image.new("L", (4, 4), 99).save(folder / "a.png")
+    item = {"id": "1", "image_path": "a.png", "question": "Which?", "gt_answer": "This"}
+    work.import_files(write_records(folder / "test.json", [item]), dataset="pictured")
+    results = write_records(folder / "results.json", [item | {"model_response": "A", "correct": True}])
+    import_run.run_here("Import", path=str(results), dataset="pictured", name="invented")
+    run_queued_jobs()
 
 
 def main(version):
