@@ -10,7 +10,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from benchmarks import checking, estimating, preparing, viewing  # noqa: E402
+from benchmarks import checking, estimating, full_size, load, preparing, viewing  # noqa: E402
 from benchmarks.scans import Scans  # noqa: E402
 
 BENCHMARKS = {
@@ -30,6 +30,9 @@ BENCHMARKS = {
         checking.whole_release,
         checking.words_left,
         estimating.coverage,
+        full_size.full_size,
+        full_size.on_postgresql,
+        load.many_readers,
     )
 }
 REAL = Path(__file__).parents[2] / "shared/scans/lidc-idri-0001.nii.gz"
@@ -43,6 +46,9 @@ parser.add_argument(
 parser.add_argument(
     "--scan", type=Path, default=REAL, help="a real 512×512 chest CT as NIfTI, for its slices"
 )
+parser.add_argument(
+    "--label-studio", type=Path, metavar="PROGRAM", help="its command, to measure it beside full_size"
+)
 arguments = parser.parse_args()
 if not arguments.scan.exists():
     parser.error(f"there is no {arguments.scan}. Name a scan with --scan.")
@@ -54,7 +60,8 @@ print("| | Measured | Target |\n|---|---|---|")
 with TemporaryDirectory() as folder:
     scans = Scans(arguments.scan, Path(folder))
     for name in arguments.names or BENCHMARKS:
-        for result in BENCHMARKS[name](scans):
+        peer = [arguments.label_studio] if name == "full_size" else []
+        for result in BENCHMARKS[name](scans, *peer):
             print(result.row(), flush=True)
             missed |= not result.met
 sys.exit(missed)

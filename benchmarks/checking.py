@@ -87,7 +87,7 @@ def risk_order(_: Any) -> Iterator[Result]:
 
 def whole_release(scans: Scans) -> Iterator[Result]:
     with Site(Path(mkdtemp(dir=scans.folder))) as site:
-        site.run("import_traces", write_release(scans.folder / "release"), "--dataset", "d")
+        site.run("import_traces", write_release(scans.folder / "release-1"), "--dataset", "d")
         start = time.perf_counter()
         checked = site.json("check_traces", "--dataset", "d")["checked"]
         yield Result(f"`check_traces` on {checked:,} traces", time.perf_counter() - start, "s", at_most=180)

@@ -1,5 +1,4 @@
 import io
-import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,11 +9,12 @@ import nibabel
 import numpy as np
 from PIL import Image
 
+from benchmarks.measuring import peak_memory
 from benchmarks.results import Result
 from benchmarks.scans import Scans, study
 from cortex_review.scans.readers.nifti import open_nifti
 from cortex_review.scans.rendering import render
-from tests.servers import Site, children_of
+from tests.servers import Site
 from tests.support import write_nifti
 
 
@@ -49,10 +49,8 @@ def preparing(scans: Scans) -> Iterator[Result]:
 
 def worker_memory(scans: Scans) -> Iterator[Result]:
     with study(scans, [scans.file(1024, 400)]) as running:
-        children = children_of(running.site.processes[0].pid)
-        worker = next(pid for pid, command in children.items() if command.endswith("--queue scans"))
-        peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker}/status").read_text())[0]
-    yield Result("Worker memory, on 1024×1024×400", int(peak) / 1024, "MiB", at_most=400)
+        peak = peak_memory(running.site.processes[0].pid)
+    yield Result("Worker memory, on 1024×1024×400", peak, "MiB", at_most=400)
 
 
 def adding(scans: Scans) -> Iterator[Result]:

@@ -16,9 +16,7 @@ def scan_name(number: int, patients: int = PATIENTS) -> str:
 
 
 def _records(task_type: str, times: int) -> Iterator[dict[str, Any]]:
-    """Each is one invented trace, lengthened with the observations and reasoning of the others on
-    its scan.
-    """
+    """Invented traces, each lengthened with the others on its scan, and made unlike any by a number."""
     scans = read_set("tuning")
     for number in range(SIZES[task_type] * times):
         scan = number % (SCANS * times)
@@ -26,7 +24,7 @@ def _records(task_type: str, times: int) -> Iterator[dict[str, Any]]:
         turn = number // (SCANS * times) % len(traces)
         traces = traces[turn:] + traces[:turn]
         longer = {
-            key: "\n\n".join(one[key].strip() for one in traces[:parts])
+            key: "\n\n".join(one[key].strip() for one in traces[:parts]) + f" See note {number}."
             for key, parts in (("observation", 5), ("reason", 5))
         }
         yield record_of(

@@ -12,7 +12,7 @@ from isal import igzip
 from playwright.sync_api import Browser, Page
 
 from tests.browser.screen import choose_password
-from tests.servers import Person, Site, until
+from tests.servers import Site, until
 from tests.support import record
 
 _STAGE = "The lungs hold no nodule or consolidation, and there is no pleural fluid. " * 11
@@ -44,9 +44,7 @@ class Scans:
 class Study:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self.admin = Person(
-            site, "admin", site.json("add_user", "admin", "--role", "admin", "--token")["token"]
-        )
+        self.admin = site.person("admin", "admin")
         self.link = self.admin.post("people/", {"username": "reader", "role": "reviewer"})["link"]
 
     def assign(self, files: list[Path], traces_each: int) -> None:

@@ -14,8 +14,8 @@ hypothesis_settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_folders(settings, tmp_path):
     """Row ids repeat from test to test, so files named by them must not be shared."""
-    for name in ("CACHE_FOLDER", "PREVIEW_FOLDER", "FIGURE_FOLDER", "EXPORT_FOLDER", "UPLOAD_FOLDER"):
-        setattr(settings, name, tmp_path / "home" / name.lower())
+    settings.HOME = tmp_path / "home"
+    settings.FILE_UPLOAD_TEMP_DIR = tmp_path
 
 
 def _person(name, role):

@@ -1,18 +1,15 @@
-"""The real thing in its own processes: the commands, the web server, workers, PostgreSQL and Redis."""
+"""The real thing in its own processes: the commands, the web server and the workers."""
 
 import json
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
-import pytest
 import requests
 
 COMMAND = Path(sys.executable).with_name("cortex-review")
@@ -106,6 +103,9 @@ class Site:
 
         return until(found)
 
+    def person(self, username, role):
+        return Person(self, username, self.json("add_user", username, "--role", role, "--token")["token"])
+
     def serve(self, *arguments):
         since = len(self.log.read_text()) if self.log.exists() else 0
         process = self.start(*(arguments or ("serve", "--port", 0)))
@@ -117,13 +117,16 @@ class Person:
     """Someone using the API with a token."""
 
     def __init__(self, site, username, token):
-        self.site, self.username, self.token = site, username, token
+        self.site, self.username, self.token, self.connection = site, username, token, requests
 
-    def request(self, method, path, body=None, **options):
+    def send(self, method, path, body=None, **options):
         headers = {"Authorization": f"Token {self.token}"}
-        answer = requests.request(
+        return self.connection.request(
             method, f"{self.site.url}/api/v1/{path}", json=body, headers=headers, **options
         )
+
+    def request(self, method, path, body=None, **options):
+        answer = self.send(method, path, body, **options)
         assert answer.ok, answer.text
         return answer
 
@@ -134,9 +137,27 @@ class Person:
         answer = self.request("POST", path, body, **options)
         return answer.json() if answer.content else None
 
-    def finished(self, job):
-        until(lambda: self.get(f"jobs/{job['id']}/")["finished_at"])
-        job = self.get(f"jobs/{job['id']}/")
+    def invite(self, username, role="reviewer"):
+        """Someone new, who takes their link and makes a token, as they would in a browser."""
+        secret = self.post("people/", {"username": username, "role": role})["link"].partition("#")[2]
+        with requests.Session() as browser:
+            api = f"{self.site.url}/api/v1"
+            browser.get(f"{api}/session/")
+            for path, body in (
+                ("invitations/accept", {"secret": secret, "password": PASSWORD}),
+                ("tokens", {}),
+            ):
+                answer = browser.post(
+                    f"{api}/{path}/", json=body, headers={"X-CSRFToken": browser.cookies["csrftoken"]}
+                )
+        return Person(self.site, username, answer.json()["token"])
+
+    def ended(self, job, seconds=90):
+        until(lambda: self.get(f"jobs/{job['id']}/")["finished_at"], seconds)
+        return self.get(f"jobs/{job['id']}/")
+
+    def finished(self, job, seconds=90):
+        job = self.ended(job, seconds)
         assert job["status"] == "done", job["error"]
         return job["result"]
 
@@ -144,53 +165,3 @@ class Person:
         export = self.post("exports/", {"batch": batch, "format": format})
         self.finished(export["job"])
         return self.get(f"exports/{export['id']}/file/")
-
-
-def program(*patterns):
-    """A program that is not part of the project. CI may not go without it."""
-    for pattern in patterns:
-        if found := shutil.which(pattern) or next(iter(sorted(Path("/").glob(pattern), reverse=True)), None):
-            return Path(found)
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{patterns[0]} is not installed")
-
-
-@contextmanager
-def _running(command, ready, **options):
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as server:
-        try:
-            until(ready)
-            yield
-        finally:
-            server.send_signal(2)
-
-
-@contextmanager
-def postgres():
-    tools, port = program("initdb", "usr/lib/postgresql/*/bin/initdb").resolve().parent, free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        # PostgreSQL refuses to run as root.
-        options = {"user": "nobody", "cwd": folder} if os.geteuid() == 0 else {}
-        if options:
-            shutil.chown(folder, "nobody")
-        initdb = [
-            tools / "initdb",
-            "--auth=trust",
-            "--username=cortex",
-            "--encoding=UTF8",
-            "--no-sync",
-            folder,
-        ]
-        subprocess.run(initdb, check=True, capture_output=True, **options)
-        ready = [tools / "pg_isready", "--quiet", "--host=127.0.0.1", f"--port={port}", "--username=cortex"]
-        server = [tools / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", str(port), "-k", folder]
-        with _running(server, lambda: subprocess.call(ready) == 0, **options):
-            subprocess.run([tools / "createdb", *ready[2:], "cortex"], check=True)
-            yield port
-
-
-@contextmanager
-def redis(*arguments):
-    port = free_port()
-    command = [program("redis-server"), *arguments, "--bind", "127.0.0.1", "--port", str(port)]
-    with _running(command, lambda: accepts(port)):
-        yield port

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 import yaml
 
-from tests.servers import Site, free_port, postgres, redis, until
+from tests.servers import Site, free_port, until
+from tests.services import postgres, redis
 from tests.support import ROOT
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
@@ -17,8 +18,8 @@ SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 def team(folder, scans):
     with postgres() as database, redis(*SERVICES["redis"]["command"][1:]) as broker:
         places = {
-            "postgres:5432": f"127.0.0.1:{database}",
-            "redis:6379": f"127.0.0.1:{broker}",
+            "postgres:5432": f"127.0.0.1:{database.port}",
+            "redis:6379": f"127.0.0.1:{broker.port}",
             "localhost": "127.0.0.1",
             "0.0.0.0": "127.0.0.1",
             "8000": str(free_port()),

@@ -7,12 +7,14 @@ from datetime import timedelta
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import Invitation, Role, Token, User
 from cortex_review.accounts.people import add_person, has_admin
 from cortex_review.core.errors import UserError
+from cortex_review.store.compiled import compiled, first
 
 INVITATION_DAYS = 7
 _SPENT = "This link has been used or has expired. Ask an admin for a new one."
@@ -71,8 +73,13 @@ def issue_token(user: User) -> str:
     return secret
 
 
+@compiled
+def _holders(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, is_active=True)
+
+
 def user_of_token(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()
+    return first(_holders(_digest(secret)))
 
 
 def throttled_name(request: object, credentials: dict[str, str] | None) -> str:

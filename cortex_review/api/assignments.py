@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from django.db.models import QuerySet
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from cortex_review.api import verdicts
 from cortex_review.api.access import caller
-from cortex_review.api.resource import Resource
+from cortex_review.api.resource import Resource, kept
 from cortex_review.api.rubrics import ScaleSerializer
 from cortex_review.api.scans import ScanSerializer
 from cortex_review.api.signals import FlagSerializer, ScoreSerializer
@@ -24,7 +24,7 @@ from cortex_review.core.verdicts import REASONS, Verdict
 from cortex_review.reports.progress import IDLE_REASONS, own_batches, own_progress
 from cortex_review.reviews import own_work
 from cortex_review.reviews.answer_key import expected_verdicts
-from cortex_review.reviews.drafts import save_draft
+from cortex_review.reviews.drafts import own_draft, save_draft
 from cortex_review.reviews.original_report import has_report, open_report, reveal_report
 from cortex_review.reviews.read_once import read_once
 from cortex_review.reviews.resolving import latest_reviews
@@ -161,10 +161,10 @@ class Assignments(Resource):
     permission_classes = [IsAuthenticated]
     queryset = Assignment.objects.none()
 
-    def get_queryset(self) -> QuerySet[Assignment]:
-        return Assignment.objects.filter(reader=caller(self.request)).select_related(
-            "batch", "scan", "item__record"
-        )
+    def get_object(self) -> Assignment:
+        if found := own_work.own_assignment(self.kwargs["pk"], caller(self.request)):
+            return found
+        raise Http404
 
     @extend_schema(responses=FinishedSerializer(many=True), summary="What you have submitted, latest first")
     def list(self, request: Request) -> Response:
@@ -233,12 +233,12 @@ class Assignments(Resource):
 
     def _submitted(self, assignment: Assignment, given: dict[str, Any]) -> Response:
         review = submit_review(assignment, caller(self.request), Submission(**given))
-        return Response(verdicts.ReceiptSerializer(review).data)
+        return Response(kept(verdicts.ReceiptSerializer).to_representation(review))
 
     def _shown(self, assignment: Assignment) -> Response:
         reader = caller(self.request)
         same_scan = own_work.on_the_same_scan(assignment, reader)
-        draft = assignment.drafts.filter(reader=reader).first()
+        draft = own_draft(assignment, reader)
         upcoming = upcoming_scans(reader, assignment.batch, assignment.scan, 1)
         record = assignment.item.record
         whole = record.trace()
@@ -262,4 +262,4 @@ class Assignments(Resource):
             "has_report": has_report(assignment),
             "report": open_report(assignment, reader),
         }
-        return Response(AssignmentSerializer(shown).data)
+        return Response(kept(AssignmentSerializer).to_representation(shown))

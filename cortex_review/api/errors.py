@@ -1,27 +1,49 @@
 """Every error is answered as {"detail": a sentence, "code": a word for scripts}."""
 
+import logging
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from cortex_review.core.errors import Conflict, UserError
+from cortex_review.core.errors import Conflict, Unavailable, UserError
+from cortex_review.core.files import is_out_of_room
 from cortex_review.core.text import storable
+from cortex_review.jobs.running import cause_of
+
+_FULL = re.compile("disk is full|No space left")
+logger = logging.getLogger(__name__)
 
 
 def error(status: int, detail: str, code: str) -> Response:
     return Response({"detail": storable(detail), "code": code}, status=status)
 
 
+def outage(fault: BaseException | None) -> str:
+    """What is down or full, in words for anyone who may ask. Empty for any other fault."""
+    if fault and (
+        is_out_of_room(fault) or (isinstance(fault, OperationalError) and _FULL.search(str(fault)))
+    ):
+        return "The server's disk is full."
+    if isinstance(fault, OperationalError | InterfaceError):
+        return "The database does not answer."
+    return "The store of files does not answer." if isinstance(fault, Unavailable) else ""
+
+
 def answer_error(fault: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(fault, UserError):
         return error(409 if isinstance(fault, Conflict) else 400, str(fault), fault.code)
+    if cause := outage(fault):
+        logger.error("%s", cause_of(fault))
+        return error(503, f"{cause} Try again shortly.", "unavailable")
     if isinstance(fault, ValidationError):
         return error(400, sentences(fault.detail), "invalid")
     if isinstance(fault, RequestDataTooBig):

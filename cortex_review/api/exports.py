@@ -18,6 +18,7 @@ from cortex_review.batches.models import Batch
 from cortex_review.exports import audit
 from cortex_review.exports.exporting import create_export, log_fetch, queue_export
 from cortex_review.exports.models import Export
+from cortex_review.store.files import size_of
 
 
 class ExportFilterSerializer(serializers.Serializer):
@@ -45,7 +46,7 @@ class ExportSerializer(serializers.Serializer):
     also = serializers.ListField(child=serializers.IntegerField())
     records = serializers.IntegerField()
     file_name = serializers.CharField()
-    ready = serializers.BooleanField(source="path.exists")
+    ready = serializers.BooleanField(source="path.is_file")
     job = JobSerializer(allow_null=True)
     created_at = serializers.DateTimeField()
 
@@ -88,8 +89,11 @@ class Exports(Resource):
     @action(["get"], detail=True)
     def file(self, request: Request, pk: int) -> HttpResponseBase:
         export = self.get_object()
-        if export.path.exists():
+        if export.path.is_file():
             log_fetch(export, caller(request))
-            return FileResponse(export.path.open("rb"), as_attachment=True, filename=export.file_name)
+            download = FileResponse(export.path.open("rb"), as_attachment=True, filename=export.file_name)
+            # With its length stated, a download that is cut off is never taken for the whole file.
+            download["Content-Length"], download.block_size = size_of(export.path), 1 << 20
+            return download
         queue_export(export, caller(request))
         return Response(ExportSerializer(export).data, status=202, headers={"Retry-After": "1"})

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from cortex_review.accounts.credentials import invite
 from cortex_review.accounts.models import Role, User
 from cortex_review.accounts.people import add_person, change_person, set_experience
+from cortex_review.accounts.second_factor import remove_second_factor
 from cortex_review.api.access import caller
 from cortex_review.api.resource import Resource
 from cortex_review.batches.staffing import deactivate
@@ -31,7 +32,11 @@ class PersonSerializer(NewPersonSerializer):
     pseudonym = serializers.CharField(help_text="What exports call them.")
     is_active = serializers.BooleanField()
     has_password = serializers.BooleanField(source="has_usable_password")
+    has_second_factor = serializers.SerializerMethodField()
     last_login = serializers.DateTimeField(allow_null=True)
+
+    def get_has_second_factor(self, person: User) -> bool:
+        return bool(person.authenticator_set.all())  # type: ignore[attr-defined]
 
 
 class PersonChangeSerializer(ExperienceSerializer):
@@ -45,7 +50,7 @@ class InvitedSerializer(serializers.Serializer):
 
 
 class People(Resource):
-    queryset = User.objects.order_by("-is_active", "username")
+    queryset = User.objects.order_by("-is_active", "username").prefetch_related("authenticator_set")
     pagination_class = None
 
     @extend_schema(responses=PersonSerializer(many=True), summary="Everyone")
@@ -72,6 +77,12 @@ class People(Resource):
     @action(["post"], detail=True)
     def link(self, request: Request, pk: int) -> Response:
         return self._invited(self.get_object())
+
+    @extend_schema(request=None, responses=PersonSerializer, summary="Remove a lost second factor")
+    @action(["post"], detail=True, url_path="second-factor/remove")
+    def remove_second_factor(self, request: Request, pk: int) -> Response:
+        remove_second_factor(self.get_object(), caller(request))
+        return Response(PersonSerializer(self.get_object()).data)
 
     def _invited(self, person: User) -> Response:
         site = settings.SITE_URL or self.request.build_absolute_uri("/").rstrip("/")

@@ -1,6 +1,7 @@
 import io
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import orjson
@@ -11,6 +12,7 @@ from rest_framework.response import Response
 from cortex_review.api.protocol import TooLarge
 from cortex_review.core.tables import text_of
 from cortex_review.core.text import unstorable
+from cortex_review.store.files import scratch_folder
 
 
 class TextMap(serializers.DictField):
@@ -43,6 +45,8 @@ class Resource(viewsets.GenericViewSet):
         """Refuses a form that is too large before reading it."""
         if int(self.request.headers.get("Content-Length") or 0) > limit:
             raise TooLarge(f"This upload may hold {limit >> 20:,} MiB. The command line takes more.")
+        # Django keeps large files there as they arrive.
+        scratch_folder()
         return self.body(shape)
 
     def text_in(self, file: UploadedFile, limit: int) -> str:
@@ -58,7 +62,11 @@ class Resource(viewsets.GenericViewSet):
         return self.get_paginated_response(shape(complete(self.paginate_queryset(rows)), many=True).data)
 
 
+@cache
+def kept(shape: type[serializers.Serializer]) -> serializers.Serializer:
+    """A serializer holds nothing of a request's, and building its fields costs more than using them."""
+    return shape()
+
+
 def _checked(shape: type[serializers.Serializer], data: Mapping[str, Any]) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return dict(kept(shape).run_validation(data))

@@ -15,8 +15,8 @@ from cortex_review.api.resource import Resource
 from cortex_review.runs.importing import FILE_LIMIT, import_run
 from cortex_review.runs.measuring import AUTHORS, BASES, measures_of, results_behind
 from cortex_review.runs.models import Run
+from cortex_review.store.uploads import kept_uploads, share_upload
 from cortex_review.traces.selecting import find_dataset
-from cortex_review.traces.uploads import keep_uploads
 
 
 class _BasisSerializer(serializers.Serializer):
@@ -132,9 +132,11 @@ class Runs(Resource):
     @extend_schema(request=NewRunSerializer, responses={202: JobSerializer}, summary="Upload a run")
     def create(self, request: Request) -> Response:
         given = self.upload(NewRunSerializer, FILE_LIMIT)
-        folder, [path] = keep_uploads([given.pop("file")])
         title = f"Import the run {given['name']}"
-        job = import_run.enqueue(title, by=caller(request), path=path, upload=folder, **given)
+        with kept_uploads([given.pop("file")]) as (folder, [path]):
+            job = import_run.enqueue(
+                title, by=caller(request), path=path, upload=share_upload(folder), **given
+            )
         return Response(JobSerializer(job).data, status=202)
 
     @extend_schema(

@@ -21,9 +21,8 @@ from cortex_review.scoring.endpoint import endpoint_host, model_name
 from cortex_review.scoring.generating import CANDIDATE_LIMIT, generate_traces, preview_generation
 from cortex_review.scoring.judging import judges_of, preview_scoring, score_traces
 from cortex_review.scoring.rubrics import OWN, find_rubric, release_prompts
-from cortex_review.traces.importing import discard_upload
+from cortex_review.store.uploads import discard_upload, kept_uploads, share_upload
 from cortex_review.traces.selecting import find_dataset
-from cortex_review.traces.uploads import keep_uploads
 
 _QUESTIONS_LIMIT = 500 << 20
 
@@ -177,16 +176,19 @@ class Scoring(Resource):
         given = self.upload(NewGenerationSerializer, _QUESTIONS_LIMIT)
         given.update(model=model_name(given["model"]), rubric=str(find_rubric(given["rubric"])))
         spending = {name: given.pop(name) for name in ("token_limit", "concurrency")}
-        folder, paths = keep_uploads([given.pop(name) for name in ("file", "reports") if name in given])
-        given.update(zip(("path", "reports"), paths, strict=False), name=Path(paths[0]).name)
-        job = None
-        try:
+        with kept_uploads([given.pop(name) for name in ("file", "reports") if name in given]) as (
+            folder,
+            paths,
+        ):
+            given.update(zip(("path", "reports"), paths, strict=False), name=Path(paths[0]).name)
             preview = preview_generation(**given)
-            if spending["token_limit"]:
-                title = f"Generate {given['dataset']} with {given['model']}"
-                job = generate_traces.enqueue(title, by=caller(request), upload=folder, **given, **spending)
-        finally:
-            discard_upload(upload="" if job else folder)
+            if not spending["token_limit"]:
+                discard_upload(upload=folder)
+                return _started(preview)
+            title = f"Generate {given['dataset']} with {given['model']}"
+            job = generate_traces.enqueue(
+                title, by=caller(request), upload=share_upload(folder), **given, **spending
+            )
         return _started(preview, job)
 
     @extend_schema(

@@ -1,48 +1,56 @@
-"""Signing in and out, one-time links, and a person's own password and tokens."""
+"""Signing in and out, and one-time links."""
 
 from typing import Any
 
 from django.conf import settings
 from django.contrib import auth
 from django.middleware.csrf import get_token
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.decorators import action
+from rest_framework.exceptions import APIException
 from rest_framework.permissions import AllowAny, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from cortex_review.accounts import credentials
-from cortex_review.accounts.audit import log_event
-from cortex_review.accounts.models import Role, Token, User
+from cortex_review.accounts.models import Role, User
 from cortex_review.accounts.people import has_admin
+from cortex_review.accounts.second_factor import accepts_code, has_second_factor
+from cortex_review.accounts.sessions import owes_second_factor, sign_in
 from cortex_review.api.access import caller
 from cortex_review.api.errors import error
 from cortex_review.api.resource import Resource
 from cortex_review.core.errors import UserError
 
 
-def _password() -> serializers.CharField:
+def password_field() -> serializers.CharField:
     return serializers.CharField(max_length=1000, trim_whitespace=False)
+
+
+def code_field(**options: Any) -> serializers.CharField:
+    return serializers.CharField(
+        max_length=40, help_text="From an authenticator app, or a recovery code.", **options
+    )
 
 
 class MeSerializer(serializers.Serializer):
     username = serializers.CharField()
     role = serializers.ChoiceField(Role.values)
     pseudonym = serializers.CharField()
+    has_password = serializers.BooleanField()
+    has_second_factor = serializers.BooleanField()
+    owes_second_factor = serializers.BooleanField(
+        help_text="This login can do nothing else until it adds one."
+    )
 
 
 class SignInSerializer(serializers.Serializer):
     username = serializers.CharField(max_length=64)
-    password = _password()
-
-
-class NewPasswordSerializer(serializers.Serializer):
-    current = _password()
-    password = _password()
+    password = password_field()
+    code = code_field(default="", allow_blank=True)
 
 
 class LinkSerializer(serializers.Serializer):
@@ -51,7 +59,7 @@ class LinkSerializer(serializers.Serializer):
 
 class WelcomeSerializer(LinkSerializer):
     username = serializers.CharField(max_length=64, default="", allow_blank=True)
-    password = _password()
+    password = password_field()
 
 
 class InviteeSerializer(serializers.Serializer):
@@ -60,23 +68,41 @@ class InviteeSerializer(serializers.Serializer):
     )
 
 
-class TokenSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    hint = serializers.CharField()
-    created_at = serializers.DateTimeField()
+class SignInOptionsSerializer(serializers.Serializer):
+    provider = serializers.CharField(allow_null=True, help_text="The name of the single sign-on, if any.")
 
 
-class NewTokenSerializer(serializers.Serializer):
-    token = serializers.CharField()
+class LockedOut(APIException):
+    status_code = 429
+    default_code = "locked_out"
 
 
-def _sign_in(request: Request, user: User) -> Response:
-    auth.login(request._request, user, backend="django.contrib.auth.backends.ModelBackend")
-    log_event(user, "signed_in", user.username)
-    return Response(MeSerializer(user).data)
+def _refuse_if_locked_out(request: Request) -> None:
+    if getattr(request._request, "axes_locked_out", False):
+        minutes = settings.AXES_COOLOFF_TIME.seconds // 60
+        raise LockedOut(f"Too many wrong passwords or codes. Try again in {minutes} minutes.")
+
+
+def password_holder(request: Request, username: str, password: str) -> User | None:
+    """Every check of a password comes here, so that all wrong ones count towards a lockout."""
+    user = auth.authenticate(request._request, username=username, password=password)
+    _refuse_if_locked_out(request)
+    return user if isinstance(user, User) else None
+
+
+def _me(request: Request, user: User) -> Response:
+    own = {name: getattr(user, name) for name in ("username", "role", "pseudonym")}
+    by_cookie = auth.SESSION_KEY in request.session
+    return Response(
+        own
+        | {"has_password": user.has_usable_password(), "has_second_factor": has_second_factor(user)}
+        | {"owes_second_factor": by_cookie and owes_second_factor(request._request, user)}
+    )
 
 
 class SessionView(APIView):
+    open_before_second_factor = True
+
     def get_permissions(self) -> list[Any]:
         return [IsAuthenticated() if self.request.method == "DELETE" else AllowAny()]
 
@@ -85,7 +111,7 @@ class SessionView(APIView):
         # Sets the CSRF cookie, which signing in needs even when every cookie has expired.
         get_token(request._request)
         if request.user.is_authenticated:
-            return Response(MeSerializer(request.user).data)
+            return _me(request, caller(request))
         return error(401, "Sign in first.", "not_authenticated" if has_admin() else "needs_admin")
 
     @extend_schema(request=SignInSerializer, responses=MeSerializer, summary="Sign in")
@@ -94,13 +120,19 @@ class SessionView(APIView):
         given = SignInSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         username = User.normalize_username(given.data["username"])
-        user = auth.authenticate(request._request, username=username, password=given.data["password"])
-        if getattr(request._request, "axes_locked_out", False):
-            minutes = settings.AXES_COOLOFF_TIME.seconds // 60
-            return error(429, f"Too many wrong passwords. Try again in {minutes} minutes.", "locked_out")
-        if not isinstance(user, User):
+        if not (user := password_holder(request, username, given.data["password"])):
             raise UserError("The user name or the password is wrong.")
-        return _sign_in(request, user)
+        if has_second_factor(user):
+            if not given.data["code"]:
+                return error(400, "Enter the code from your authenticator app.", "needs_code")
+            if not accepts_code(user, given.data["code"]):
+                auth.user_login_failed.send(
+                    __name__, credentials={"username": username}, request=request._request
+                )
+                _refuse_if_locked_out(request)
+                return error(400, "That code is wrong, or has been used. Try the next one.", "wrong_code")
+        sign_in(request._request, user)
+        return _me(request, user)
 
     @extend_schema(responses={204: None}, summary="Sign out")
     def delete(self, request: Request) -> Response:
@@ -108,24 +140,20 @@ class SessionView(APIView):
         return Response(status=204)
 
 
-class Account(Resource):
-    permission_classes = [IsAuthenticated]
+class SignInOptions(APIView):
+    authentication_classes = []
+    permission_classes = [AllowAny]
 
-    @extend_schema(request=NewPasswordSerializer, responses={204: None}, summary="Change your password")
-    @action(["post"], detail=False)
-    def password(self, request: Request) -> Response:
-        given, user = self.body(NewPasswordSerializer), caller(request)
-        if not user.check_password(given["current"]):
-            raise UserError("The current password is wrong.")
-        credentials.set_password(user, given["password"])
-        auth.update_session_auth_hash(request._request, user)
-        return Response(status=204)
+    @extend_schema(responses=SignInOptionsSerializer, summary="The ways to sign in")
+    def get(self, request: Request) -> Response:
+        return Response({"provider": settings.OIDC_NAME if settings.OIDC_URL else None})
 
 
 class Invitations(Resource):
     """A one-time link is a way to sign in, so these need no login."""
 
     permission_classes = [AllowAny]
+    open_before_second_factor = True
 
     @extend_schema(request=LinkSerializer, responses=InviteeSerializer, summary="Whose link this is")
     @action(["post"], detail=False)
@@ -137,24 +165,8 @@ class Invitations(Resource):
     @action(["post"], detail=False)
     def accept(self, request: Request) -> Response:
         SessionAuthentication().enforce_csrf(request)
-        return _sign_in(request, credentials.accept_invitation(**self.body(WelcomeSerializer)))
-
-
-class Tokens(Resource):
-    permission_classes = [IsAuthenticated]
-    queryset = Token.objects.none()
-    pagination_class = None
-
-    @extend_schema(responses=TokenSerializer(many=True), summary="Your API tokens")
-    def list(self, request: Request) -> Response:
-        return Response(TokenSerializer(caller(request).tokens.order_by("pk"), many=True).data)
-
-    @extend_schema(request=None, responses={201: NewTokenSerializer}, summary="Make a token, shown once")
-    def create(self, request: Request) -> Response:
-        return Response({"token": credentials.issue_token(caller(request))}, status=201)
-
-    @extend_schema(responses={204: None}, summary="Revoke a token")
-    def destroy(self, request: Request, pk: int) -> Response:
-        get_object_or_404(caller(request).tokens, pk=pk).delete()
-        log_event(caller(request), "token_revoked", caller(request).username)
-        return Response(status=204)
+        user = credentials.accept_invitation(**self.body(WelcomeSerializer))
+        # A link stands in for a password, not for a second factor, which the sign-in page then asks for.
+        if not has_second_factor(user):
+            sign_in(request._request, user)
+        return _me(request, user)

@@ -4,6 +4,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import SimpleRouter
 
 from cortex_review.api import (
+    account,
     assignments,
     batches,
     disputes,
@@ -24,9 +25,9 @@ from cortex_review.api.pictures import Pictures
 
 router = SimpleRouter(use_regex_path=False)
 for prefix, resource in {
-    "account": session.Account,
+    "account": account.Account,
     "invitations": session.Invitations,
-    "tokens": session.Tokens,
+    "tokens": account.Tokens,
     "queue": assignments.Queue,
     "assignments": assignments.Assignments,
     "people": people.People,
@@ -49,6 +50,7 @@ for prefix, resource in {
 
 urlpatterns = [
     path("session/", session.SessionView.as_view()),
+    path("session/options/", session.SignInOptions.as_view()),
     path("scans/<int:pk>/volume/", Pictures.as_view({"get": "volume"})),
     path("scans/<int:pk>/slabs/<slug:content>/<int:index>", Pictures.as_view({"get": "slab"})),
     path("scans/<int:pk>/slices/<slug:plane>/<int:index>.png", Pictures.as_view({"get": "slice"})),

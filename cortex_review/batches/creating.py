@@ -1,10 +1,8 @@
 """Storing a new batch."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
 
-from django.db import IntegrityError, connection, models, transaction
+from django.db import IntegrityError, transaction
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
@@ -15,9 +13,10 @@ from cortex_review.batches.queue import prepare_ahead
 from cortex_review.batches.staffing import hold_active
 from cortex_review.core.errors import Conflict, UserError
 from cortex_review.core.text import name_fault
+from cortex_review.store.bulk import count_rows_again, insert_rows
 from cortex_review.traces.selecting import find_dataset
 
-_CHUNK = 500
+_MANY = 500
 
 
 def create_batch(plan: Plan, by: User | None = None) -> Batch:
@@ -56,10 +55,8 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
         Frame.of(batch, layout.population).save()
         items = _fill(batch, layout.examinations)
         log_event(by, "batch_created", batch.name, reviewers=[user.username for user in reviewers])
-    if connection.vendor == "postgresql" and items > _CHUNK:
-        # Until it has counted the new rows, the planner reads the whole batch to find a reader's next.
-        with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {Item._meta.db_table}, {Assignment._meta.db_table}")
+    if items > _MANY:
+        count_rows_again(Item, Assignment)
     for reviewer in reviewers:
         prepare_ahead(reviewer, batch)
     return batch
@@ -68,9 +65,9 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
 def _fill(batch: Batch, examinations: list[Examination]) -> int:
     work = [(one, examination.readers) for examination in examinations for one in examination.traces]
     work.sort(key=lambda pair: not pair[0].early)
-    _insert(
+    insert_rows(
         Item,
-        "batch_id, record_id, scan_id, readers, stratum, probability, state, known",
+        ("batch_id", "record_id", "scan_id", "readers", "stratum", "probability", "state", "known"),
         [
             (batch.pk, one.record, one.scan, len(readers), one.stratum)
             + (
@@ -82,9 +79,9 @@ def _fill(batch: Batch, examinations: list[Examination]) -> int:
         ],
     )
     items, state = dict(batch.items.values_list("record", "pk")), Assignment.State.OPEN.value
-    _insert(
+    insert_rows(
         Assignment,
-        "item_id, batch_id, scan_id, slot, reader_id, state, revision",
+        ("item_id", "batch_id", "scan_id", "slot", "reader_id", "state", "revision"),
         [
             (items[one.record], batch.pk, one.scan, slot, None if batch.pool else reader.pk, state, 0)
             for one, readers in work
@@ -95,15 +92,3 @@ def _fill(batch: Batch, examinations: list[Examination]) -> int:
         batch.suspects_until = batch.assignments.order_by("pk").values_list("pk", flat=True)[early - 1]
         batch.save(update_fields=["suspects_until"])
     return len(work)
-
-
-def _insert(model: type[models.Model], columns: str, rows: Sequence[tuple[Any, ...]]) -> None:
-    """Several times quicker than bulk_create, which matters: on SQLite, every submit waits meanwhile."""
-    marks = f"({', '.join(['%s'] * len(rows[0]))})"
-    with connection.cursor() as cursor:
-        for start in range(0, len(rows), _CHUNK):
-            chunk = rows[start : start + _CHUNK]
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {', '.join([marks] * len(chunk))}",
-                [value for row in chunk for value in row],
-            )

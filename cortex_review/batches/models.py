@@ -94,8 +94,8 @@ class Frame(models.Model):
                 runs.append([pk, pk])
         return cls(batch=batch, runs=runs)
 
-    def members(self) -> set[int]:
-        return {pk for first, last in self.runs for pk in range(first, last + 1)}
+    def members(self) -> list[int]:
+        return [pk for first, last in self.runs for pk in range(first, last + 1)]
 
 
 class Item(models.Model):

@@ -1,16 +1,18 @@
 """The entry point of both `cortex-review` and manage.py."""
 
+import gc
 import os
+import sqlite3
 import sys
 from importlib.metadata import version
 
 import django
 from django.core.management import execute_from_command_line, load_command_class
-from django.db import OperationalError
+from django.db import DatabaseError
 
-from cortex_review.cli.setup import prepare_home, prepare_store
-from cortex_review.core.errors import UserError
+from cortex_review.core.errors import Unavailable, UserError, first_line
 from cortex_review.core.home import home_folder
+from cortex_review.upkeep.setup import prepare_home, prepare_store
 
 COMMANDS = (
     "demo",
@@ -33,6 +35,9 @@ COMMANDS = (
     "needed_scans",
     "report_batch",
     "export_traces",
+    "backup",
+    "restore",
+    "doctor",
 )
 
 
@@ -48,23 +53,33 @@ def main() -> None:
             _list_commands()
         else:
             prepare_home()
-            django.setup()
-            if arguments[0] in COMMANDS and not {"--help", "-h"} & set(arguments):
+            _load()
+            # The doctor has something to say when this fails.
+            if arguments[0] in set(COMMANDS) - {"doctor"} and not {"--help", "-h"} & set(arguments):
                 prepare_store()
             execute_from_command_line(["cortex-review", *arguments])
-    except UserError as fault:
+    except (UserError, Unavailable) as fault:
         sys.exit(f"Error: {fault}")
-    except OperationalError as fault:
-        sys.exit(f"Error: the database cannot be used: {fault}")
+    except (DatabaseError, sqlite3.DatabaseError) as fault:
+        sys.exit(f"Error: the database cannot be used: {first_line(fault)}.")
     except OSError as fault:
         sys.exit(f"Error: {fault.filename or ''}{': ' if fault.filename else ''}{fault.strerror or fault}.")
     except KeyboardInterrupt:
         sys.exit(130)
 
 
+def _load() -> None:
+    """What is loaded now stays for good, so the garbage collector need never look through it."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
+
+
 def _keep_apart_from_real_work() -> None:
     os.environ["CORTEX_REVIEW_HOME"] = str(home_folder() / "demo")
-    for name in ("DATABASE_URL", "REDIS_URL", "CORTEX_REVIEW_URL", "CORTEX_REVIEW_SECRET_KEY"):
+    ours = ("URL", "SECRET_KEY", "S3_BUCKET", "OIDC_URL", "REQUIRE_SECOND_FACTOR")
+    for name in ("DATABASE_URL", "REDIS_URL", *(f"CORTEX_REVIEW_{name}" for name in ours)):
         os.environ.pop(name, None)
 
 

@@ -5,6 +5,7 @@ import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from cortex_review.core.errors import UserError
 from cortex_review.core.text import unstorable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -22,13 +24,17 @@ _DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback"
 _LISTED = 20
 
 
+def harmless(text: str) -> str:
+    """Ids and file names come from outside, and must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
 class Command(BaseCommand):
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {f"--{name.replace('_', '-')}" for name in _DJANGO_OPTIONS}
 
     def say(self, text: str = "") -> None:
-        # Ids and file names come from outside, and must not steer the terminal.
-        self.stdout.write(_CONTROL.sub("\ufffd", text) + "\n", ending="")
+        self.stdout.write(harmless(text) + "\n", ending="")
         self.stdout.flush()
 
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -39,7 +45,7 @@ class Command(BaseCommand):
             table.add_column(heading, justify="right" if at else "left")
         for row in rows:
             cells = (f"{cell:,}" if isinstance(cell, int) else str(cell or "–") for cell in row)
-            table.add_row(*(Text(_CONTROL.sub("\ufffd", cell)) for cell in cells))
+            table.add_row(*(Text(harmless(cell)) for cell in cells))
         Console(width=None if self.stdout.isatty() else 200).print("", table)
 
     def conclude(
@@ -67,6 +73,14 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     ) as bar:
         line = bar.add_task(title, total=1)
         yield lambda share: bar.update(line, completed=share)
+
+
+def file_to_write(path: Path) -> Path:
+    if not path.parent.is_dir():
+        raise UserError(f"There is no folder {path.parent} to write {path.name} in.")
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a file. Give a file's name.")
+    return path.resolve()
 
 
 def site_address() -> str:

@@ -1,5 +1,6 @@
 """Gunicorn on a socket that the launcher opened, so that a busy port is reported before anything starts."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -30,6 +31,8 @@ class Server(BaseApplication):
         application = get_wsgi_application()
         # Imports every view now, so that no reader's first request pays for it.
         get_resolver().resolve("/healthz")
+        # What has been loaded stays for good, so the collector need not look through it again.
+        gc.freeze()
         return application
 
 

@@ -5,11 +5,13 @@ product, where a library's function would have to be called a thousand times on 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 RESAMPLES = 1000
+UNRATED = -1
 # Too many resamples in which a statistic is undefined would make its interval mean something else.
 _DEFINED_SHARE = 0.95
 
@@ -27,17 +29,25 @@ def numbered(patients: Iterable[Hashable]) -> np.ndarray:
     return np.array([numbers.setdefault(patient, len(numbers)) for patient in patients], int)
 
 
+@lru_cache(1)
+def _draws(patients: int) -> np.ndarray:
+    """How often each patient is in each resample. A batch's stages mostly have the same patients."""
+    return (
+        np.random.default_rng(0)
+        .multinomial(patients, np.full(patients, 1 / patients), RESAMPLES)
+        .astype(float)
+    )
+
+
 def _bootstrapped(
     rows: np.ndarray,
     patients: Sequence[Hashable],
     statistic: Callable[[np.ndarray], Mapping[str, np.ndarray]],
 ) -> dict[str, Estimate]:
     groups = numbered(patients)
-    sums = np.zeros((groups.max(initial=0) + 1, rows.shape[1]))
-    np.add.at(sums, groups, rows)
-    draws = np.random.default_rng(0).multinomial(len(sums), np.full(len(sums), 1 / len(sums)), RESAMPLES)
+    sums = np.column_stack([np.bincount(groups, column, 1) for column in rows.T])
     with np.errstate(divide="ignore", invalid="ignore"):
-        found = statistic(np.vstack([sums.sum(axis=0), draws @ sums]))
+        found = statistic(np.vstack([sums.sum(axis=0), _draws(len(sums)) @ sums]))
     estimates = {}
     for name, values in found.items():
         resampled = values[1:][np.isfinite(values[1:])]
@@ -56,20 +66,16 @@ def _beyond(observed: np.ndarray, chance: np.ndarray) -> np.ndarray:
     return np.where(np.isclose(chance, 1, rtol=0, atol=1e-12), np.nan, (observed - chance) / (1 - chance))
 
 
-def agreement(
-    items: Sequence[Mapping[Hashable, Hashable]], scale: Sequence[Hashable], patients: Sequence[Hashable]
-) -> dict[str, Estimate]:
-    """From each item's rating by each reader who saw it. `cohen` is there only for one pair of readers."""
-    size = len(scale)
-    counts = np.array([[list(item.values()).count(value) for value in scale] for item in items], float)
-    counts = counts.reshape(-1, size)
+def agreement(ratings: np.ndarray, size: int, patients: Sequence[Hashable]) -> dict[str, Estimate]:
+    """`ratings` has a row for each item and a column for each reader, and holds 0 to `size` - 1 or UNRATED.
+
+    `cohen` is there only for one pair of readers.
+    """
+    counts = np.stack([(ratings == value).sum(axis=1) for value in range(size)], axis=1).astype(float)
     reads = counts.sum(axis=1, keepdims=True)
     paired = reads > 1
     agreeing = (counts * (counts - 1)).sum(axis=1, keepdims=True) / np.maximum(1, reads * (reads - 1))
-    readers = list({reader: None for item in items for reader in item})
-    by_first = np.array(
-        [[item.get(readers[0]) == value for value in scale] for item in items if readers], float
-    )
+    by_first = ratings[:, :1] == np.arange(size)
     columns = [
         paired,
         agreeing,
@@ -77,7 +83,7 @@ def agreement(
         counts / np.maximum(1, reads),
         paired * counts,
     ]
-    rows = np.hstack([*columns, paired * by_first.reshape(-1, size)])
+    rows = np.hstack([*columns, paired * by_first])
 
     def statistic(sums: np.ndarray) -> dict[str, np.ndarray]:
         pairs, raw, differing = sums[:, 0], sums[:, 1] / sums[:, 0], sums[:, 2]
@@ -90,7 +96,7 @@ def agreement(
             "fleiss": _beyond(raw, (shares**2).sum(axis=1)),
             "alpha": 1 - (values - 1) * differing / (values**2 - (pairable**2).sum(axis=1)),
         }
-        if len(readers) == 2:
+        if ratings.shape[1] == 2:
             found["cohen"] = _beyond(raw, (first * (pairable - first)).sum(axis=1) / pairs**2)
         return found
 

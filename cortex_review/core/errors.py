@@ -21,3 +21,12 @@ class MalformedRecord(UserError):
 
 class UnreadableReply(UserError):
     """A model answered, but not with what was asked for."""
+
+
+class Unavailable(Exception):
+    """Something that the app depends on is down or full. The same request may work later."""
+
+
+def first_line(fault: BaseException) -> str:
+    """A database gives its reason first, and then may quote the row."""
+    return str(fault).strip().partition("\n")[0].rstrip(".")

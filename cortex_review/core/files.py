@@ -1,6 +1,7 @@
 """Opening text as people save it, and writing files that are whole or absent."""
 
 import codecs
+import errno
 import gzip
 import io
 import secrets
@@ -45,3 +46,7 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_out_of_room(fault: BaseException) -> bool:
+    return isinstance(fault, OSError) and fault.errno in (errno.ENOSPC, errno.EDQUOT)

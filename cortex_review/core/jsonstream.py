@@ -21,10 +21,11 @@ DEPTH_LIMIT = 50
 INFLATION_LIMIT = 1_000
 _CHUNK = 1 << 21
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
+_BETWEEN = re.compile(r"[ \t\r\n]*,[ \t\r\n]*(?=\{)")
 _DECODER = json.JSONDecoder()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Entry:
     position: int
     line: int
@@ -45,8 +46,8 @@ def read_entries(file: io.BufferedReader, name: str) -> Iterator[Entry]:
             yield window.take_value(position)
         return
     window.step()
-    while window.peek() != "]":
-        if position:
+    while (between := position and window.skip(_BETWEEN)) or window.peek() != "]":
+        if position and not between:
             if window.peek() != ",":
                 raise window.error("expected ',' or ']'" if window.peek() else "the file is cut short")
             window.step()
@@ -79,10 +80,17 @@ class _Window:
         while True:
             while not self.ended and len(self.text) - self.at <= RECORD_LIMIT:
                 self._read()
+            if self.text.startswith("{", self.at):
+                return "{"
             end = _SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
             if end == self.at:
                 return self.text[end : end + 1]
             self._move(end)
+
+    def skip(self, pattern: re.Pattern[str]) -> bool:
+        if found := pattern.match(self.text, self.at):
+            self._move(found.end())
+        return bool(found)
 
     def step(self) -> None:
         self.at += 1

@@ -14,9 +14,11 @@ _HISTORY = re.compile(
 )
 _OPTION = re.compile(r"(?<![^\s?:.,;])\(([a-z])\)\s*", re.IGNORECASE)
 _CAPITAL_OPTION = re.compile(r"(?<!\S)([A-H])[.)]\s+")
+# Far quicker to look for than either.
+_SECOND_OPTION = re.compile(r"[bB][.)]")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Question:
     text: str
     history: str
@@ -40,9 +42,12 @@ def parse_question(message: str) -> Question:
     text = without_model_tokens(message)
     prompt, history = text, ""
     # A history that shares its line with the question stays in the prompt: cutting could hide words.
-    if (found := _HISTORY.search(text)) and "?" not in found[1] and found[0].strip() != text and found[1]:
+    found = _HISTORY.search(text) if ":" in text else None
+    if found and "?" not in found[1] and found[0].strip() != text and found[1]:
         prompt, history = (text[: found.start()] + text[found.end() :]).strip(), found[1].strip()
-    marks = max(_in_order(_OPTION, prompt), _in_order(_CAPITAL_OPTION, prompt), key=len)
+    marks = []
+    if _SECOND_OPTION.search(prompt):
+        marks = max(_in_order(_OPTION, prompt), _in_order(_CAPITAL_OPTION, prompt), key=len)
     if len(marks) < 2:
         return Question(text, history, prompt, [])
     ends = [mark.start() for mark in marks[1:]] + [len(prompt)]

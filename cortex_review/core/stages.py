@@ -7,6 +7,11 @@ from cortex_review.core.errors import MalformedRecord
 
 STAGE_NAMES = ("task", "observation", "reason", "answer")
 STAGE_TAG = re.compile(rf"<(/?)({'|'.join(STAGE_NAMES)})\s*>", re.IGNORECASE | re.ASCII)
+# Nearly every message: the eight tags in order, and no other "<". It is read in one step.
+_USUAL = re.compile(
+    "".join(rf"[^<]*+<{name}>\s*+(?P<{name}>(?:[^<]*[^<\s])?+)\s*+</{name}>" for name in STAGE_NAMES)
+    + "[^<]*+"
+)
 
 
 class TaggedStage(NamedTuple):
@@ -18,6 +23,8 @@ class TaggedStage(NamedTuple):
 
 
 def find_stages(message: str) -> list[TaggedStage]:
+    if usual := _USUAL.fullmatch(message):
+        return [TaggedStage(name, *usual.span(name)) for name in STAGE_NAMES]
     found: list[TaggedStage] = []
     opened: re.Match[str] | None = None
     for tag in STAGE_TAG.finditer(message):
@@ -51,6 +58,6 @@ def find_stages(message: str) -> list[TaggedStage]:
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
-    inner = text[start:end]
-    start += len(inner) - len(inner.lstrip())
-    return start, start + len(inner.strip())
+    inner = text[start:end].lstrip()
+    start = end - len(inner)
+    return start, start + len(inner.rstrip())

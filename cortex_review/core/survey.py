@@ -8,7 +8,6 @@ when errors are rare, and does not shrink to nothing when none is seen.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from cortex_review.core.agreement import Estimate
 
@@ -35,6 +34,9 @@ class Surveyed(NamedTuple):
 
 def korn_graubard(value: float, size: float, patients: int) -> Estimate:
     """`size` is the effective sample size, before allowing for a variance judged from few patients."""
+    # Here, since every command would otherwise wait for it.
+    from scipy import special
+
     size *= (special.ndtri(0.975) / special.stdtrit(patients - 1, 0.975)) ** 2
     hits, misses = value * size, (1 - value) * size
     low = special.betaincinv(hits, misses + 1, 0.025) if hits > 0 else 0
@@ -54,7 +56,7 @@ def survey(
     """
     if not len(values):
         return Surveyed(Estimate(None, None, None))
-    weights, groups = weights / weights.sum(), np.unique(patients, return_inverse=True)[1]
+    weights, groups = weights / weights.sum(), (np.cumsum(np.bincount(patients) > 0) - 1)[patients]
     value, count = float(np.clip(weights @ values, 0, 1)), int(groups.max()) + 1
     if unread <= 0:
         return Surveyed(Estimate(value, value, value))

@@ -35,7 +35,7 @@ class Choice:
     values: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Outline:
     """What import keeps beside a record's text. With `figures`, `scan_name` names that set, not a volume."""
 

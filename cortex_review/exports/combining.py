@@ -34,6 +34,11 @@ def chosen_outcomes(
     resolutions = (
         latest_resolutions(*batches).exclude(state=Item.State.PENDING).filter(item__known__isnull=True)
     )
+    if len(batches) == 1:
+        wanted = resolutions.filter(state__in=states).order_by("item__record")
+        return list(
+            (wanted.exclude(changes={}) if edited_only else wanted).values_list("pk", flat=True).iterator()
+        )
     rows = resolutions.order_by("item__batch").values_list(
         "item__record__task_type",
         "item__record__source_id",

@@ -9,7 +9,6 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, Item
 from cortex_review.core.errors import UserError
-from cortex_review.core.files import written_whole
 from cortex_review.exports import audit, bundle, source, study_report, table, training
 from cortex_review.exports.chunks import Report
 from cortex_review.exports.combining import chosen_outcomes
@@ -20,6 +19,7 @@ from cortex_review.jobs.running import Run, task
 from cortex_review.reports.study import study_of
 from cortex_review.reviews.models import Review
 from cortex_review.reviews.resolving import latest_resolutions
+from cortex_review.store.files import writing
 
 
 class _Format(NamedTuple):
@@ -109,7 +109,6 @@ def stream_export(export: Export, file: BinaryIO, report: Report) -> None:
 @task(BULK)
 def write_export(run: Run, *, export_id: int) -> dict[str, Any]:
     export = Export.objects.only("format", "records").get(pk=export_id)
-    export.path.parent.mkdir(parents=True, exist_ok=True)
-    with written_whole(export.path) as file:
+    with writing(export.path) as file:
         stream_export(export, file, run.report)
     return {"records": export.records}

@@ -1,12 +1,10 @@
-from pathlib import Path
-
-from django.conf import settings
 from django.db import models
 from django.utils.text import slugify
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
 from cortex_review.jobs.models import Job
+from cortex_review.store.files import Shared, shared_folder
 
 # Goes up when a format gains a field. Writers leave out what came after an export's own edition.
 EDITION = 2
@@ -45,8 +43,8 @@ class Export(models.Model):
         return _EXTENSIONS.get(self.format, "json")
 
     @property
-    def path(self) -> Path:
-        return Path(settings.EXPORT_FOLDER) / f"{self.pk}.{self.extension}"
+    def path(self) -> Shared:
+        return shared_folder("exports") / f"{self.pk}.{self.extension}"
 
     @property
     def file_name(self) -> str:

@@ -1,7 +1,7 @@
 """The queues, and upkeep of the one-machine broker, which is a SQLite file of its own."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 from celery import current_app
 from django.conf import settings
@@ -15,9 +15,15 @@ def _broker_file() -> str | None:
     return url.removeprefix(_PREFIX) if url.startswith(_PREFIX) else None
 
 
+def _has_queues(file: str) -> bool:
+    with closing(sqlite3.connect(file, timeout=20)) as broker, suppress(sqlite3.OperationalError):
+        return {name for (name,) in broker.execute("SELECT name FROM kombu_queue")} >= set(QUEUES)
+    return False
+
+
 def create_broker() -> None:
     """Kombu makes its tables and queues on first use, which two processes must not do at once."""
-    if _broker_file():
+    if (file := _broker_file()) and not _has_queues(file):
         with current_app.connection_for_write() as connection:
             for name in QUEUES:
                 current_app.amqp.queues[name](connection.default_channel).declare()

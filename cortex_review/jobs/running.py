@@ -9,17 +9,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from celery import shared_task
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from cortex_review.accounts.models import User
-from cortex_review.core.errors import Conflict, UserError
+from cortex_review.core.errors import Conflict, Unavailable, UserError, first_line
 from cortex_review.core.text import storable
 from cortex_review.jobs.models import UNFINISHED, Job
 
 HEARTBEAT_SECONDS = 0.7
 TURN_SECONDS = 20
+ATTEMPT_LIMIT = 3
+_PASSING = (OperationalError, InterfaceError, Unavailable)
 STOPPABLE = ("check_traces", "score_traces", "generate_traces")
 STOPPED = "It was stopped by an admin. What it had done is kept."
 logger = logging.getLogger(__name__)
@@ -62,6 +64,7 @@ class Task:
     function: Callable[..., Any]
     queue: str
     on_failure: Callable[..., None] | None
+    clean_up: Callable[..., None] | None
     followers: list[Callable[[Job], None]] = field(default_factory=list)
 
     def then(self, follower: Callable[[Job], None]) -> Callable[[Job], None]:
@@ -95,14 +98,17 @@ class Task:
         )
 
 
-def task(queue: str, on_failure: Callable[..., None] | None = None) -> Callable[[Callable[..., Any]], Task]:
+def task(
+    queue: str, on_failure: Callable[..., None] | None = None, clean_up: Callable[..., None] | None = None
+) -> Callable[[Callable[..., Any]], Task]:
     """Makes `function(run, *, ...)` a task. It must be safe to run again after being killed.
 
-    `on_failure(cause, **arguments)` is called when the job fails for good, however that happens.
+    `on_failure(cause, **arguments)` is called when the job fails for good, however that happens, and
+    `clean_up(**arguments)` once it can no longer be run again.
     """
 
     def register(function: Callable[..., Any]) -> Task:
-        TASKS[function.__name__] = Task(function, queue, on_failure)
+        TASKS[function.__name__] = Task(function, queue, on_failure, clean_up)
         return TASKS[function.__name__]
 
     return register
@@ -139,6 +145,9 @@ def _claim_and_execute(job: Job) -> None:
             _execute(Run(job, progress=job.progress))
         except UserError:
             pass
+        except _PASSING as fault:
+            logger.warning("Job %s (%s) was cut off. %s", job.pk, job.kind, cause_of(fault))
+            connection.close()
         except Exception:
             logger.exception("Job %s (%s) failed", job.pk, job.kind)
 
@@ -155,10 +164,13 @@ def _execute(run: Run) -> Any:
         # The worker is being stopped. The sweeper offers the job to the next one.
         raise
     except BaseException as fault:
-        fail(run.job, run.row(), _cause(fault))
+        # A job that only lost its database or its store is left to fall silent, and so is offered again.
+        if not (isinstance(fault, _PASSING) and run.job.queue and run.job.attempts < ATTEMPT_LIMIT):
+            fail(run.job, run.row(), cause_of(fault))
         raise
     with transaction.atomic():
-        run.row().update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now())
+        if run.row().update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now()):
+            _clean_up(run.job)
         for follower in TASKS[run.job.kind].followers:
             follower(run.job)
     return result
@@ -167,9 +179,15 @@ def _execute(run: Run) -> Any:
 @transaction.atomic
 def fail(job: Job, row: QuerySet[Job], cause: str) -> None:
     # A job left by another version may be of a kind that this one does not have.
-    on_failure = TASKS[job.kind].on_failure if job.kind in TASKS else None
-    if row.update(status=Job.Status.FAILED, error=cause, finished_at=timezone.now()) and on_failure:
-        on_failure(cause, **job.arguments)
+    if row.update(status=Job.Status.FAILED, error=cause, finished_at=timezone.now()) and job.kind in TASKS:
+        if on_failure := TASKS[job.kind].on_failure:
+            on_failure(cause, **job.arguments)
+        _clean_up(job)
+
+
+def _clean_up(job: Job) -> None:
+    if clean_up := TASKS[job.kind].clean_up:
+        transaction.on_commit(lambda: clean_up(**job.arguments))
 
 
 def stop_job(job: Job) -> None:
@@ -178,9 +196,11 @@ def stop_job(job: Job) -> None:
     fail(job, Job.objects.filter(pk=job.pk, status__in=UNFINISHED), STOPPED)
 
 
-def _cause(fault: BaseException) -> str:
-    if isinstance(fault, UserError):
+def cause_of(fault: BaseException) -> str:
+    if isinstance(fault, UserError | Unavailable):
         return storable(str(fault))
+    if isinstance(fault, _PASSING):
+        return f"The database cannot be used: {first_line(fault)}."
     if isinstance(fault, KeyboardInterrupt):
         return "It was interrupted."
     if isinstance(fault, OSError) and fault.strerror:

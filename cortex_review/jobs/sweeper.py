@@ -6,23 +6,30 @@ from collections.abc import Callable
 from datetime import timedelta
 from itertools import count
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.utils import timezone
 
+from cortex_review.core.errors import first_line
 from cortex_review.jobs.broker import clear_delivered
 from cortex_review.jobs.models import UNFINISHED, Job
-from cortex_review.jobs.running import fail, publish
+from cortex_review.jobs.running import ATTEMPT_LIMIT, fail, publish
+from cortex_review.store.files import clear_abandoned
 
 SILENCE = timedelta(seconds=25)
-ATTEMPT_LIMIT = 3
 logger = logging.getLogger(__name__)
-_CHORES: list[Callable[[], None]] = []
+_CHORES: list[Callable[[], None]] = [clear_abandoned]
 
 
 def chore(function: Callable[[], None]) -> Callable[[], None]:
     """Has every worker call a function about once a minute."""
     _CHORES.append(function)
     return function
+
+
+@chore
+def _forget_logins() -> None:
+    SessionStore.clear_expired()
 
 
 def sweep() -> None:
@@ -43,9 +50,9 @@ def sweep_forever() -> None:
         try:
             sweep()
             clear_delivered()
-            for function in _CHORES if turn % 12 == 0 else ():
+            for function in _CHORES if turn % 30 == 0 else ():
                 function()
         except Exception as fault:
-            logger.warning("Could not look for stalled jobs: %s", fault)
+            logger.warning("Could not look for stalled jobs: %s", first_line(fault))
             connection.close()
-        time.sleep(5)
+        time.sleep(2)

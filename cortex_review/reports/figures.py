@@ -1,129 +1,108 @@
 """What a batch's readers found. Every figure has a tag, which also selects the traces behind it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
 
 from cortex_review.batches.models import Batch
-from cortex_review.core.agreement import agreement, numbered
+from cortex_review.core.agreement import UNRATED, agreement
 from cortex_review.core.survey import survey
-from cortex_review.core.verdicts import ACCEPT, REASONS, VERDICTS
+from cortex_review.core.verdicts import REASONS, VERDICTS
 from cortex_review.reports.calibration import calibration_scores, items_missed
 from cortex_review.reports.pace import day_of
-from cortex_review.reports.reads import Read, reads_of
+from cortex_review.reports.reads import ABSENT, ACCEPTED, Items, Reads, reads_of
 from cortex_review.reviews.models import Review
 
-_SHARES = ("changed", "substantive", "significant", "unmoved", "shaky_answer")
-_DoubleRead = dict[tuple[int, str], dict[Hashable, Hashable]]
 
-
-def _traits(read: Read) -> dict[str, bool]:
-    """A trait that does not apply to this review is left out, and so is not in that share's total."""
-    faulty = read.faulty
-    found = {
-        "changed": bool(read.changes),
-        "substantive": bool(faulty),
-        "significant": any(one.significant for one in read.changes.values()),
+def _traits(reads: Reads) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """For each share: the reviews of which it holds, and those to which it applies at all."""
+    every = np.ones(len(reads.item), bool)
+    answer_stands = reads.of_stage(reads.verdict, "answer", ABSENT) == ACCEPTED
+    basis = reads.of_stage(reads.faulty, "observation", False) | reads.of_stage(reads.faulty, "reason", False)
+    return {
+        "changed": (((reads.verdict != ACCEPTED) & (reads.verdict != ABSENT)).any(axis=1), every),
+        "substantive": (reads.faulty.any(axis=1), every),
+        "significant": (reads.significant, every),
+        "unmoved": (reads.slices_seen <= 1, ~np.isnan(reads.slices_seen)),
+        "shaky_answer": (answer_stands & basis, answer_stands),
     }
-    if read.slices_seen is not None:
-        found["unmoved"] = read.slices_seen <= 1
-    if "answer" in read.keys and "answer" not in read.changes:
-        found["shaky_answer"] = not faulty.isdisjoint(("observation", "reason"))
-    return found
 
 
-def _tags(read: Read) -> Iterator[str]:
-    yield from (trait for trait, holds in _traits(read).items() if holds)
-    for key in read.keys:
-        given = read.given(key)
-        yield f"stage:{key}:{given.verdict}"
-        yield f"type:{read.task_type}:{given.verdict}"
-        yield from (f"reason:{reason}" for reason in given.reasons)
+def _double_read(reads: Reads, stage: str, unassisted: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """The items on which several gave this stage a verdict, and a row of each one's verdicts by reader."""
+    verdict = reads.of_stage(reads.verdict, stage, ABSENT)
+    given = (verdict != ABSENT) & ~(reads.of_stage(reads.assisted, stage, False) & unassisted)
+    given &= np.bincount(reads.item, given)[reads.item] > 1
+    (items, row), (readers, column) = (
+        np.unique(one[given], return_inverse=True) for one in (reads.item, reads.reader)
+    )
+    ratings = np.full((len(items), len(readers)), UNRATED, np.int8)
+    ratings[row, column] = verdict[given]
+    return items, ratings
 
 
-def _double_read(reads: list[Read], unassisted: bool = False) -> dict[str, _DoubleRead]:
-    """By stage, then by item and its patient: each reader's verdict, where there are several."""
-    readers = Counter(read.item for read in reads)
-    found: dict[str, Any] = defaultdict(lambda: defaultdict(dict))
-    for read in reads:
-        for key in read.keys if readers[read.item] > 1 else ():
-            if not (unassisted and key in read.assisted):
-                found[key][read.item, read.patient][read.reader] = read.given(key).verdict
-    paired = {
-        key: {item: given for item, given in items.items() if len(given) > 1} for key, items in found.items()
-    }
-    return {key: items for key, items in paired.items() if items}
-
-
-def _share(hits: list[int], of: list[int], patients: np.ndarray) -> dict[str, Any]:
-    """Of so many chances in each review, so many were hits."""
-    chances = np.array(of, float)
-    kept = chances > 0
-    return survey(np.array(hits)[kept] / chances[kept], chances[kept], patients[kept]).estimate._asdict()
+def _agreements(reads: Reads, patients: np.ndarray, unassisted: bool = False) -> list[dict[str, Any]]:
+    rows = []
+    for stage in reads.stages:
+        items, ratings = _double_read(reads, stage, unassisted)
+        if len(items):
+            found = agreement(ratings, len(VERDICTS), patients[items].tolist())
+            kappa = "cohen" if "cohen" in found else "fleiss"
+            named = {"raw": found["raw"], "ac1": found["ac1"], "kappa": found[kappa], "alpha": found["alpha"]}
+            sizes = {"items": len(items), "patients": len(np.unique(patients[items])), "kappa_kind": kappa}
+            rows.append({"stage": stage, **sizes} | {name: one._asdict() for name, one in named.items()})
+    return rows
 
 
 def batch_figures(batch: Batch) -> dict[str, Any]:
-    current, first = reads_of(batch)
-    patients, traits = numbered(read.patient for read in current), [_traits(read) for read in current]
-    faulty = [read.faulty for read in current]
-    changes = [(read, stage, given) for read in current for stage, given in read.changes.items()]
+    current, first = reads_of(items := Items(batch))
+    patients, task_type = items.patient[current.item], items.task_type[current.item]
 
-    def share_of(name: str) -> dict[str, Any]:
-        hits, of = [int(held.get(name, False)) for held in traits], [int(name in held) for held in traits]
-        return {"name": name, "count": sum(hits), "of": sum(of), **_share(hits, of, patients)}
+    def share(hits: np.ndarray, of: np.ndarray) -> dict[str, Any]:
+        """Of so many chances in each review, so many were hits."""
+        kept = of > 0
+        return survey(hits[kept] / of[kept], of[kept].astype(float), patients[kept]).estimate._asdict()
 
-    def verdicts(name: str, changed: Counter[str], hits: list[int], of: list[int]) -> dict[str, Any]:
-        changed[ACCEPT] = sum(of) - changed.total()
-        return {
-            "name": name,
-            **{one: changed[one] for one in VERDICTS},
-            "substantive": _share(hits, of, patients),
-        }
+    def tally(name: str, cells: np.ndarray) -> dict[str, Any]:
+        cells = cells & (current.verdict != ABSENT)
+        counts = np.bincount(current.verdict[cells], minlength=len(VERDICTS)).tolist()
+        substantive = share((current.faulty & cells).sum(axis=1), cells.sum(axis=1))
+        return {"name": name, **dict(zip(VERDICTS, counts, strict=True)), "substantive": substantive}
 
-    reasons = Counter(reason for _, _, given in changes for reason in given.reasons)
-    assisted = sum(len(read.assisted) for read in first)
+    assisted, stages = int(first.assisted.sum()), np.arange(len(current.stages))
     return {
-        "reviews": len(current),
-        "shares": [share_of(name) for name in _SHARES],
+        "reviews": len(current.item),
+        "shares": [
+            {"name": name, "count": int(hits.sum()), "of": int(of.sum()), **share(hits, of.astype(int))}
+            for name, (hits, of) in _traits(current).items()
+        ],
         "by_stage": [
-            verdicts(
-                key,
-                Counter(given.verdict for _, stage, given in changes if stage == key),
-                [int(key in stages) for stages in faulty],
-                [int(key in read.keys) for read in current],
-            )
-            for key in dict.fromkeys(
-                key for keys in dict.fromkeys(read.keys for read in current) for key in keys
-            )
+            tally(current.stages[at], stages == at) for at in stages[(current.verdict != ABSENT).any(axis=0)]
         ],
         "by_task_type": [
-            verdicts(
-                kind,
-                Counter(given.verdict for read, _, given in changes if read.task_type == kind),
-                list(map(len, faulty)),
-                [len(read.keys) if read.task_type == kind else 0 for read in current],
-            )
-            for kind in sorted({read.task_type for read in current})
+            tally(items.records.task_types[at], (task_type == at)[:, None]) for at in np.unique(task_type)
         ],
-        "reasons": {reason: reasons[reason] for reason in REASONS},
-        "agreement": [_agreement(*stage) for stage in _double_read(first).items()],
+        "reasons": dict(zip(REASONS, current.reasons.sum(axis=0).tolist(), strict=True)),
+        "agreement": _agreements(first, items.patient),
         "assisted": assisted,
-        "agreement_unassisted": [_agreement(*stage) for stage in _double_read(first, True).items()]
-        if assisted
-        else [],
+        "agreement_unassisted": _agreements(first, items.patient, unassisted=True) if assisted else [],
         "calibration": calibration_scores(batch),
     }
 
 
-def _agreement(stage: str, items: _DoubleRead) -> dict[str, Any]:
-    patients = [patient for _, patient in items]
-    found = agreement(list(items.values()), VERDICTS, patients)
-    kappa = "cohen" if "cohen" in found else "fleiss"
-    named = {"raw": found["raw"], "ac1": found["ac1"], "kappa": found[kappa], "alpha": found["alpha"]}
-    sizes = {"stage": stage, "items": len(items), "patients": len(set(patients)), "kappa_kind": kappa}
-    return sizes | {name: estimate._asdict() for name, estimate in named.items()}
+def _tagged(reads: Reads, items: Items, tag: str) -> np.ndarray:
+    kind, _, value = tag.partition(":")
+    name, _, verdict = value.rpartition(":")
+    if tag in (traits := _traits(reads)):
+        return traits[tag][0]
+    if kind == "reason" and value in REASONS:
+        return reads.reasons[:, REASONS.index(value)] > 0
+    if kind == "stage" and verdict in VERDICTS:
+        return reads.of_stage(reads.verdict, name, ABSENT) == VERDICTS.index(verdict)
+    if kind == "type" and verdict in VERDICTS and name in (task_types := items.records.task_types):
+        of_type = items.task_type[reads.item] == task_types.index(name)
+        return of_type & (reads.verdict == VERDICTS.index(verdict)).any(axis=1)
+    return np.zeros(len(reads.item), bool)
 
 
 def items_behind(batch: Batch, tag: str) -> list[int]:
@@ -137,8 +116,9 @@ def items_behind(batch: Batch, tag: str) -> list[int]:
             assignment__batch=batch, revision=1
         )
         return sorted(set(first_reads.filter(day=value).values_list("assignment__item", flat=True)))
-    current, first = reads_of(batch)
+    current, first = reads_of(items := Items(batch))
     if kind == "differ":
-        items = _double_read(first).get(value, {})
-        return sorted(item for (item, _), verdicts in items.items() if len(set(verdicts.values())) > 1)
-    return sorted({read.item for read in current if tag in _tags(read)})
+        paired, ratings = _double_read(first, value)
+        different = sum((ratings == verdict).any(axis=1).astype(int) for verdict in range(len(VERDICTS)))
+        return items.pk[paired[different > 1]].tolist()
+    return np.unique(items.pk[current.item[_tagged(current, items, tag)]]).tolist()

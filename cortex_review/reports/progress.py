@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue import free_for, unfinished
 from cortex_review.reports.pace import finish_of, reader_pace
 from cortex_review.scans.models import SHOWABLE, Scan
+from cortex_review.store.compiled import compiled
 
 _DONE = (Assignment.State.SUBMITTED, Assignment.State.SKIPPED)
 IDLE_REASONS = ("paused", "closed", "waiting_for_scans", "held_by_others", "finished")
@@ -118,6 +119,12 @@ def own_queue(reader: User, batches: Sequence[Batch]) -> dict[int, dict[str, int
     return found
 
 
+@compiled
+def _done(batch: int, reader: int) -> QuerySet[Assignment, Any]:
+    done = Assignment.objects.filter(batch=batch, reader=reader, state__in=_DONE)
+    return done.values("batch").annotate(n=Count("*")).values_list("n", flat=True)
+
+
 def own_progress(reader: User, batch: Batch) -> dict[str, int]:
     """This goes with every trace, so a large total, which is slow to count, may be a minute old.
 
@@ -125,7 +132,7 @@ def own_progress(reader: User, batch: Batch) -> dict[str, int]:
     """
     key = f"total:{batch.pk}:{reader.pk}"
     if total := cache.get(key):
-        done = batch.assignments.filter(reader=reader, state__in=_DONE).count()
+        done = sum(_done(batch.pk, reader.pk))
         return {"done": done, "total": max(done, total)}
     counts = own_queue(reader, [batch])[batch.pk]
     if counts["total"] > _SLOW_TO_COUNT:

@@ -1,10 +1,21 @@
 from django.db import transaction
+from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment
 from cortex_review.core.errors import Conflict
 from cortex_review.reviews.models import Draft
 from cortex_review.reviews.resolving import lock_item
+from cortex_review.store.compiled import compiled, first
+
+
+@compiled
+def _drafts(assignment: int, reader: int) -> QuerySet[Draft]:
+    return Draft.objects.filter(assignment=assignment, reader=reader)
+
+
+def own_draft(assignment: Assignment, reader: User) -> Draft | None:
+    return first(_drafts(assignment.pk, reader.pk))
 
 
 @transaction.atomic

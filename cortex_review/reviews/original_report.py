@@ -1,11 +1,24 @@
 """The report written for the scan at the time. A reader gets it only if their batch says so."""
 
+from django.db.models import QuerySet
+
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch
 from cortex_review.core.errors import Conflict
 from cortex_review.reviews.models import ReportSighting
+from cortex_review.scans.models import Scan
 from cortex_review.scans.sidecars import report_sections
+from cortex_review.store.compiled import compiled
+
+
+@compiled
+def _sightings(reader: int, examination: str) -> QuerySet[ReportSighting]:
+    return ReportSighting.objects.filter(reader=reader, examination=examination)
+
+
+def has_seen_report(reader: User, scan: Scan) -> bool:
+    return bool(_sightings(reader.pk, scan.examination))
 
 
 def has_report(assignment: Assignment) -> bool:
@@ -16,10 +29,8 @@ def open_report(assignment: Assignment, reader: User) -> list[dict[str, str]] | 
     """The report, if the batch shows it or the reader has already asked for it."""
     if not has_report(assignment):
         return None
-    asked = ReportSighting.objects.filter(reader=reader, examination=assignment.scan.examination)
-    return (
-        reveal_report(assignment, reader) if assignment.batch.report == Batch.Report.SHOW or asked else None
-    )
+    shown = assignment.batch.report == Batch.Report.SHOW or has_seen_report(reader, assignment.scan)
+    return reveal_report(assignment, reader) if shown else None
 
 
 def reveal_report(assignment: Assignment, reader: User) -> list[dict[str, str]]:

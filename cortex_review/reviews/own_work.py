@@ -1,19 +1,27 @@
 """What a reader has already done. Everything here is filtered by reader, which is what keeps reads blind."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
-from cortex_review.batches.queue import same_round
 from cortex_review.core.verdicts import EDIT, REJECT
 from cortex_review.reviews.models import Draft, Pin, Review
 from cortex_review.reviews.resolving import latest_reviews
+from cortex_review.store.compiled import compiled, first
 
 MARKS = ("open", "accepted", "edited", "rejected", "skipped", "changed")
 _MARK_OF = {None: "skipped", EDIT: "edited", REJECT: "rejected"}
+
+
+@compiled
+def _held(pk: int, reader: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=pk, reader=reader).select_related("batch", "scan", "item__record")
+
+
+def own_assignment(pk: int, reader: User) -> Assignment | None:
+    return first(_held(pk, reader.pk)) if pk.bit_length() < 64 else None
 
 
 def own_review(assignment: Assignment, reader: User) -> Review | None:
@@ -23,35 +31,53 @@ def own_review(assignment: Assignment, reader: User) -> Review | None:
     return reviews.prefetch_related("verdicts__pins__rendition").first()
 
 
-def marks(assignment_ids: Sequence[int], reader: User) -> dict[int, str]:
+@compiled
+def _verdicts(assignments: list[int], reader: int) -> QuerySet[Review, Any]:
+    drafts = Draft.objects.filter(assignment=OuterRef("assignment"), reader=reader).exclude(content="null")
+    reviews = latest_reviews().filter(assignment__in=assignments)
+    return reviews.values_list("assignment", "reader", "verdicts__verdict", Exists(drafts))
+
+
+def marks(assignment_ids: list[int], reader: User) -> dict[int, str]:
     """A word for each assignment: the gravest verdict that the reader gave it, or that a change is unsent."""
     found = dict.fromkeys(assignment_ids, "open")
-    reviews = latest_reviews().filter(assignment__in=assignment_ids)
-    drafts = Draft.objects.filter(assignment=OuterRef("assignment"), reader=reader).exclude(content="null")
-    rows = reviews.values_list("assignment", "reader", "verdicts__verdict", Exists(drafts))
-    for pk, author, verdict, changed in rows:
+    for pk, author, verdict, changed in _verdicts(assignment_ids, reader.pk):
         mark = "changed" if changed else _MARK_OF.get(verdict, "accepted")
         if author == reader.pk:
             found[pk] = max(found[pk], mark, key=MARKS.index)
     return found
 
 
+def same_scan(scan: int, batch: int, reader: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(scan=scan, batch=batch, reader=reader)
+
+
+@compiled
+def _neighbours(scan: int, batch: int, reader: int) -> QuerySet[Assignment, Any]:
+    return same_scan(scan, batch, reader).values_list("item", "pk", "state", "item__state")
+
+
 def on_the_same_scan(assignment: Assignment, reader: User) -> list[int]:
-    rows = Assignment.objects.filter(scan=assignment.scan_id, batch=assignment.batch_id, reader=reader)
-    listed = sorted(
-        rows.filter(same_round(assignment) | ~Q(state=Assignment.State.OPEN)).values_list(
-            "item", "pk", "item__state"
-        )
-    )
-    return [pk for _, pk, state in listed if state != Item.State.EXCLUDED or pk == assignment.pk]
+    """In order of risk, what is still open in the other round is left out."""
+    until = assignment.batch.suspects_until or 0
+    return [
+        pk
+        for _, pk, state, outcome in sorted(_neighbours(assignment.scan_id, assignment.batch_id, reader.pk))
+        if (outcome != Item.State.EXCLUDED or pk == assignment.pk)
+        and (state != Assignment.State.OPEN or (pk <= until) == (assignment.pk <= until))
+    ]
 
 
-def earlier_pins(assignment_ids: Sequence[int], reader: User) -> list[dict[str, Any]]:
+@compiled
+def _pins(assignments: list[int]) -> QuerySet[Pin]:
+    pins = Pin.objects.filter(verdict__review__in=latest_reviews().filter(assignment__in=assignments))
+    return pins.prefetch_related("rendition", "verdict__review__assignment__item__record")
+
+
+def earlier_pins(assignment_ids: list[int], reader: User) -> list[dict[str, Any]]:
     """Each place that the reader pinned on these assignments, once, with the phrase it was first given."""
-    reviews = latest_reviews().filter(assignment__in=assignment_ids)
-    pins = Pin.objects.filter(verdict__review__in=reviews)
     found: dict[str, dict[str, Any]] = {}
-    for pin in pins.prefetch_related("rendition", "verdict__review__assignment__item__record"):
+    for pin in _pins(assignment_ids):
         verdict = pin.verdict
         if (
             verdict.review.reader_id == reader.pk

@@ -6,7 +6,10 @@ It draws on their own work in one batch only, and changes nothing: the reader ta
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
+
+from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
@@ -14,8 +17,10 @@ from cortex_review.core.formats import cortex
 from cortex_review.core.language.statements import Statement, corrections_in, statements_in
 from cortex_review.core.verdicts import EDIT, REJECT, Verdict
 from cortex_review.reviews.models import StageVerdict
+from cortex_review.reviews.own_work import same_scan
 from cortex_review.reviews.resolving import latest_reviews
 from cortex_review.scans.models import SHOWABLE
+from cortex_review.store.compiled import compiled
 from cortex_review.traces.models import Record
 
 # A correction made for one of these is about its own trace, not about the scan.
@@ -24,6 +29,11 @@ _LOCAL_REASONS = {"does_not_follow", "misread_question"}
 
 def _statements(stage: str, text: str) -> Iterable[Statement]:
     return (one for one in statements_in(text, stage.startswith("observation")) if one.key)
+
+
+@lru_cache(2048)
+def _keys(stage: str, text: str) -> frozenset[object]:
+    return frozenset(one.key for one in _statements(stage, text))
 
 
 @dataclass
@@ -36,9 +46,9 @@ class Memory:
         if verdict.verdict == REJECT:
             # Which of its sentences was at fault is unknown, so none stays marked as settled.
             if set(verdict.reasons) - _LOCAL_REASONS:
-                self.accepted -= {one.key for one in _statements(verdict.stage, original)}
+                self.accepted -= _keys(verdict.stage, original)
             return
-        self.accepted |= {one.key for one in _statements(verdict.stage, verdict.text or original)}
+        self.accepted |= _keys(verdict.stage, verdict.text or original)
         if verdict.verdict != EDIT:
             return
         reasons = [reason for reason in verdict.reasons if reason not in _LOCAL_REASONS]
@@ -65,32 +75,37 @@ class Memory:
     def can_mend(self, original: str, verdict: Verdict) -> bool:
         if verdict.verdict == REJECT or not self.corrected:
             return False
-        held = [
-            {one.key for one in _statements(verdict.stage, text)}
-            for text in (original, verdict.text or original)
-        ]
-        return any(self.corrected.get(key) for key in held[0] & held[1])
+        held = _keys(verdict.stage, original) & _keys(verdict.stage, verdict.text or original)
+        return any(self.corrected.get(key) for key in held)
+
+
+@compiled
+def _given(scan: int, batch: int, reader: int, *, without_scan: bool) -> QuerySet[StageVerdict, Any]:
+    assignments = same_scan(scan, batch, reader).exclude(item__state=Item.State.EXCLUDED)
+    reviews = latest_reviews().filter(assignment__in=assignments, reader=reader, without_scan=without_scan)
+    columns = ("stage", "verdict", "text", "reasons", "significant")
+    return StageVerdict.objects.filter(review__in=reviews).values_list(
+        "review__assignment", "review__assignment__item__record", *columns
+    )
+
+
+@compiled
+def _stored(records: list[int]) -> QuerySet[Record, Any]:
+    return Record.objects.filter(pk__in=records).values_list("pk", "text", "spans")
 
 
 def read_once(assignment: Assignment, reader: User, originals: Mapping[str, str]) -> dict[str, Any] | None:
     # Elsewhere the same words may answer different questions.
     if not assignment.batch.read_once or assignment.item.record.format != cortex.NAME:
         return None
-    same_scan = Assignment.objects.filter(scan=assignment.scan_id, batch=assignment.batch_id, reader=reader)
-    reviews = latest_reviews().filter(
-        assignment__in=same_scan.exclude(item__state=Item.State.EXCLUDED),
-        reader=reader,
-        without_scan=assignment.scan.status not in SHOWABLE,
-    )
     given: dict[tuple[int, int], list[Verdict]] = defaultdict(list)
-    columns = ("stage", "verdict", "text", "reasons", "significant")
-    rows = StageVerdict.objects.filter(review__in=reviews).values_list(
-        "review__assignment", "review__assignment__item__record", *columns
-    )
-    for pk, record, *verdict in rows:
+    without_scan = assignment.scan.status not in SHOWABLE
+    for pk, record, *verdict in _given(
+        assignment.scan_id, assignment.batch_id, reader.pk, without_scan=without_scan
+    ):
         given[pk, record].append(Verdict(*verdict))
-    records = Record.objects.only("format", "text", "spans").in_bulk([record for _, record in given])
-    work = [(pk, records[record].originals(), verdicts) for (pk, record), verdicts in given.items()]
+    stages = {pk: cortex.stage_texts(*stored) for pk, *stored in _stored([record for _, record in given])}
+    work = [(pk, stages[record], verdicts) for (pk, record), verdicts in given.items()]
     others, everything = Memory(), Memory()
     for pk, texts, verdicts in work:
         for verdict in verdicts:

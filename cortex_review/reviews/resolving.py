@@ -1,20 +1,28 @@
 """An item's outcome: from its readers' verdicts, or from an admin who excludes it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, Item
 from cortex_review.core.verdicts import Outcome, Verdict, outcome_of
 from cortex_review.reviews.models import Resolution, Review
+from cortex_review.store.compiled import compiled
+
+
+@compiled
+def _locked(item: int) -> QuerySet[Item]:
+    return Item.objects.select_for_update(no_key=True).filter(pk=item)
 
 
 def lock_item(item_id: int) -> Item:
     # Without it, two last readers each see the other as unfinished, and the item stays pending.
-    return Item.objects.select_for_update(no_key=True).get(pk=item_id)
+    return _locked(item_id)[0]
 
 
 def latest_reviews() -> QuerySet[Review]:
@@ -22,8 +30,18 @@ def latest_reviews() -> QuerySet[Review]:
 
 
 def latest_resolutions(*batches: Batch) -> QuerySet[Resolution]:
-    of_each_item = Resolution.objects.filter(item__batch__in=batches).values("item")
-    return Resolution.objects.filter(pk__in=of_each_item.annotate(last=Max("pk")).values("last"))
+    """With no batch named, of every one."""
+    later = Resolution.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("pk"))
+    latest = Resolution.objects.filter(~Exists(later))
+    return latest.filter(item__batch__in=batches) if batches else latest
+
+
+@compiled
+def _standing(item: int) -> QuerySet[Review, Any]:
+    submitted = latest_reviews().filter(assignment__item=item, skip_reason="")
+    return submitted.order_by("assignment__slot", "verdicts__pk").values_list(
+        "pk", "verdicts__stage", "verdicts__verdict", "verdicts__text"
+    )
 
 
 def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) -> None:
@@ -32,14 +50,12 @@ def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) ->
         if item.state != Item.State.KNOWN:
             record_outcome(item, Outcome(Item.State.KNOWN), decided_by=by)
         return
-    submitted = latest_reviews().filter(assignment__item=item, skip_reason="")
-    reviews = list(submitted.order_by("assignment__slot").prefetch_related("verdicts"))
+    reviews = defaultdict(list)
+    for review, *verdict in _standing(item.pk):
+        reviews[review].append(Verdict(*verdict))
     if len(reviews) >= item.readers:
-        verdicts = [
-            [Verdict(v.stage, v.verdict, v.text) for v in review.verdicts.all()] for review in reviews
-        ]
         record_outcome(
-            item, outcome_of(originals, verdicts), review_ids=[r.pk for r in reviews], decided_by=by
+            item, outcome_of(originals, list(reviews.values())), review_ids=list(reviews), decided_by=by
         )
     elif item.state != Item.State.PENDING:
         record_outcome(item, Outcome(Item.State.PENDING), decided_by=by)

@@ -4,7 +4,7 @@ from typing import Any
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment
-from cortex_review.reviews.models import ReportSighting
+from cortex_review.reviews.original_report import has_seen_report
 
 
 def shown_signals(assignment: Assignment, reader: User) -> dict[str, Any]:
@@ -12,8 +12,8 @@ def shown_signals(assignment: Assignment, reader: User) -> dict[str, Any]:
     if not batch.show_flags:
         return {"flags": [], "scores": []}
     flags = record.flags.all()
-    seen = ReportSighting.objects.filter(reader=reader, examination=assignment.scan.examination)
-    if batch.report != batch.Report.SHOW and not (batch.report == batch.Report.ON_REQUEST and seen.exists()):
+    seen = batch.report == batch.Report.ON_REQUEST and has_seen_report(reader, assignment.scan)
+    if batch.report != batch.Report.SHOW and not seen:
         # Such a flag quotes the report.
         flags = flags.exclude(rule="report")
     # A reader who is asked for scores must not be shown the ones that theirs will be compared with.

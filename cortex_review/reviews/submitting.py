@@ -4,19 +4,24 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.core.errors import Conflict, UserError
 from cortex_review.core.verdicts import EDIT, Verdict
-from cortex_review.reviews.models import Draft, Pin, ReportSighting, Review, StageVerdict
+from cortex_review.reviews.drafts import own_draft
+from cortex_review.reviews.models import Pin, Review, StageVerdict
 from cortex_review.reviews.on_screen import content_seen
+from cortex_review.reviews.original_report import has_seen_report
 from cortex_review.reviews.pins import pins_of
 from cortex_review.reviews.resolving import lock_item, resolve
 from cortex_review.reviews.stepping import rubric_for, stages_shown
+from cortex_review.store.compiled import compiled, first
 
 _RELEASED = "This trace is no longer assigned to you."
 _REUSED = "This request_id was used for a different review."
@@ -42,15 +47,26 @@ class Submission:
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
+@compiled
+def _requested(reader: int, request_id: str) -> QuerySet[Review]:
+    return Review.objects.filter(reader=reader, request_id=request_id)
+
+
+@compiled
+def _slot(pk: int) -> QuerySet[Assignment, Any]:
+    return Assignment.objects.filter(pk=pk).values_list("reader", "state", "revision")
+
+
 @transaction.atomic
 def submit_review(assignment: Assignment, reader: User, submission: Submission) -> Review:
     item = lock_item(assignment.item_id)
     digest = submission.digest(assignment.pk)
-    if earlier := Review.objects.filter(reader=reader, request_id=submission.request_id).first():
+    if earlier := first(_requested(reader.pk, submission.request_id.hex)):
         if earlier.request_digest != digest:
             raise Conflict(_REUSED, "request_reused")
         return earlier
-    assignment.refresh_from_db(fields=["reader", "state", "revision"])
+    # As they are now that the item is locked. A slot that was taken back has no row.
+    assignment.reader_id, assignment.state, assignment.revision = first(_slot(assignment.pk)) or (None, "", 0)
     if assignment.reader_id != reader.pk:
         raise Conflict(_RELEASED, "released")
     if assignment.batch.state == Batch.State.CLOSED:
@@ -72,7 +88,8 @@ def submit_review(assignment: Assignment, reader: User, submission: Submission) 
         # The item's lock does not hold back the same request_id sent for another item.
         raise Conflict(_REUSED, "request_reused") from None
     _store_verdicts(review, originals, submission.verdicts)
-    Draft.objects.filter(assignment=assignment, reader=reader).delete()
+    if draft := own_draft(assignment, reader):
+        draft.delete()
     if item.state != Item.State.EXCLUDED and not _leaves_ruling(item, review):
         resolve(item, originals)
     return review
@@ -107,7 +124,7 @@ def _review(assignment: Assignment, reader: User, submission: Submission, digest
         flags_shown=assignment.batch.show_flags,
         scores=rubric.checked(submission.scores or {}) if rubric and not submission.skip_reason else None,
         slices_seen=submission.slices_seen,
-        report_seen=ReportSighting.objects.filter(reader=reader, examination=scan.examination).exists(),
+        report_seen=has_seen_report(reader, scan),
     )
 
 

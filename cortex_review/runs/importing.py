@@ -17,8 +17,9 @@ from cortex_review.core.text import NAME_LIMIT, name_fault, storable
 from cortex_review.jobs import running
 from cortex_review.jobs.broker import BULK
 from cortex_review.runs.models import Run
+from cortex_review.store.uploads import discard_upload, fetch_upload
 from cortex_review.traces.companions import companions_of
-from cortex_review.traces.importing import discard_upload, load_files
+from cortex_review.traces.importing import load_files
 from cortex_review.traces.models import Dataset, Record
 from cortex_review.traces.selecting import find_dataset
 
@@ -28,14 +29,14 @@ _KEPT = ("case_id", "turns", "requests", "judge", "metrics_raw", "debug")
 _SetAside = list[dict[str, str]]
 
 
-@running.task(BULK, on_failure=discard_upload)
+@running.task(BULK, clean_up=discard_upload)
 def import_run(run: running.Run, *, path: str, dataset: str, name: str, upload: str = "") -> dict[str, Any]:
     """A run of the same name is replaced."""
     if cause := name_fault(name := name.strip()):
         raise UserError(f"The run's name {cause}.")
     found, file = find_dataset(dataset), storable(Path(path).name if upload else path)
     try:
-        with Path(path).open("rb") as opened:
+        with Path(fetch_upload(upload, path)).open("rb") as opened:
             text = text_of(opened, file, FILE_LIMIT)
     except OSError as fault:
         raise UserError(f"{file} cannot be read: {fault.strerror}.") from None
@@ -51,7 +52,6 @@ def import_run(run: running.Run, *, path: str, dataset: str, name: str, upload: 
         raise UserError(f"A run is of a MedRCube or a DDx-TRACE dataset, and {dataset} is neither.")
     Run.objects.update_or_create(dataset=found, name=name, defaults=held)
     log_event(run.job.created_by, "run_imported", name, dataset=found.name, results=count)
-    discard_upload(upload=upload)
     return {"added": count, "set_aside": set_aside}
 
 

@@ -1,7 +1,6 @@
 """Where prepared scans are kept, and how they stay within the size cap."""
 
-import shutil
-import time
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,34 +8,38 @@ from django.conf import settings
 from django.db.models import F, Sum
 from django.utils import timezone
 
+from cortex_review.core.errors import Unavailable
 from cortex_review.scans.models import Scan
+from cortex_review.scans.slabs import slab_path
+from cortex_review.store.files import Shared, move_in, remove, shared_folder
 
 IN_USE = timedelta(minutes=10)
-_ABANDONED_SECONDS = 3600
 
 
-def folder_of(scan: Scan) -> Path:
-    return Path(settings.CACHE_FOLDER) / str(scan.pk) / scan.content
+def folder_of(scan: Scan) -> Shared:
+    return shared_folder("cache") / str(scan.pk) / scan.content
 
 
-def preview_of(scan: Scan) -> Path:
-    return Path(settings.PREVIEW_FOLDER) / f"{scan.pk}-{scan.content}.png"
+def preview_of(scan: Scan) -> Shared:
+    return shared_folder("previews") / f"{scan.pk}-{scan.content}.png"
 
 
-def scratch_folder() -> Path:
-    """Where slabs are written before they are renamed into place. Clears what killed workers left."""
-    scratch = Path(settings.CACHE_FOLDER) / "scratch"
-    scratch.mkdir(parents=True, exist_ok=True)
-    for left in scratch.iterdir():
-        if left.exists() and time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
-            shutil.rmtree(left, ignore_errors=True)
-    return scratch
+def is_gone(scan: Scan) -> bool:
+    """A store that is down has not lost it, and must not hold up a reader who already has it."""
+    with suppress(Unavailable):
+        return not slab_path(folder_of(scan), 0).is_file()
+    return False
+
+
+def keep(scan: Scan, folder: Path) -> None:
+    remove(shared_folder("cache") / str(scan.pk))
+    move_in(folder, folder_of(scan))
 
 
 def drop(scan: Scan) -> None:
     Scan.objects.filter(pk=scan.pk, status=Scan.Status.READY).update(status=Scan.Status.FOUND)
     Scan.objects.filter(pk=scan.pk).update(cached_bytes=0)
-    shutil.rmtree(Path(settings.CACHE_FOLDER) / str(scan.pk), ignore_errors=True)
+    remove(shared_folder("cache") / str(scan.pk))
 
 
 def make_room(scan: Scan, size: int, wanted_now: bool) -> bool:

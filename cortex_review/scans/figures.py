@@ -5,15 +5,13 @@ import io
 import json
 import warnings
 from collections.abc import Mapping
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from django.conf import settings
 from PIL import Image
 
-from cortex_review.core.files import written_whole
 from cortex_review.scans.models import Rendition, Scan
+from cortex_review.store.files import Shared, shared_folder, writing
 
 SIZE_LIMIT, PIXEL_LIMIT = 50 << 20, 50_000_000
 _CHUNK = 500
@@ -21,8 +19,8 @@ _CHUNK = 500
 Picture = dict[str, Any]
 
 
-def path_of(file: str) -> Path:
-    return Path(settings.FIGURE_FOLDER) / file[:2] / file
+def path_of(file: str) -> Shared:
+    return shared_folder("figures") / file[:2] / file
 
 
 def keep_picture(source: IO[bytes]) -> Picture:
@@ -48,8 +46,7 @@ def keep_picture(source: IO[bytes]) -> Picture:
         return {"cause": "Its file is damaged, or is not a PNG or a JPEG."}
     file = f"{hashlib.sha256(data).hexdigest()[:32]}.{suffix}"
     if not path_of(file).is_file():
-        path_of(file).parent.mkdir(parents=True, exist_ok=True)
-        with written_whole(path_of(file)) as kept:
+        with writing(path_of(file)) as kept:
             kept.write(data)
     return {"file": file, "width": size[0], "height": size[1]}
 

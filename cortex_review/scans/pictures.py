@@ -1,7 +1,6 @@
 """PNG pictures of a prepared scan, in radiological convention."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -9,12 +8,15 @@ from PIL import Image
 from cortex_review.scans.calibration import OUTSIDE
 from cortex_review.scans.geometry import Geometry, Grid
 from cortex_review.scans.slabs import read_slab
+from cortex_review.store.files import Shared
 
 _PREVIEW_SIDE = 224
 _SIDE_LIMIT = 4096
 
 
-def slice_png(folder: Path, geometry: Geometry, plane: str, index: int, center: float, width: float) -> bytes:
+def slice_png(
+    folder: Shared, geometry: Geometry, plane: str, index: int, center: float, width: float
+) -> bytes:
     picture = windowed(cut(folder, geometry, plane, index), center, width)
     if plane != "axial":
         grid = geometry.grid(plane)
@@ -42,7 +44,7 @@ def windowed(values: np.ndarray, center: float, width: float) -> Image.Image:
     return Image.fromarray(np.rint(np.clip(share, 0, 1) * 255).astype(np.uint8))
 
 
-def cut(folder: Path, geometry: Geometry, plane: str, index: int) -> np.ndarray:
+def cut(folder: Shared, geometry: Geometry, plane: str, index: int) -> np.ndarray:
     if plane == "axial":
         return read_slab(folder, index // geometry.slab_slices, geometry)[index % geometry.slab_slices]
     if not geometry.aligned:
@@ -51,7 +53,7 @@ def cut(folder: Path, geometry: Geometry, plane: str, index: int) -> np.ndarray:
     return np.concatenate([slab.take(index, axis=1 if plane == "coronal" else 2) for slab in slabs])
 
 
-def _resampled(folder: Path, geometry: Geometry, grid: Grid, index: int) -> np.ndarray:
+def _resampled(folder: Shared, geometry: Geometry, grid: Grid, index: int) -> np.ndarray:
     """Blends the two slices on either side of each point. Where slices are missing it draws nothing."""
     y, x = np.indices((grid.height, grid.width)).reshape(2, -1, 1)
     points = np.add(grid.origin, np.multiply(index, grid.step)) + x * grid.right + y * grid.down

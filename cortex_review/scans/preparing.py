@@ -1,27 +1,29 @@
 """Getting a scan ready when it is asked for, or shortly before."""
 
-import shutil
-import tempfile
 from datetime import timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from cortex_review.core.errors import Conflict, UserError
-from cortex_review.core.files import written_whole
+from cortex_review.core.errors import Conflict, Unavailable, UserError
+from cortex_review.core.files import is_out_of_room
 from cortex_review.jobs.broker import SCANS
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.running import Run, task
+from cortex_review.jobs.sweeper import chore
 from cortex_review.scans import cache
 from cortex_review.scans.models import SHOWABLE, Rendition, Scan
 from cortex_review.scans.readers.source import Source
 from cortex_review.scans.rendering import Rendered, render
 from cortex_review.scans.sources import examine, fingerprint_of, open_source, status_for
+from cortex_review.store.files import scratch_folder, writing
 
 CHANGED = "The source file changed on {:%Y-%m-%d} (UTC), after it was first prepared."
+_AGAIN = "It can be opened again in a minute."
 EXAMINED = ["status", "cause", "content", "findings", "decisions", "fingerprint", "notices"]
 
 
@@ -49,7 +51,7 @@ def request_scan(scan: Scan, wanted_now: bool = False) -> Job | None:
     """Has the scan prepared unless it is ready or cannot be shown. Returns the job doing it."""
     if scan.pictures is not None:
         return None
-    if scan.status == Scan.Status.READY and not cache.folder_of(scan).is_dir():
+    if scan.status == Scan.Status.READY and cache.is_gone(scan):
         lost(scan)
     if scan.status not in (Scan.Status.FOUND, Scan.Status.PREPARING):
         return None
@@ -104,32 +106,40 @@ def prepare_scan(run: Run, *, scan_id: int, recipe: str) -> dict[str, Any]:
     notice_change(scan)
     if scan.recipe != recipe or scan.status != Scan.Status.PREPARING:
         return {"kept": False}
-    folder = Path(tempfile.mkdtemp(dir=cache.scratch_folder()))
     try:
-        source = open_source(scan)
-        rendered = render(source, folder, scan.name, scan.metadata, scan.trust_header, run.report)
-        if fingerprint_of(Path(scan.path)) != scan.fingerprint:
-            raise UserError(
-                f"{scan.name} changed while it was being read. It will be read again when opened."
-            )
-        return {"kept": _keep(scan, source, rendered, folder, run.row().filter(urgent=True).exists())}
+        with TemporaryDirectory(dir=scratch_folder()) as scratch:
+            source, folder = open_source(scan), Path(scratch)
+            rendered = render(source, folder, scan.name, scan.metadata, scan.trust_header, run.report)
+            if fingerprint_of(Path(scan.path)) != scan.fingerprint:
+                raise UserError(
+                    f"{scan.name} changed while it was being read. It will be read again when opened."
+                )
+            return {"kept": _keep(scan, source, rendered, folder, run.row().filter(urgent=True).exists())}
     except UserError as fault:
         _mark_failed(str(fault), scan_id=scan_id, recipe=recipe, status=status_for(fault))
         raise
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    except (OSError, Unavailable) as fault:
+        if not (isinstance(fault, Unavailable) or is_out_of_room(fault)):
+            raise
+        cause = str(fault) if isinstance(fault, Unavailable) else "The server's disk is full."
+        raise UserError(f"{cause} {_AGAIN}") from None
+
+
+@chore
+def try_scans_again() -> None:
+    """Those that failed through no fault of their own."""
+    Scan.objects.filter(status=Scan.Status.FAILED, cause__endswith=_AGAIN).update(
+        status=Scan.Status.FOUND, cause=""
+    )
 
 
 def _keep(scan: Scan, source: Source, rendered: Rendered, folder: Path, wanted_now: bool) -> bool:
     scan.content = rendered.content
-    cache.preview_of(scan).parent.mkdir(parents=True, exist_ok=True)
-    with written_whole(cache.preview_of(scan)) as file:
+    with writing(cache.preview_of(scan)) as file:
         file.write(rendered.preview)
     kept = cache.make_room(scan, rendered.size, wanted_now)
     if kept:
-        shutil.rmtree(cache.folder_of(scan).parent, ignore_errors=True)
-        cache.folder_of(scan).parent.mkdir(exist_ok=True)
-        folder.replace(cache.folder_of(scan))
+        cache.keep(scan, folder)
     with transaction.atomic():
         Rendition.objects.get_or_create(
             scan=scan, content=rendered.content, defaults={"layout": rendered.geometry.as_json()}

@@ -8,19 +8,23 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from isal import igzip
 from isal.igzip_lib import IsalError
 
 from cortex_review.scans.geometry import Geometry
+from cortex_review.store.bucket import BucketPath
+from cortex_review.store.files import Shared
 
+Folder = TypeVar("Folder", Path, BucketPath, Shared)
 _SPILL_BYTES = 32 << 20
 # What reading a slab raises when its file is gone, cut short or corrupt.
 DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, IsalError)  # type: ignore[assignment]
 
 
-def slab_path(folder: Path, index: int) -> Path:
+def slab_path(folder: Folder, index: int) -> Folder:
     return folder / f"{index}.slab"
 
 
@@ -36,7 +40,7 @@ def encode_slab(slab: np.ndarray) -> bytes:
     return igzip.compress(planes.data, compresslevel=1, mtime=0)
 
 
-def read_slab(folder: Path, index: int, geometry: Geometry) -> np.ndarray:
+def read_slab(folder: Shared, index: int, geometry: Geometry) -> np.ndarray:
     low, high = np.frombuffer(igzip.decompress(slab_path(folder, index).read_bytes()), np.uint8).reshape(
         2, -1
     )

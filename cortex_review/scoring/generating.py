@@ -29,7 +29,8 @@ from cortex_review.scoring.judging import fields_of, new_score, scoring_ask, spe
 from cortex_review.scoring.models import Judge, Reply, Rubric
 from cortex_review.scoring.questions import Pair, read_pairs
 from cortex_review.scoring.rubrics import DATA, find_rubric
-from cortex_review.traces.importing import discard_upload, load_files
+from cortex_review.store.uploads import discard_upload, fetch_upload
+from cortex_review.traces.importing import load_files
 from cortex_review.traces.models import Record
 from cortex_review.traces.selecting import find_dataset
 
@@ -203,7 +204,7 @@ def preview_generation(
     return seen | {"prompts": 2 * seen["prompts"], "notes": notes}
 
 
-@task(BULK, on_failure=discard_upload)
+@task(BULK, clean_up=discard_upload)
 def generate_traces(
     run: Run,
     *,
@@ -222,6 +223,7 @@ def generate_traces(
     upload: str = "",
 ) -> dict[str, Any]:
     """Every reply is stored, so a run that is stopped goes on from there when it is run again."""
+    path, reports = fetch_upload(upload, path), fetch_upload(upload, reports)
     wording, found = generation_prompts(prompts, placeholders), find_rubric(rubric)
     pairs, set_aside = read_pairs(Path(path), name, Path(reports) if reports else None, limit)
     pairs, asker = _usable(pairs, wording), Asker(run, model_name(model), token_limit, concurrency)
@@ -243,7 +245,6 @@ def generate_traces(
         result = load_files(run, [file], dataset, plain_names=True)
     _keep_scores(scores, dataset, found, model)
     queue_check(dataset.strip(), run.job.created_by)
-    discard_upload(upload=upload)
     return result | {
         "set_aside": set_aside + [one | {"place": name} for one in result["set_aside"]],
         "tokens": asker.spent,

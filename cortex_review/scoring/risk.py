@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cortex_review.core.checks.flags import CHECKS
 from cortex_review.scoring.judging import judges_of
 from cortex_review.scoring.models import Flag, Judge
+from cortex_review.store.bulk import columns_of
 from cortex_review.traces.models import Dataset
 
 
@@ -34,17 +35,18 @@ def flag_risk(rules: set[str]) -> float:
 
 def signals_of(dataset: Dataset) -> Signals:
     rules = defaultdict(set)
-    for record, rule in Flag.objects.filter(record__dataset=dataset).order_by().values_list("record", "rule"):
+    for record, rule in zip(
+        *columns_of(Flag.objects.filter(record__dataset=dataset), "record", "rule"), strict=True
+    ):
         rules[record].add(rule)
     judge = next((one for one in judges_of(dataset) if one.scored), None)
-    scores = (
-        list(judge.scores.filter(lowest__isnull=False).values_list("record", "shortfall", "passes"))
-        if judge
-        else []
+    scores = judge.scores.filter(lowest__isnull=False) if judge else None
+    scored, shortfall, passes = (
+        ([], [], []) if scores is None else columns_of(scores, "record", "shortfall", "passes")
     )
     return Signals(
         {record: flag_risk(own) for record, own in rules.items()},
-        {record: shortfall for record, shortfall, _ in scores},
-        {record for record, _, passes in scores if not passes},
+        dict(zip(scored, shortfall, strict=True)),
+        {record for record, passed in zip(scored, passes, strict=True) if not passed},
         judge,
     )

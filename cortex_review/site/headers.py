@@ -5,11 +5,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 
 View = Callable[[HttpRequest], HttpResponse]
 
-# Mantine and Swagger UI set styles from script. Nothing else is inline, and nothing is third-party.
 _POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "default-src 'self'; style-src 'self' {styles}; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+
+
+def policy(styles: str = "") -> str:
+    """Nothing is third-party, and no script is inline. `styles` names the inline styles that are allowed."""
+    return _POLICY.format(styles=styles).replace(" ;", ";")
 
 
 def guarded(get_response: View) -> View:
@@ -23,7 +27,9 @@ def guarded(get_response: View) -> View:
                 content_type="text/plain",
             )
         response = get_response(request)
-        response["Content-Security-Policy"] = _POLICY
+        # Swagger UI cannot mark its styles as its own.
+        styles = "'unsafe-inline'" if request.path == "/api/v1/docs/" else ""
+        response.setdefault("Content-Security-Policy", policy(styles))
         # Scans and traces are not left in the browser's cache on a shared workstation.
         response.setdefault("Cache-Control", "no-store")
         return response

@@ -1,5 +1,7 @@
 """What is served outside the API: the UI's one page, and the health check."""
 
+import secrets
+import sys
 from urllib.parse import urlencode
 
 from django.conf import settings
@@ -9,6 +11,8 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from cortex_review.accounts.models import User
+from cortex_review.api.errors import outage
+from cortex_review.site.headers import policy
 
 
 @require_safe
@@ -19,7 +23,10 @@ def sign_in_page(request: HttpRequest) -> HttpResponse:
         return HttpResponse(
             "The UI has not been built. Run: make install", status=503, content_type="text/plain"
         )
-    return HttpResponse(page.read_bytes())
+    # Mantine writes style sheets from script, and marks them with this.
+    nonce = secrets.token_urlsafe(16)
+    headers = {"Content-Security-Policy": policy(f"'nonce-{nonce}'")}
+    return HttpResponse(page.read_bytes().replace(b"STYLE_NONCE", nonce.encode()), headers=headers)
 
 
 def app_page(request: HttpRequest) -> HttpResponse:
@@ -43,6 +50,8 @@ def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
 
 
 def server_error(request: HttpRequest) -> JsonResponse:
+    if cause := outage(sys.exception()):
+        return JsonResponse({"detail": f"{cause} Try again shortly.", "code": "unavailable"}, status=503)
     return JsonResponse(
         {"detail": "The server failed. Its log has the details.", "code": "error"}, status=500
     )

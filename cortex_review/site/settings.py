@@ -1,4 +1,4 @@
-"""Django's settings, from the environment. docs/commands.md lists what an operator may set."""
+"""Django's settings, from the environment. docs/deployment.md lists what an operator may set."""
 
 import hashlib
 import os
@@ -8,22 +8,25 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
 
-from cortex_review.core.home import home_folder, stored_secret
+from cortex_review.core.errors import UserError
+from cortex_review.core.home import SECRET_FILE, home_folder, stored_secret
 
 env = environ.Env()
 HOME = home_folder()
-CACHE_FOLDER = HOME / "cache"
-PREVIEW_FOLDER = HOME / "previews"
-FIGURE_FOLDER = HOME / "figures"
-EXPORT_FOLDER = HOME / "exports"
-UPLOAD_FOLDER = HOME / "uploads"
 UI_FOLDER = Path(__file__).parent / "ui"
 CACHE_BYTES = int(float(env.str("CORTEX_REVIEW_CACHE_GB", "") or 20) * 1e9)
 SCAN_ROOTS = [root for root in env.str("CORTEX_REVIEW_SCAN_ROOTS", "").split(os.pathsep) if root]
 SITE_URL = env.str("CORTEX_REVIEW_URL", "").rstrip("/")
 # Read directly, since django-environ takes a value that starts with $ for the name of another.
 SECRET_KEY = os.environ.get("CORTEX_REVIEW_SECRET_KEY") or stored_secret(HOME)
+BUCKET = env.str("CORTEX_REVIEW_S3_BUCKET", "").removeprefix("s3://").strip("/")
+IDLE_SECONDS = 60 * float(env.str("CORTEX_REVIEW_IDLE_MINUTES", "") or 60)
+REQUIRE_SECOND_FACTOR = env.bool("CORTEX_REVIEW_REQUIRE_SECOND_FACTOR", False)
+OIDC_URL = env.str("CORTEX_REVIEW_OIDC_URL", "").rstrip("/")
+OIDC_NAME = env.str("CORTEX_REVIEW_OIDC_NAME", "") or "single sign-on"
+OIDC_CLAIM = env.str("CORTEX_REVIEW_OIDC_CLAIM", "") or "email"
 MODEL_URL = env.str("CORTEX_REVIEW_MODEL_URL", "")
 MODEL_KEY = os.environ.get("CORTEX_REVIEW_MODEL_KEY", "")
 MODEL_NAME = env.str("CORTEX_REVIEW_MODEL", "")
@@ -40,6 +43,9 @@ if _site.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Health checks and scripts on the server itself reach it without the proxy.
+    SECURE_REDIRECT_EXEMPT = ["^healthz", "^api/"]
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db_url("DATABASE_URL")
@@ -54,6 +60,33 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+if BUCKET:
+    from botocore.config import Config
+
+    if not os.environ.get("CORTEX_REVIEW_SECRET_KEY"):
+        raise UserError(
+            "With CORTEX_REVIEW_S3_BUCKET, give every process the same CORTEX_REVIEW_SECRET_KEY. "
+            f"To keep the present one, take it from {HOME / SECRET_FILE}."
+        )
+    STORAGES = global_settings.STORAGES | {
+        "bucket": {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            "OPTIONS": {
+                "bucket_name": BUCKET.partition("/")[0],
+                "location": BUCKET.partition("/")[2],
+                "endpoint_url": env.str("CORTEX_REVIEW_S3_URL", "") or None,
+                "client_config": Config(
+                    connect_timeout=2,
+                    read_timeout=20,
+                    retries={"total_max_attempts": 2},
+                    # Many S3-compatible stores do not take the checksums that are otherwise sent.
+                    request_checksum_calculation="when_required",
+                ),
+            },
+        }
+    }
+FILE_UPLOAD_TEMP_DIR = HOME / "cache/scratch"
 
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
@@ -91,6 +124,11 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "axes",
     "rest_framework",
     "drf_spectacular",
@@ -104,6 +142,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "cortex_review.accounts.sessions.idle_time_out",
+    "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "cortex_review.site.urls"
@@ -136,13 +176,34 @@ AXES_USERNAME_CALLABLE = "cortex_review.accounts.credentials.throttled_name"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
-# The sign-in view answers a lockout itself, in the API's own shape.
-SILENCED_SYSTEM_CHECKS = ["axes.W002"]
+SILENCED_SYSTEM_CHECKS = [
+    # The sign-in view answers a lockout itself, in the API's own shape.
+    "axes.W002",
+    # Browsers' HSTS preload list takes whole domains only, and that is for the domain's owner to ask.
+    "security.W021",
+]
+
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SIGNUP_FIELDS = ["username*"]
+MFA_TOTP_ISSUER = "CORTEX Review"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "cortex_review.accounts.sign_on.Adapter"
+# The content security policy lets no form lead to another site, so a link starts it.
+SOCIALACCOUNT_LOGIN_ON_GET = True
+_provider = {
+    "provider_id": "oidc",
+    "name": OIDC_NAME,
+    "client_id": os.environ.get("CORTEX_REVIEW_OIDC_CLIENT_ID", ""),
+    "secret": os.environ.get("CORTEX_REVIEW_OIDC_CLIENT_SECRET", ""),
+    "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
+}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if OIDC_URL else []}}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "cortex_review.api.access.TokenAuthentication",
-        "rest_framework.authentication.SessionAuthentication",
+        "cortex_review.api.access.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["cortex_review.api.access.IsAdmin"],
     "DEFAULT_PARSER_CLASSES": ["cortex_review.api.protocol.JSONParser"],
@@ -170,7 +231,12 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "cortex_review.site.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -1,10 +1,14 @@
+from allauth.socialaccount.providers.openid_connect.views import callback
 from django.urls import include, path, re_path
 
+from cortex_review.accounts import sign_on
 from cortex_review.site import pages
 
 urlpatterns = [
     re_path(r"^healthz/?$", pages.health),
     path("api/v1/", include("cortex_review.api.urls")),
+    path("sign-on/", sign_on.start),
+    path("sign-on/callback/", callback, {"provider_id": sign_on.PROVIDER}, name="openid_connect_callback"),
     re_path(r"^(?:sign-in|welcome)$", pages.sign_in_page),
     re_path(r"^(?!api/|static/)", pages.app_page),
 ]

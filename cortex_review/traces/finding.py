@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.conf import settings
-
 from cortex_review.core.archives import unzip
 from cortex_review.core.errors import UserError
+from cortex_review.store.files import scratch_folder
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 ARCHIVE, CREDITS = ".tar.zst", ".tsv"
@@ -48,8 +47,7 @@ def _records_in(folder: Path) -> list[Path]:
 @contextmanager
 def opened_release(paths: list[str]) -> Iterator[Release]:
     release, files = Release(), dict[Path, Path]()
-    Path(settings.UPLOAD_FOLDER).mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=settings.UPLOAD_FOLDER) as scratch:
+    with TemporaryDirectory(dir=scratch_folder()) as scratch:
         for number, path in enumerate(map(Path, paths)):
             if not path.exists():
                 raise UserError(f"There is no file or folder {path}.")

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import connection
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Collate, Lower
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Collate, Lower, StrIndex
+from django.db.models.lookups import GreaterThan
 
 from cortex_review.core.checks.flags import CHECKS
 from cortex_review.core.errors import UserError
@@ -61,6 +62,9 @@ def _holding(records: RecordQuerySet, phrase: str) -> RecordQuerySet:
     spellings = {json.dumps(phrase, ensure_ascii=escaped)[1:-1] for escaped in (True, False)}
     if connection.vendor != "postgresql":
         return records.filter(Q(*[Q(text__icontains=spelling) for spelling in spellings], _connector=Q.OR))
-    # Ignoring the case of A to Z only, as SQLite does, is three times as fast as icontains.
-    matches = [Q(folded__contains=spelling.encode().lower().decode()) for spelling in spellings]
-    return records.alias(folded=Lower(Collate("text", "C"))).filter(Q(*matches, _connector=Q.OR))
+    # Ignoring the case of A to Z only, as SQLite does, is several times as fast as icontains.
+    folded = Lower(Collate("text", "C"))
+    matches: list[Any] = [
+        GreaterThan(StrIndex(folded, Value(one.encode().lower().decode())), 0) for one in spellings
+    ]
+    return records.filter(Q(*matches, _connector=Q.OR))

@@ -21,8 +21,7 @@ def test_work_is_shared_evenly_and_an_examination_stays_with_its_readers(first, 
     assert Counter(reader for _, reader in given) == {first.pk: 4, second.pk: 4, third.pk: 4}
 
 
-def test_a_batch_written_in_several_chunks_is_whole_and_in_reading_order(first, second, monkeypatch):
-    monkeypatch.setattr("cortex_review.batches.creating._CHUNK", 3)
+def test_a_batch_is_whole_and_in_reading_order(first, second):
     batch = make_batch([first, second], spread(2, each=2), readers=2)
     slots = batch.assignments.order_by("pk").values_list("item__record__source_id", "slot")
     assert list(slots) == [(id, slot) for id in ("0.0", "0.1", "1.0", "1.1") for slot in (0, 1)]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.browser import chromium
 from tests.browser.screen import choose_password
-from tests.servers import Person, Site
+from tests.servers import Site
 from tests.support import ROOT, record, write_nifti
 
 _numbers = itertools.count(1)
@@ -52,9 +52,8 @@ def new_page(browser, request):
 def site(tmp_path_factory):
     """One server, with its workers, for the tests that need no empty one. Each brings its own data."""
     with Site(tmp_path_factory.mktemp("site")) as site:
-        owner = site.json("add_user", "owner", "--role", "admin", "--token")
+        site.admin = site.person("owner", "admin")
         site.serve()
-        site.admin = Person(site, "owner", owner["token"])
         yield site
     assert "Traceback" not in site.log.read_text()
 

@@ -3,7 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from cortex_review.core.agreement import agreement, numbered, score_agreement
+from cortex_review.core.agreement import UNRATED, numbered, score_agreement
+from cortex_review.core.agreement import agreement as agreement_of
 from cortex_review.core.survey import survey
 from tests.support import shared
 
@@ -15,6 +16,12 @@ NAMES = {
     "alpha_nominal": "alpha",
 }
 NAMES |= {"fleiss_kappa": "fleiss", "fleiss_generalised_for_missing": "fleiss"}
+
+
+def agreement(items, scale, patients):
+    readers = dict.fromkeys(reader for item in items for reader in item)
+    ratings = [[scale.index(item[one]) if one in item else UNRATED for one in readers] for item in items]
+    return agreement_of(np.array(ratings), len(scale), patients)
 
 
 def items_of(example):

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 
-from tests.servers import program
+from tests.services import program
 from tests.support import ROOT
 
 

@@ -21,7 +21,7 @@ def test_adding_a_folder_prepares_nothing_and_changes_no_source(db, folder, sett
     assert json.loads(capsys.readouterr().out) == {"added": 2, "updated": 0, "unchanged": 0, "problems": []}
     assert dict(Scan.objects.values_list("name", "status")) == {"a.nii.gz": "found", "b": "found"}
     assert not Job.objects.filter(kind="prepare_scan").exists()
-    assert not settings.CACHE_FOLDER.exists()
+    assert not (settings.HOME / "cache").exists()
     assert {path: path.stat().st_mtime_ns for path in folder.rglob("*")} == before
 
 

@@ -42,7 +42,9 @@ def test_the_scan_unused_for_longest_makes_room_and_comes_back_the_same(viewer, 
     viewer.volume("a.nii")
     viewer.volume("c.nii")
     assert ready() == ["a", "c"]
-    assert sum(file.stat().st_size for file in settings.CACHE_FOLDER.rglob("*.slab")) <= settings.CACHE_BYTES
+    assert (
+        sum(file.stat().st_size for file in (settings.HOME / "cache").rglob("*.slab")) <= settings.CACHE_BYTES
+    )
     assert viewer.ask("preview.png", "b.nii").status_code == 200
     assert viewer.volume("b.nii") == before
 
@@ -78,7 +80,7 @@ def test_asking_again_queues_no_second_job_and_looking_ahead_queues_none(viewer)
 
 
 def test_a_deleted_cache_is_rebuilt(viewer, settings):
-    shutil.rmtree(settings.CACHE_FOLDER)
+    shutil.rmtree(settings.HOME / "cache")
     assert viewer.ask("volume/", "a.nii").status_code == 202
     assert np.array_equal(viewer.values("a.nii"), VALUES)
 
@@ -105,7 +107,7 @@ def test_a_damaged_slab_is_rebuilt_and_never_shown(viewer, damage, route):
 
 
 def test_a_deleted_preview_is_rebuilt_when_an_admin_asks(viewer, settings):
-    shutil.rmtree(settings.PREVIEW_FOLDER)
+    shutil.rmtree(settings.HOME / "previews")
     viewer.client.post("/api/v1/scans/prepare/", {"ids": [scan("a.nii").pk]})
     run_queued_jobs()
     assert viewer.ask("preview.png", "a.nii").status_code == 200

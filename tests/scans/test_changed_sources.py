@@ -62,7 +62,7 @@ def test_a_source_out_of_reach_is_missing_only_once_its_copy_is_gone(viewer, fol
     before = viewer.volume()
     away = folder.rename(folder.with_name("away"))
     assert viewer.volume() == before
-    shutil.rmtree(settings.CACHE_FOLDER)
+    shutil.rmtree(settings.HOME / "cache")
     assert "no longer at" in viewer.refusal()
     assert scan().warnings == []
     away.rename(folder)
@@ -73,7 +73,7 @@ def test_a_file_that_changed_while_out_of_reach_has_the_notice(viewer, folder, s
     add(write_nifti_as(folder / "a.nii", phantom()))
     viewer.volume()
     (folder / "a.nii").unlink()
-    shutil.rmtree(settings.CACHE_FOLDER)
+    shutil.rmtree(settings.HOME / "cache")
     viewer.refusal()
     rewrite(folder / "a.nii", phantom(seed=1))
     assert "The source file changed" in " ".join(viewer.volume()["warnings"])

@@ -85,7 +85,7 @@ def test_the_best_candidate_is_kept_with_its_origin(api, admin, model, settings)
         ["unreported", "q_2"],
         True,
     )
-    assert list(settings.UPLOAD_FOLDER.iterdir()) == []
+    assert list((settings.HOME / "uploads").iterdir()) == []
 
 
 def test_a_run_that_reaches_its_limit_goes_on_from_there(api, admin, model):

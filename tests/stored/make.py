@@ -15,7 +15,7 @@ from pathlib import Path
 
 import django
 
-from cortex_review.cli.setup import prepare_home, prepare_store
+from cortex_review.upkeep.setup import prepare_home, prepare_store
 
 
 def fill(folder):

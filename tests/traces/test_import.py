@@ -5,7 +5,7 @@ import pytest
 from cortex_review.core.errors import UserError
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
-from cortex_review.traces import importing
+from cortex_review.traces import loading
 from cortex_review.traces.models import Dataset, Import, Record
 from tests.reviews.work import import_files, load, make_batch, ok, spread, take
 from tests.support import STAGES, record, shared, write_records
@@ -127,7 +127,7 @@ def test_a_missing_path_and_an_empty_folder_are_named(tmp_path):
 
 
 def test_too_many_malformed_records_stop_the_import(monkeypatch):
-    monkeypatch.setattr(importing, "SET_ASIDE_LIMIT", 2)
+    monkeypatch.setattr(loading, "SET_ASIDE_LIMIT", 2)
     with pytest.raises(UserError, match="more than 2 records are malformed"):
         load([record("one"), 1, 2, 3])
     assert not Record.objects.exists()

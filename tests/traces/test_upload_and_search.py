@@ -26,14 +26,14 @@ def test_uploaded_files_are_imported_by_a_job_and_then_deleted(api, admin, setti
     assert ok(client.get("/api/v1/datasets/")) == [
         {"name": "cortex", "records": 3, "task_types": {"openended": 3}, "formats": ["cortex"], "licence": ""}
     ]
-    assert list(settings.UPLOAD_FOLDER.iterdir()) == []
+    assert list((settings.HOME / "uploads").iterdir()) == []
 
 
 def test_an_upload_that_does_not_parse_is_named_as_the_admin_knows_it(api, admin, settings):
     job = finished(api(admin), upload(api(admin), "[oops]"))
     assert job["status"] == "failed"
     assert job["error"].startswith("records.json, line 1, column 2")
-    assert list(settings.UPLOAD_FOLDER.iterdir()) == []
+    assert list((settings.HOME / "uploads").iterdir()) == []
 
 
 def test_an_upload_over_the_limit_is_refused(api, admin, monkeypatch):

@@ -13,6 +13,8 @@ FIELD_LIMIT = 255
 def name_in(record: dict[str, Any], name: str, default: str = "") -> str:
     """A short field that identifies something."""
     value = record.get(name)
+    if type(value) is str and 0 < len(value) <= FIELD_LIMIT and value.isprintable():
+        return value
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
     if value is None or value == "":

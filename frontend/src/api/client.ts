@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { idleSeconds } from "../domain/activity";
 import { Store } from "../domain/store";
 import type { components, paths } from "./schema";
 
@@ -28,7 +29,11 @@ export const csrfHeader = (): Record<string, string> => ({
 export const api = createClient<paths>({
   fetch: (request) =>
     fetch(request, {
-      headers: { ...Object.fromEntries(request.headers), ...csrfHeader() },
+      headers: {
+        ...Object.fromEntries(request.headers),
+        ...csrfHeader(),
+        "X-Idle-Seconds": String(idleSeconds()),
+      },
       // A save that hangs must fail, or it would never be tried again.
       signal: request.url.includes("/assignments/") ? AbortSignal.timeout(PATIENCE_MS) : null,
     }),

@@ -24,6 +24,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/account/second-factor/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add a second factor
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["account_second_factor_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/second-factor/remove/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove your second factor
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["account_second_factor_remove_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/second-factor/secret/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A secret for an authenticator app
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["account_second_factor_secret_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assignments/": {
         parameters: {
             query?: never;
@@ -860,6 +920,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/people/{id}/second-factor/remove/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Remove a lost second factor
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["people_second_factor_remove_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/queue/": {
         parameters: {
             query?: never;
@@ -1367,6 +1447,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/session/options/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The ways to sign in */
+        get: operations["session_options_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens/": {
         parameters: {
             query?: never;
@@ -1683,6 +1780,9 @@ export interface components {
             /** Format: double */
             shortcut_probability: number | null;
             misread: number;
+        };
+        CurrentPasswordRequest: {
+            current: string;
         };
         Dataset: {
             name: string;
@@ -2172,6 +2272,10 @@ export interface components {
              */
             role: "reviewer" | "adjudicator" | "admin";
             pseudonym: string;
+            has_password: boolean;
+            has_second_factor: boolean;
+            /** @description This login can do nothing else until it adds one. */
+            owes_second_factor: boolean;
         };
         NamedAccuracy: {
             n: number;
@@ -2364,6 +2468,12 @@ export interface components {
              */
             token_limit?: number | null;
             filter: components["schemas"]["ScoringFilterRequest"];
+        };
+        NewSecondFactorRequest: {
+            current: string;
+            secret: string;
+            /** @description From an authenticator app, or a recovery code. */
+            code: string;
         };
         NewToken: {
             token: string;
@@ -2656,6 +2766,7 @@ export interface components {
             pseudonym: string;
             is_active: boolean;
             has_password: boolean;
+            readonly has_second_factor: boolean;
             /** Format: date-time */
             last_login: string | null;
         };
@@ -2938,6 +3049,10 @@ export interface components {
             record: components["schemas"]["Trace"];
             scan: components["schemas"]["Scan"];
         };
+        RecoveryCodes: {
+            /** @description Shown only now. */
+            recovery_codes: string[];
+        };
         Remark: {
             reader: string;
             /**
@@ -3158,6 +3273,11 @@ export interface components {
             flag?: "any" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
             search?: string;
         };
+        Secret: {
+            secret: string;
+            /** @description As SVG. */
+            qr_code: string;
+        };
         Section: {
             title: string;
             text: string;
@@ -3174,9 +3294,18 @@ export interface components {
             count: number;
             of: number;
         };
+        SignInOptions: {
+            /** @description The name of the single sign-on, if any. */
+            provider: string | null;
+        };
         SignInRequest: {
             username: string;
             password: string;
+            /**
+             * @description From an authenticator app, or a recovery code.
+             * @default
+             */
+            code?: string;
         };
         SkipRequest: {
             /**
@@ -3465,6 +3594,70 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    account_second_factor_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSecondFactorRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecoveryCodes"];
+                };
+            };
+        };
+    };
+    account_second_factor_remove_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CurrentPasswordRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    account_second_factor_secret_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Secret"];
+                };
             };
         };
     };
@@ -4534,6 +4727,27 @@ export interface operations {
             };
         };
     };
+    people_second_factor_remove_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Person"];
+                };
+            };
+        };
+    };
     queue_list: {
         parameters: {
             query?: never;
@@ -5292,6 +5506,25 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    session_options_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInOptions"];
+                };
             };
         };
     };

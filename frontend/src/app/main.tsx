@@ -8,12 +8,17 @@ import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react
 import { createRoot } from "react-dom/client";
 import { BrowserRouter } from "react-router";
 import { ApiError } from "../api/client";
+import { watchActivity } from "../domain/activity";
+import { styleNonce } from "../ui/nonce";
 import { loadPainter } from "../viewer/Pane";
 import { App } from "./App";
 import { Crash } from "./Crash";
 import { theme } from "./theme";
 
 if (location.pathname.startsWith("/read")) void loadPainter();
+watchActivity(window);
+// Where the library that stops a page scrolling under a dialog looks for it.
+Object.assign(globalThis, { __webpack_nonce__: styleNonce() });
 
 const queries: QueryClient = new QueryClient({
   defaultOptions: {
@@ -30,7 +35,7 @@ const queries: QueryClient = new QueryClient({
 });
 
 createRoot(document.getElementById("root") as HTMLElement).render(
-  <MantineProvider theme={theme} forceColorScheme="dark">
+  <MantineProvider theme={theme} forceColorScheme="dark" getStyleNonce={styleNonce}>
     <Notifications position="bottom-left" />
     <QueryClientProvider client={queries}>
       <BrowserRouter>

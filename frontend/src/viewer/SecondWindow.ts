@@ -1,5 +1,7 @@
 import { notifications } from "@mantine/notifications";
+import { watchActivity } from "../domain/activity";
 import { listenForKeys } from "../keymap/useKeys";
+import { styleNonce } from "../ui/nonce";
 import type { View } from "./View";
 
 /**
@@ -24,10 +26,13 @@ export function toggleSecondWindow(view: View): void {
   opened.document.title = "Scan · CORTEX Review";
   opened.document.documentElement.dataset.mantineColorScheme = "dark";
   for (const sheet of document.styleSheets) {
-    const style = opened.document.head.appendChild(opened.document.createElement("style"));
+    const style = opened.document.createElement("style");
+    style.nonce = styleNonce();
     style.textContent = Array.from(sheet.cssRules, (rule) => rule.cssText).join("\n");
+    opened.document.head.append(style);
   }
   listenForKeys(opened);
+  watchActivity(opened);
   const close = (): void => opened.close();
   window.addEventListener("pagehide", close);
   opened.addEventListener("pagehide", () => {

@@ -35,12 +35,9 @@ class Command(terminal.Command):
         if str(out) in ("-", "/dev/stdout"):
             stream_export(self._export(**options), sys.stdout.buffer, lambda share: None)
             return
-        if not out.parent.is_dir():
-            raise UserError(f"There is no folder {out.parent} to write {out.name} in.")
-        if out.exists() and not out.is_file():
-            raise UserError(f"{out} is not a file. Give --out a file name, or - for standard output.")
+        target = terminal.file_to_write(out)
         export = self._export(**options)
-        with terminal.progress_bar("Exporting") as report, written_whole(out.resolve()) as file:
+        with terminal.progress_bar("Exporting") as report, written_whole(target) as file:
             stream_export(export, file, report)
         noun = "verified trace" if export.format in (Export.Format.SOURCE, Export.Format.BUNDLE) else "trace"
         result = {"records": export.records, "format": export.format, "out": str(out), "id": export.pk}

@@ -93,6 +93,29 @@ export function PeoplePage() {
   const actions = (person: Schemas["Person"]) =>
     person.is_active ? (
       <Group gap={4} justify="end">
+        {person.has_second_factor && (
+          <Dialog
+            label="Remove second factor"
+            title={`Remove the second factor of ${person.username}?`}
+            variant="subtle"
+            size="compact-sm"
+          >
+            {(close) => (
+              <Form
+                action="Remove"
+                onSubmit={() =>
+                  call(() => api.POST("/api/v1/people/{id}/second-factor/remove/", byId(person.id))).then(
+                    close,
+                  )
+                }
+              >
+                <Text size="sm">
+                  Their password alone will then sign them in. Be sure that it is they who asked.
+                </Text>
+              </Form>
+            )}
+          </Dialog>
+        )}
         <Button variant="subtle" size="compact-sm" onClick={() => link.mutate(person.id)}>
           {person.has_password ? "Reset password" : "New link"}
         </Button>
@@ -175,7 +198,15 @@ export function PeoplePage() {
                 </Dialog>
               ),
               Status: (person) => (
-                <Status is={!person.is_active ? "deactivated" : person.has_password ? "active" : "invited"} />
+                <Status
+                  is={
+                    !person.is_active
+                      ? "deactivated"
+                      : person.has_password || person.last_login
+                        ? "active"
+                        : "invited"
+                  }
+                />
               ),
               "In exports": ({ pseudonym }) => pseudonym,
               "Last sign-in": (person) => (person.last_login ? when(person.last_login) : "Never"),

@@ -1,10 +1,10 @@
 import { useEffect } from "react";
+import { SIGNS_OF_LIFE } from "../../domain/activity";
 import { usePicked } from "../../ui/useStore";
 import type { View } from "../../viewer/View";
 import type { Sheet } from "./Sheet";
 
 const IDLE_MS = 60_000;
-const SIGNS_OF_LIFE = ["keydown", "pointerdown", "pointermove", "wheel"];
 
 /** Adds up the time between the reader's actions. A longer pause counts as one minute. */
 export function useActiveTime(sheet: Sheet, view: View): void {

@@ -1,14 +1,16 @@
-import { Button, Code, PasswordInput, SimpleGrid, Text } from "@mantine/core";
+import { Button, Code, Modal, SimpleGrid, Stack, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useReducer } from "react";
+import { useReducer, useState } from "react";
 import { api, byId, call } from "../../api/client";
 import { when } from "../../domain/vocabulary";
 import { type Fields, Form } from "../../ui/Form";
+import { Fault } from "../../ui/Loaded";
 import { Rows } from "../../ui/Rows";
 import { Secret } from "../../ui/Secret";
-import { NewPassword, newPassword } from "./entrance";
+import { CurrentPassword, NewPassword, newPassword } from "./entrance";
 import { Page, Section } from "./Page";
+import { AddSecondFactor } from "./SecondFactor";
 import { useMe } from "./SignedIn";
 
 export function AccountPage() {
@@ -26,26 +28,65 @@ export function AccountPage() {
   return (
     <Page title={me.username} about={`Exports call you ${me.pseudonym}.`}>
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing={64}>
-        <Section title="Password">
-          <Form key={changes} action="Change password" onSubmit={change}>
-            <PasswordInput
-              name="current"
-              label="Current password"
-              autoComplete="current-password"
-              required
-              withAsterisk={false}
-            />
-            <NewPassword />
-          </Form>
-        </Section>
+        {me.has_password && (
+          <Stack gap="xl">
+            <Section title="Password">
+              <Form key={changes} action="Change password" onSubmit={change}>
+                <CurrentPassword />
+                <NewPassword />
+              </Form>
+            </Section>
+            <SecondFactor />
+          </Stack>
+        )}
         <Tokens />
       </SimpleGrid>
     </Page>
   );
 }
 
+function SecondFactor() {
+  const on = useMe().has_second_factor;
+  const reload = (): void => location.reload();
+  const remove = (field: Fields) =>
+    call(() =>
+      api.POST("/api/v1/account/second-factor/remove/", { body: { current: field("current") } }),
+    ).then(reload);
+  const [open, setOpen] = useState(false);
+  return (
+    <Section
+      title="Second factor"
+      actions={
+        <Button variant="default" size="xs" onClick={() => setOpen(true)}>
+          {on ? "Remove it" : "Add a second factor"}
+        </Button>
+      }
+    >
+      <Text size="sm" c="dimmed">
+        {on
+          ? "It is on: signing in takes a code from your authenticator app."
+          : "With one, signing in also takes a code from an app on your phone."}
+      </Text>
+      <Modal
+        opened={open}
+        onClose={reload}
+        title={on ? "Remove your second factor" : "Add a second factor"}
+        closeOnClickOutside={false}
+      >
+        {on ? (
+          <Form action="Remove" onSubmit={remove}>
+            <CurrentPassword label="Your password" />
+          </Form>
+        ) : (
+          <AddSecondFactor onDone={reload} />
+        )}
+      </Modal>
+    </Section>
+  );
+}
+
 function Tokens() {
-  const { data: tokens = [] } = useQuery({
+  const { data: tokens = [], error } = useQuery({
     queryKey: ["tokens"],
     queryFn: () => call(() => api.GET("/api/v1/tokens/")),
   });
@@ -66,6 +107,7 @@ function Tokens() {
       <Text size="sm" c="dimmed">
         A script that sends <Code>Authorization: Token …</Code> acts as you. A token is shown only once.
       </Text>
+      <Fault error={error} />
       {make.data && <Secret label="New token" value={make.data.token} />}
       {tokens.length > 0 && (
         <Rows

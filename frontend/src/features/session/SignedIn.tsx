@@ -1,14 +1,23 @@
 import { Anchor, Modal, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { createContext, type ReactNode, use } from "react";
+import { createContext, type ReactNode, use, useEffect } from "react";
 import { ApiError, api, login, once, type Schemas } from "../../api/client";
 import { Fault } from "../../ui/Loaded";
 import { useStore } from "../../ui/useStore";
-import { SignInForm } from "./entrance";
+import { Entrance, SignInForm } from "./entrance";
+import { AddSecondFactor } from "./SecondFactor";
 
 const MeContext = createContext<Schemas["Me"] | null>(null);
 
 export const useMe = (): Schemas["Me"] => use(MeContext) as Schemas["Me"];
+
+const CHECK_MS = 30_000;
+
+/** Tells the server that someone is here, even if only scrolling, and hears when it has given up on them. */
+async function checkLogin(): Promise<void> {
+  const answer = await api.GET("/api/v1/session/").catch(() => null);
+  if (answer?.response.status === 401) login.set({ expired: true });
+}
 
 /** An expired login is renewed over the page, so that nothing on it is lost. */
 export function SignedIn({ children }: { children: ReactNode }) {
@@ -18,10 +27,20 @@ export function SignedIn({ children }: { children: ReactNode }) {
     queryFn: () => once(() => api.GET("/api/v1/session/")),
     staleTime: "static",
   });
+  useEffect(() => {
+    const timer = setInterval(checkLogin, CHECK_MS);
+    return () => clearInterval(timer);
+  }, []);
   if (!me) {
     if (error instanceof ApiError && error.status === 401) location.assign("/sign-in");
     return <Fault error={error} />;
   }
+  if (me.owes_second_factor)
+    return (
+      <Entrance title="This site needs a second factor">
+        <AddSecondFactor onDone={() => location.reload()} />
+      </Entrance>
+    );
   return (
     <MeContext value={me}>
       {children}
@@ -31,6 +50,7 @@ export function SignedIn({ children }: { children: ReactNode }) {
         withCloseButton={false}
         title="Your login has expired"
         zIndex={1000}
+        overlayProps={{ style: { background: "var(--page)" } }}
       >
         <Text size="sm" c="dimmed" mb="md">
           Your work is kept. Sign in again to carry on, or{" "}

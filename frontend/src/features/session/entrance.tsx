@@ -3,8 +3,10 @@
 import {
   Alert,
   Anchor,
+  Button,
   Center,
   Code,
+  Divider,
   Group,
   Paper,
   PasswordInput,
@@ -14,20 +16,22 @@ import {
   Title,
 } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useLocation } from "react-router";
 import { ApiError, api, once } from "../../api/client";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
 
-function Entrance({ title, children }: { title: string; children: ReactNode }) {
+export function Entrance({ title, children }: { title: string; children: ReactNode }) {
   return (
     <Center component="main" mih="100vh" p="md">
       <title>{`${title} · CORTEX Review`}</title>
       <Stack w={380} gap="lg">
         <Group justify="center" gap="sm">
           <img src="/static/icon.svg" alt="" width={36} height={36} />
-          <Title order={2}>CORTEX Review</Title>
+          <Title order={1} size="h2">
+            CORTEX Review
+          </Title>
         </Group>
         <Paper withBorder p="lg" bg="var(--card)">
           <Stack>
@@ -44,16 +48,41 @@ function Entrance({ title, children }: { title: string; children: ReactNode }) {
 }
 
 export function SignInForm({ username, onDone }: { username?: string; onDone(): void }) {
+  const [asksCode, setAsksCode] = useState(false);
+  const provider = useQuery({
+    queryKey: ["sign-in options"],
+    queryFn: () => once(() => api.GET("/api/v1/session/options/")),
+    staleTime: "static",
+  }).data?.provider;
   const signIn = async (field: Fields): Promise<void> => {
     // Renews the CSRF cookie, which may have expired with the login.
     await api.GET("/api/v1/session/").catch(() => {});
-    await once(() =>
-      api.POST("/api/v1/session/", { body: { username: field("username"), password: field("password") } }),
-    );
-    onDone();
+    const body = { username: field("username"), password: field("password"), code: field("code") };
+    try {
+      await once(() => api.POST("/api/v1/session/", { body }));
+      onDone();
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === "needs_code")) throw error;
+      setAsksCode(true);
+    }
   };
+  const next = username
+    ? location.pathname + location.search
+    : new URLSearchParams(location.search).get("next");
   return (
     <Form action="Sign in" onSubmit={signIn}>
+      {provider && (
+        <>
+          <Button
+            component="a"
+            variant="default"
+            href={`/sign-on/?${new URLSearchParams({ next: next ?? "/" })}`}
+          >
+            Continue with {provider}
+          </Button>
+          <Divider label="or" />
+        </>
+      )}
       <TextInput
         name="username"
         label="Username"
@@ -73,15 +102,49 @@ export function SignInForm({ username, onDone }: { username?: string; onDone(): 
         required
         withAsterisk={false}
       />
+      {asksCode && <CodeInput description="From your authenticator app, or a recovery code" autoFocus />}
     </Form>
   );
 }
+
+export function CodeInput(more: { description: string; autoFocus?: boolean }) {
+  return (
+    <TextInput
+      name="code"
+      label="Code"
+      inputMode="numeric"
+      autoComplete="one-time-code"
+      required
+      withAsterisk={false}
+      {...more}
+    />
+  );
+}
+
+export function CurrentPassword({ label = "Current password" }: { label?: string }) {
+  return (
+    <PasswordInput
+      name="current"
+      label={label}
+      autoComplete="current-password"
+      required
+      withAsterisk={false}
+    />
+  );
+}
+
+const REFUSALS = new Map([
+  ["failed", "The identity provider did not sign you in. Try again, or use your password."],
+  ["unknown", "The identity provider knows you, but you have no account here. Ask an admin to add you."],
+  ["second_factor", "You have a second factor here, so sign in with your password and a code."],
+]);
 
 export function SignInPage() {
   const { error } = useQuery({
     queryKey: ["session"],
     queryFn: () => once(() => api.GET("/api/v1/session/")),
   });
+  const refusal = REFUSALS.get(new URLSearchParams(location.search).get("refused") ?? "");
   const goOn = (): void => {
     const onward = URL.parse(new URLSearchParams(location.search).get("next") ?? "/", location.origin);
     location.assign(onward?.origin === location.origin ? onward.href : "/");
@@ -94,6 +157,7 @@ export function SignInPage() {
           <Code>cortex-review add_user NAME --role admin</Code> for another.
         </Alert>
       )}
+      {refusal && <Alert color="red">{refusal}</Alert>}
       <SignInForm onDone={goOn} />
       <Text size="xs" c="dimmed">
         If you have forgotten your password, an admin can send you a link to set a new one.

@@ -1,8 +1,8 @@
-"""First use: any command makes the home folder, the secret key, the tables and the broker."""
+"""Any command makes the home folder, the secret key, the tables and the broker, or upgrades."""
 
 import fcntl
-import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,9 +10,10 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from cortex_review.core.files import written_whole
-from cortex_review.core.home import SECRET_FILE, home_folder, stored_secret
+from cortex_review.core.home import home_folder, store_secret, stored_secret
 from cortex_review.jobs.broker import create_broker
+from cortex_review.upkeep.backing_up import keep_a_copy
+from cortex_review.upkeep.versions import VERSION, refuse_if_newer
 
 _MIGRATION_LOCK = 0xC07E8
 
@@ -27,11 +28,10 @@ def _one_at_a_time() -> Iterator[None]:
 def prepare_home() -> None:
     home = home_folder()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (home / "cache/scratch").mkdir(parents=True, exist_ok=True)
     with _one_at_a_time():
         if not stored_secret(home):
-            with written_whole(home / SECRET_FILE) as file:
-                os.fchmod(file.fileno(), 0o600)
-                file.write(secrets.token_urlsafe(50).encode())
+            store_secret(home, secrets.token_urlsafe(50))
 
 
 def prepare_store() -> None:
@@ -40,7 +40,11 @@ def prepare_store() -> None:
             # Other machines do not share the file lock. Closing the connection gives this one up.
             connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         executor = MigrationExecutor(connection)
+        applied = executor.loader.applied_migrations
+        refuse_if_newer(applied, executor.loader, "The database")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if applied and connection.vendor == "sqlite":
+                print(f"Upgrading. The database as it was is in {keep_a_copy(VERSION)}.", file=sys.stderr)
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         connection.close()
         create_broker()

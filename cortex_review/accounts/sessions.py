@@ -1,0 +1,45 @@
+"""A browser's login: starting it, and ending it once nobody has been at that browser for a while."""
+
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.contrib import auth
+from django.http import HttpRequest, HttpResponse
+
+from cortex_review.accounts.audit import log_event
+from cortex_review.accounts.models import User
+from cortex_review.accounts.second_factor import has_second_factor
+
+_NOTED_EVERY = 30
+
+
+def sign_in(request: HttpRequest, user: User, by_provider: bool = False) -> None:
+    auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    request.session.update({"active_at": time.time(), "by_provider": by_provider})
+    log_event(user, "signed_in", user.username, **({"by": "single sign-on"} if by_provider else {}))
+
+
+def owes_second_factor(request: HttpRequest, user: User) -> bool:
+    """Whoever came through the identity provider has met its rules instead."""
+    required = settings.REQUIRE_SECOND_FACTOR and not request.session.get("by_provider")
+    return required and not has_second_factor(user)
+
+
+def idle_time_out(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Pages ask for news by themselves, so the UI says with each request how long its user has been still."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.IDLE_SECONDS and auth.SESSION_KEY in request.session:
+            still, now = request.headers.get("X-Idle-Seconds", ""), time.time()
+            noted = request.session.setdefault("active_at", now)
+            active_at = now - (int(still[:9]) if still.isascii() and still.isdigit() else 0)
+            if now - noted > settings.IDLE_SECONDS:
+                auth.logout(request)
+            elif active_at - noted > _NOTED_EVERY:
+                request.session["active_at"] = active_at
+        return get_response(request)
+
+    return middleware

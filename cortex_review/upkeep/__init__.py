@@ -1,0 +1,1 @@
+"""Looking after an installation: setting it up, upgrading, backup, restore and the doctor."""
