@@ -1,6 +1,5 @@
 """Scans of any size, made of one real scan's slices, and a running site that holds them."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,8 +58,7 @@ class Study:
         records = [
             record(f"{name}-{number}", name, **stages) for name in names for number in range(traces_each)
         ]
-        upload = {"files": ("traces.json", json.dumps(records))}
-        self.admin.finished(self.admin.post("imports/", data={"dataset": "d"}, files=upload))
+        self.admin.finished(self.admin.upload("d", records))
         self.admin.post("batches/", {"name": "b", "filter": {"dataset": "d"}, "reviewers": ["reader"]})
         self.admin.post(
             "scans/prepare/", {"ids": [scan["id"] for scan in self.admin.get("scans/")["results"]]}

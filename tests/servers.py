@@ -103,12 +103,16 @@ class Site:
 
         return until(found)
 
+    def started(self, words):
+        """The processes under the last `serve` whose command holds these words."""
+        return {pid for pid, command in children_of(self.server.pid).items() if words in command}
+
     def person(self, username, role):
         return Person(self, username, self.json("add_user", username, "--role", role, "--token")["token"])
 
     def serve(self, *arguments):
         since = len(self.log.read_text()) if self.log.exists() else 0
-        process = self.start(*(arguments or ("serve", "--port", 0)))
+        self.server = process = self.start(*(arguments or ("serve", "--port", 0)))
         self.url = self.printed(r"running at (http\S+)\n", since)[1]
         return process
 
@@ -160,6 +164,17 @@ class Person:
         job = self.ended(job, seconds)
         assert job["status"] == "done", job["error"]
         return job["result"]
+
+    def upload(self, dataset, records):
+        return self.post(
+            "imports/", data={"dataset": dataset}, files={"files": ("traces.json", json.dumps(records))}
+        )
+
+    def picture(self, scan):
+        """The first axial slice, once a worker has prepared it."""
+        [found] = self.get(f"scans/?name={scan}")["results"]
+        path = f"scans/{found['id']}/slices/axial/0.png"
+        return until(lambda: (answer := self.request("GET", path)).status_code == 200 and answer.content)
 
     def export(self, batch, format):
         export = self.post("exports/", {"batch": batch, "format": format})

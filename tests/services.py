@@ -1,13 +1,16 @@
 """Other people's servers, each on this machine and on a port of its own, to be used and to be killed."""
 
+import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import boto3
 import psycopg
 import pytest
 
@@ -95,3 +98,43 @@ def redis(*arguments):
     port = free_port()
     command = [program("redis-server"), "--save", "", *arguments, "--bind", "127.0.0.1", "--port", str(port)]
     return Service(command, port, f"redis://127.0.0.1:{port}/0")
+
+
+@contextmanager
+def bucket():
+    """SeaweedFS with one empty bucket. Its `environment` points a site at it."""
+    ports = {name: free_port() for name in ("master", "volume", "filer", "s3")}
+    flags = [f"-{name}.port={port}" for name, port in ports.items()]
+    flags += [f"-{name}.port.grpc={free_port()}" for name in ports]
+    flags += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-master.telemetry=false"]
+    keys = {"AWS_ACCESS_KEY_ID": "tests", "AWS_SECRET_ACCESS_KEY": "only-for-tests"}
+    with tempfile.TemporaryDirectory() as folder:
+        command = [
+            program("weed"),
+            "server",
+            "-s3",
+            f"-dir={folder}",
+            "-master.volumeSizeLimitMB=64",
+            "-volume.max=20",
+            *flags,
+        ]
+        url = f"http://127.0.0.1:{ports['s3']}"
+        with Service(command, ports["s3"], url, env=os.environ | keys, cwd=folder) as service:
+            service.client = boto3.client(
+                "s3", "us-east-1", endpoint_url=url, **{k.lower(): v for k, v in keys.items()}
+            )
+            service.client.create_bucket(Bucket="study")
+            service.environment = keys | {
+                "AWS_DEFAULT_REGION": "us-east-1",
+                "AWS_EC2_METADATA_DISABLED": "true",
+                "CORTEX_REVIEW_S3_BUCKET": "study/state",
+                "CORTEX_REVIEW_S3_URL": url,
+            }
+            yield service
+
+
+def identity_provider(*people):
+    """An OpenID Connect provider with a button for each of these sets of claims."""
+    port, users = free_port(), [f"--user-claims={json.dumps(claims)}" for claims in people]
+    command = [Path(sys.executable).with_name("oidc-provider-mock"), f"--port={port}", *users]
+    return Service(command, port, f"http://127.0.0.1:{port}")

@@ -127,7 +127,9 @@ class Scans(Resource):
                     f"{path} is outside the folders that the web UI may read. Add it to "
                     "CORTEX_REVIEW_SCAN_ROOTS, or run add_scans on the server."
                 )
-        job = add_scans.enqueue(f"Add scans from {given['path']}", by=caller(request), confined=True, **given)
+        # A worker started apart has not been told when every folder is allowed.
+        given["confined"] = "/" not in settings.SCAN_ROOTS
+        job = add_scans.enqueue(f"Add scans from {given['path']}", by=caller(request), **given)
         return Response(JobSerializer(job).data, status=202)
 
     @extend_schema(

@@ -119,7 +119,9 @@ def publish(job: Job) -> None:
         run_job.apply_async(args=(job.pk,), queue=job.queue, retry=False)
     except Exception as fault:
         logger.warning(
-            "The broker did not take job %s, so the sweeper will offer it again: %s", job.pk, fault
+            "The broker did not take job %s, so the sweeper will offer it again: %s",
+            job.pk,
+            first_line(fault),
         )
 
 

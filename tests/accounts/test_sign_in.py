@@ -1,43 +1,17 @@
+import time
 from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
 from django.utils import timezone
-from rest_framework.test import APIClient
 
 from cortex_review.accounts.credentials import invite, set_password
 from cortex_review.accounts.models import Invitation, User
 from cortex_review.batches.staffing import deactivate
+from tests.accounts.browser import OTHER, PASSWORD, SESSION, Browser
 from tests.reviews.work import ok, refusal
 
-PASSWORD, OTHER = "quiet pleural recess", "another long phrase"
-SESSION = "/api/v1/session/"
 pytestmark = pytest.mark.django_db
-
-
-class Browser(APIClient):
-    def __init__(self):
-        super().__init__(enforce_csrf_checks=True)
-        self.default_format = "json"
-        self.get(SESSION)
-
-    def send(self, path, body=None, method="post"):
-        return getattr(self, method)(path, body, HTTP_X_CSRFTOKEN=self.cookies["csrftoken"].value)
-
-    def sign_in(self, username="first", password=PASSWORD):
-        return self.send(SESSION, {"username": username, "password": password})
-
-    def accept(self, link, password=PASSWORD, **more):
-        body = {"secret": link.partition("#")[2], "password": password, **more}
-        return self.send("/api/v1/invitations/accept/", body)
-
-
-@pytest.fixture
-def signed_in(first):
-    set_password(first, PASSWORD)
-    browser = Browser()
-    ok(browser.sign_in("First"))
-    return browser
 
 
 def test_signing_out_ends_the_login(signed_in):
@@ -112,3 +86,31 @@ def test_the_first_link_makes_an_admin_only_while_there_is_none():
     assert not User.objects.exists()
     assert ok(Browser().accept(link, username="owner"))["role"] == "admin"
     ok(Browser().accept(invite(None), username="another"), 400)
+
+
+def test_guessing_at_the_current_password_is_locked_out_too(signed_in):
+    guess = {"current": OTHER, "password": OTHER}
+    assert [signed_in.send("/api/v1/account/password/", guess).status_code for _ in range(10)] == [
+        400
+    ] * 9 + [429]
+
+
+@pytest.mark.parametrize(("present", "status"), [(True, 200), (False, 401)])
+def test_a_login_ends_after_an_hour_in_which_only_the_page_asked_for_anything(
+    signed_in, monkeypatch, present, status
+):
+    start = time.time()
+
+    def ask(minutes):
+        monkeypatch.setattr(time, "time", lambda: start + 60 * minutes)
+        return signed_in.get(
+            "/api/v1/queue/", HTTP_X_IDLE_SECONDS=str(5 if present else 60 * minutes)
+        ).status_code
+
+    assert [ask(25), ask(50), ask(75)] == [200, 200, status]
+
+
+def test_the_idle_time_out_can_be_turned_off(signed_in, monkeypatch, settings):
+    settings.IDLE_SECONDS, later = 0, time.time() + 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    ok(signed_in.get("/api/v1/queue/"))

@@ -42,6 +42,7 @@ OPEN, SIGNED_IN, ADMIN = "open", "signed in", "admin"
 READER, HOLDER = "reader", "holder"
 ADJUDICATOR = "adjudicator"
 PASSWORD = "quiet pleural recess"
+APP_SECRET = "A" * 32
 UPLOADS = ("imports/", "id-lists/", "scoring/generate/", "scoring/import/", "runs/")
 SECRET_WORDS = "only the second reader wrote this"
 
@@ -182,7 +183,8 @@ def routes(made, folder):
     draft = {"base_revision": 0, "base_version": 0, "writer": "tab", "content": "Le"}
     table = {
         OPEN: {
-            "post session/": {"username": "first", "password": PASSWORD},
+            "post session/": {"username": "first", "password": PASSWORD, "code": ""},
+            "get session/options/": None,
             "post invitations/check/": {"secret": secret},
             "post invitations/accept/": {"secret": secret, "password": PASSWORD, "username": ""},
         },
@@ -190,6 +192,9 @@ def routes(made, folder):
             **dict.fromkeys(["get session/", "delete session/", "get schema/", "get docs/"]),
             **dict.fromkeys(["get tokens/", "post tokens/", "get queue/", "get exports/audit-schema/"]),
             "post account/password/": {"current": PASSWORD, "password": PASSWORD},
+            "post account/second-factor/secret/": None,
+            "post account/second-factor/": {"current": PASSWORD, "secret": APP_SECRET, "code": "123456"},
+            "post account/second-factor/remove/": {"current": PASSWORD},
             "get assignments/": {"page": 1, "page_size": 5},
             "post assignments/next/": {"batch": made.batch.pk},
             "get scans/": {"name": "chest.nii.gz", "search": "chest", "status": "ready"},
@@ -218,7 +223,15 @@ def routes(made, folder):
         ADMIN: {
             **dict.fromkeys(["post items/{pk}/reopen/", "get events/actions/", "get batches/{pk}/figures/"]),
             "get events/": {"action": "exported", "actor": "admin", "search": "pilot"},
-            **dict.fromkeys(["get people/", "post people/{pk}/link/", "get datasets/", "get batches/"]),
+            **dict.fromkeys(
+                [
+                    "get people/",
+                    "post people/{pk}/link/",
+                    "post people/{pk}/second-factor/remove/",
+                    "get datasets/",
+                    "get batches/",
+                ]
+            ),
             **{f"get {name}/{{pk}}/": None for name in ("records", "batches", "items", "exports", "jobs")},
             **dict.fromkeys(["get scans/summary/", "post scans/{pk}/trust/", "get exports/{pk}/file/"]),
             "post people/": {"username": "ada", "role": "reviewer"},

@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 
 from cortex_review.accounts.people import add_person
 from cortex_review.exports.exporting import create_export, queue_export
-from tests.reviews.work import edit, make_batch, ok, prepared_scan, review, skip, spread, take
+from tests.reviews.work import edit, make_batch, ok, prepared_scan, review, skip, spread, submit, take
 from tests.support import record
 
 
@@ -19,14 +19,35 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(api, admin, first
     def counts(size):
         for number in range(size):
             name = f"{size}-{number}"
-            batch = make_batch([first, add_person(name, "reviewer")], spread(2 * size), readers=2, name=name)
+            batch = make_batch(
+                [first, add_person(name, "reviewer")],
+                spread(2 * size),
+                readers=2,
+                name=name,
+                sample=2 * size,
+                seed=1,
+            )
             queue_export(create_export(batch, "source"), admin)
             ok(skip(reader, take(reader, batch=batch.pk), comment="Hm."))
-            review(reader)
-        paths = ["people/", "datasets/", "records/", "scans/", "batches/", "exports/", "jobs/"]
+            ok(submit(reader, take(reader, batch=batch.pk)))
+        paths = [
+            "people/",
+            "datasets/",
+            "records/",
+            "scans/",
+            "batches/",
+            "exports/",
+            "jobs/",
+            "events/",
+            "records/?search=nodule",
+            "scoring/summary/?dataset=cortex",
+            "disputes/",
+        ]
         found = {f"admin {path}": queries(manager, path) for path in paths}
         found["items"] = queries(manager, f"items/?batch={batch.pk}")
-        found["batch"] = queries(manager, f"batches/{batch.pk}/")
+        for part in ("", "figures/", "estimate/", "machines/", "needed-scans/"):
+            found[f"batch {part}"] = queries(manager, f"batches/{batch.pk}/{part}")
+        found["behind"] = queries(manager, f"items/?batch={batch.pk}&behind=stage:task:accept")
         return found | {
             path: queries(reader, path) for path in ("queue/", "assignments/", "scans/", "tokens/")
         }

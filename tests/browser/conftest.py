@@ -1,5 +1,4 @@
 import itertools
-import json
 import re
 from dataclasses import dataclass
 
@@ -84,8 +83,7 @@ class Study:
         return page
 
     def load(self, records):
-        admin, files = self.site.admin, {"files": ("traces.json", json.dumps(records))}
-        admin.finished(admin.post("imports/", data={"dataset": self.name}, files=files))
+        self.site.admin.finished(self.site.admin.upload(self.name, records))
 
     def assign(self, records, **options):
         self.load(records)

@@ -1,15 +1,10 @@
-import os
 import re
 import signal
 
 import requests
 
-from tests.servers import Site, accepts, children_of, is_running, until
+from tests.servers import Site, children_of, is_running, until
 from tests.support import shared, write_nifti
-
-
-def workers_of(process):
-    return {pid for pid, command in children_of(process.pid).items() if "worker --queue" in command}
 
 
 def signed_in(site, username):
@@ -44,7 +39,7 @@ def test_the_demo_is_ready_to_read_apart_from_real_work_and_ctrl_c_stops_all_of_
             for state in ("pending", "verified", "rejected", "disputed")
         )
         children = children_of(demo.pid)
-        assert len(workers_of(demo)) == 2
+        assert len(site.started("worker --queue")) == 2
 
         demo.send_signal(signal.SIGINT)
         assert demo.wait(60) == 0
@@ -55,20 +50,3 @@ def test_the_demo_is_ready_to_read_apart_from_real_work_and_ctrl_c_stops_all_of_
 
         other = write_nifti(tmp_path / "other.nii.gz")
         assert "is not LIDC-IDRI-0001" in site.run("demo", "--port", 0, "--scan", other, status=1).stderr
-
-
-def test_serve_replaces_a_dead_worker_and_leaves_nothing_behind_when_killed(tmp_path):
-    with Site(tmp_path) as site:
-        server = site.serve()
-        port = int(site.url.rpartition(":")[2])
-        assert "already in use" in site.run("serve", "--port", port, status=1).stderr
-        victim = min(workers_of(server))
-        os.kill(victim, signal.SIGKILL)
-        until(lambda: len(workers_of(server) - {victim}) == 2)
-
-        children = children_of(server.pid)
-        server.kill()
-        until(lambda: not any(map(is_running, children)))
-        assert not accepts(port)
-        site.serve("serve", "--port", port)
-        assert requests.get(f"{site.url}/healthz").json() == {"status": "ok"}

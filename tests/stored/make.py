@@ -1,11 +1,10 @@
-"""Writes a small store, and digests of its exports, that every later version must open.
+"""Writes a backup of a small store, and digests of its exports, that every later version must open.
 
     CORTEX_REVIEW_HOME=$(mktemp -d) python -m tests.stored.make VERSION
 
 Run it once for a release that changes what is stored, and never again for that release.
 """
 
-import gzip
 import hashlib
 import json
 import os
@@ -22,7 +21,9 @@ def fill(folder):
     from rest_framework.test import APIClient
 
     from cortex_review.accounts.credentials import issue_token
-    from cortex_review.accounts.people import add_person
+    from cortex_review.accounts.people import add_person, find_person
+    from cortex_review.accounts.second_factor import add_second_factor
+    from tests.accounts.browser import code_for
     from tests.reviews import work
     from tests.support import record
 
@@ -49,6 +50,7 @@ def fill(folder):
     work.ok(work.skip(first, work.take(first), comment="No prior."))
     work.ok(work.save(second, work.take(second), {"typed": "Half a thought"}))
     machines(admin, folder)
+    add_second_factor(find_person("second"), "A" * 32, code_for("A" * 32))
 
 
 def machines(admin, folder):
@@ -77,19 +79,17 @@ def main(version):
     prepare_home()
     django.setup()
     prepare_store()
-    from django.db import connection
-
     from cortex_review.batches.models import Batch
     from cortex_review.exports.exporting import create_export
     from cortex_review.exports.models import Export
+    from cortex_review.upkeep.backing_up import back_up
     from tests.reviews.work import content_of
 
     with tempfile.TemporaryDirectory() as folder:
         fill(Path(folder))
     exports = [create_export(Batch.objects.get(name="pilot"), format) for format in Export.Format.values]
     digests = {export.pk: hashlib.sha256(content_of(export)).hexdigest() for export in exports}
-    dump = "\n".join(connection.connection.iterdump()).replace(tempfile.gettempdir(), "/data")
-    Path(__file__).with_name(f"{version}.sql.gz").write_bytes(gzip.compress(dump.encode(), mtime=0))
+    back_up(Path(__file__).with_name(f"{version}.zip"))
     Path(__file__).with_name(f"{version}.json").write_text(json.dumps({"exports": digests}, indent=1) + "\n")
 
 

@@ -4,6 +4,9 @@ import gzip
 import hashlib
 import json
 import sqlite3
+import subprocess
+import sys
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,19 +14,48 @@ import pytest
 
 from tests.servers import Site
 
-STORES = sorted(Path(__file__).parent.glob("*.sql.gz"))
+HERE = Path(__file__).parent
+# Before there were backups, a store was kept as SQL.
+STORES = sorted([*HERE.glob("*.sql.gz"), *HERE.glob("*.zip")])
+# In one process, since starting one takes far longer than an export.
+AGAIN = """
+import sys
+from cortex_review.cli.main import main
+for export in sys.argv[1:]:
+    sys.argv[1:] = ["export_traces", "--again", export, "--out", export]
+    main()
+"""
+
+
+def counts(file):
+    with closing(sqlite3.connect(file)) as database:
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        return {name: database.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables}
 
 
 @pytest.mark.parametrize("store", STORES, ids=lambda store: store.name)
 def test_its_work_is_all_there_and_its_exports_are_made_again_byte_for_byte(store, tmp_path):
+    noted = json.loads(
+        store.with_name(store.name.removesuffix(".sql.gz").removesuffix(".zip") + ".json").read_text()
+    )
     with Site(tmp_path) as site:
-        site.home.mkdir()
-        with closing(sqlite3.connect(site.home / "cortex-review.sqlite3")) as database:
-            database.executescript(gzip.decompress(store.read_bytes()).decode())
-        noted = json.loads(store.with_name(store.name.replace(".sql.gz", ".json")).read_text())
+        live = site.home / "cortex-review.sqlite3"
+        if store.suffix == ".zip":
+            before = counts(zipfile.ZipFile(store).extract("database.sqlite3", tmp_path))
+            site.run("restore", store)
+        else:
+            site.home.mkdir()
+            with closing(sqlite3.connect(live)) as database:
+                database.executescript(gzip.decompress(store.read_bytes()).decode())
+            before = counts(live)
+        again = [sys.executable, "-c", AGAIN, *noted["exports"]]
+        subprocess.run(again, env=site.environment, cwd=tmp_path, check=True)
         for export, digest in noted["exports"].items():
-            site.run("export_traces", "--again", export, "--out", "again")
-            assert hashlib.sha256((tmp_path / "again").read_bytes()).hexdigest() == digest, export
+            assert hashlib.sha256((tmp_path / export).read_bytes()).hexdigest() == digest, export
+        assert [table for table, number in counts(live).items() if number < before.get(table, 0)] == []
+        if store.suffix != ".zip":
+            [copy] = site.home.glob("backups/*.zip")
+            assert counts(zipfile.ZipFile(copy).extract("database.sqlite3", tmp_path)) == before
         audit = json.loads(
             site.run("export_traces", "--batch", "pilot", "--format", "audit", "--out", "-").stdout
         )

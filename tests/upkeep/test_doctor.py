@@ -1,0 +1,65 @@
+"""A well installation is examined in test_backup.py and tests/faults, and a full disk there too."""
+
+import json
+import shutil
+
+import pytest
+from PIL import Image
+
+from cortex_review.jobs.models import Job
+from cortex_review.upkeep import doctor
+from tests.reviews.work import import_files, prepared_scan
+from tests.servers import Site, free_port
+from tests.support import run_queued_jobs, write_records
+
+
+def findings():
+    return {one.check: f"{one.status}: {one.detail}" for one in doctor.examine(patience=0.05)}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_it_names_what_has_gone_and_leaves_nothing_behind(settings, tmp_path):
+    prepared_scan(tmp_path / "disk")
+    Image.new("L", (4, 4)).save(tmp_path / "a.png")
+    item = {"id": "1", "image_path": "a.png", "question": "?", "gt_answer": "A"}
+    import_files(write_records(tmp_path / "test.json", [item]))
+    jobs, before = Job.objects.count(), findings()
+    assert (before["scan folders"], before["pictures"]) == (
+        "ok: 1 scan can be read.",
+        "ok: 1 imported picture, all there.",
+    )
+    assert before["bulk worker"].startswith("failed: None answered")
+    shutil.rmtree(tmp_path / "disk")
+    shutil.rmtree(settings.HOME / "figures")
+    after = findings()
+    assert after["scan folders"].startswith(
+        f"failed: 1 of 1 scan cannot be read, such as {tmp_path}/disk/chest"
+    )
+    assert after["pictures"].startswith("failed: 1 of 1 are gone")
+    assert (Job.objects.count(), list((settings.HOME / "uploads").iterdir())) == (jobs, [])
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("name", "said"), [("SECRET_KEY", "another secret key"), ("HOME", "not see the same files")]
+)
+def test_a_worker_that_is_set_up_differently_is_found_out(settings, monkeypatch, tmp_path, name, said):
+    def work_elsewhere(seconds):
+        own = getattr(settings, name)
+        setattr(settings, name, str(tmp_path / "other"))
+        run_queued_jobs()
+        setattr(settings, name, own)
+
+    monkeypatch.setattr(doctor.time, "sleep", work_elsewhere)
+    assert said in {one.check: one.detail for one in doctor.examine(patience=60)}["scans worker"]
+
+
+def test_it_still_reports_when_the_database_and_the_broker_are_down_and_shows_no_password(tmp_path):
+    urls = {
+        "DATABASE_URL": f"postgres://a:hush@127.0.0.1:{free_port()}/b",
+        "REDIS_URL": f"redis://:hush@127.0.0.1:{free_port()}",
+    }
+    done = Site(tmp_path, **urls).run("doctor", "--json", status=1)
+    statuses = [one["status"] for one in json.loads(done.stdout)["checks"]]
+    assert statuses == ["failed", "failed", "ok", *["skipped"] * 5]
+    assert "hush" not in done.stdout + done.stderr
