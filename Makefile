@@ -2,6 +2,8 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 UI := cortex_review/site/ui/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public -type f) frontend/index.html frontend/vite.config.ts
+# With uv, it is several times quicker: make INSTALL='uv pip install --python .venv'
+INSTALL ?= .venv/bin/pip install --disable-pip-version-check
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
 
 .PHONY: install demo test test-install browser lint bench types pins
@@ -12,8 +14,8 @@ install: .venv/installed $(UI)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	@echo "Installing the Python packages. The first time takes a few minutes."
-	.venv/bin/pip install --quiet --disable-pip-version-check --no-deps -r requirements-dev.txt
-	.venv/bin/pip install --quiet --disable-pip-version-check --no-deps --editable .
+	$(INSTALL) --quiet --no-deps -r requirements-dev.txt
+	$(INSTALL) --quiet --no-deps --editable .
 	@touch $@
 
 frontend/node_modules/installed: frontend/package-lock.json | .venv/installed
@@ -29,7 +31,7 @@ demo: install
 
 test: install browser
 	cd frontend && npm run --silent test
-	.venv/bin/pytest -m "not install" --numprocesses 2 --dist loadfile $(ARGS)
+	.venv/bin/pytest -m "not install" --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-install: install browser
 	.venv/bin/pytest -m install

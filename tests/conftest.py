@@ -11,6 +11,13 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow folders go first, so that no process is left with one when the others have finished."""
+    items.sort(
+        key=lambda item: item.path.parent.name not in ("browser", "faults", "cli", "upkeep", "stored", "api")
+    )
+
+
 @pytest.fixture(autouse=True)
 def own_folders(settings, tmp_path):
     """Row ids repeat from test to test, so files named by them must not be shared."""

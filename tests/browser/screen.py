@@ -26,6 +26,12 @@ def choose_password(page):
     page.wait_for_url(re.compile("/queue|/batches"))
 
 
+def post(page, path, body):
+    """To the API, as whoever is signed in on the page."""
+    token = next(one["value"] for one in page.context.cookies() if one["name"] == "csrftoken")
+    return page.request.post(f"/api/v1/{path}", data=body, headers={"X-CSRFToken": token})
+
+
 def press(page, keys):
     for key in keys.split():
         page.keyboard.press(key)

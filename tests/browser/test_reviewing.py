@@ -120,7 +120,7 @@ def test_the_question_and_stages_are_laid_out_and_markup_stays_text(study):
     card = stage(page, "Observation")
     expect(card.get_by_role("heading", name="Lungs", exact=True)).to_be_visible()
     expect(card.locator("em")).to_have_text("small")
-    expect(card.get_by_role("listitem")).to_have_text(
+    expect(card.locator("[data-kind=item]")).to_have_text(
         ["A small nodule of 5*4*3 mm", "<script>alert(1)</script> [link](http://x.invalid)"]
     )
 

@@ -155,5 +155,9 @@ def test_what_is_meant_to_exhaust_memory_is_refused_under_a_cap(tmp_path):
     done = subprocess.run(
         command, env=Site(tmp_path).environment, cwd=tmp_path, capture_output=True, text=True
     )
-    causes = [*(cause for _, cause in bombs.values()), "bomb.zip inflates to more than 100 times", "claims 30000×"]
+    causes = [
+        *(cause for _, cause in bombs.values()),
+        "bomb.zip inflates to more than 100 times",
+        "claims 30000×",
+    ]
     assert ([cause for cause in causes if cause not in done.stdout], done.stderr) == ([], ""), done.stdout

@@ -22,7 +22,13 @@ Object.assign(globalThis, { __webpack_nonce__: styleNonce() });
 
 const queries: QueryClient = new QueryClient({
   defaultOptions: {
-    queries: { retry: (failures, error) => error instanceof ApiError && error.passing && failures < 3 },
+    queries: {
+      retry: (failures, error) => error instanceof ApiError && error.passing && failures < 3,
+      retryDelay: 400,
+      // The server may be this very machine, and if it is not, an error says more than a spinner.
+      networkMode: "always",
+      refetchOnReconnect: true,
+    },
     mutations: { networkMode: "always" },
   },
   mutationCache: new MutationCache({

@@ -1,9 +1,40 @@
-import { Alert, Center, Loader } from "@mantine/core";
+import { Alert, Button, Center, Group, Loader } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
 export function Fault({ error }: { error: Error | null | undefined }) {
   return error ? <Alert color="red">{error.message}</Alert> : null;
+}
+
+/** That a query is on its way, or that it failed. Otherwise nothing. */
+export function Awaited({ query }: { query: UseQueryResult<unknown> }) {
+  const { error, data } = query;
+  if (error)
+    return (
+      <Alert color={data === undefined ? "red" : "yellow"}>
+        <Group justify="space-between" wrap="nowrap">
+          {data === undefined ? error.message : `This may be out of date. ${error.message}`}
+          {"passing" in error && !!error.passing && (
+            <Button
+              variant="default"
+              size="compact-sm"
+              flex="none"
+              loading={query.isFetching}
+              onClick={() => query.refetch()}
+            >
+              Try again
+            </Button>
+          )}
+        </Group>
+      </Alert>
+    );
+  return (
+    query.isLoading && (
+      <Center p={48}>
+        <Loader size="sm" role="status" aria-label="Loading" />
+      </Center>
+    )
+  );
 }
 
 export function Loaded<Data>({
@@ -13,11 +44,10 @@ export function Loaded<Data>({
   query: UseQueryResult<Data>;
   children(data: Data): ReactNode;
 }) {
-  if (query.data !== undefined) return children(query.data);
-  if (query.error) return <Fault error={query.error} />;
   return (
-    <Center p={48}>
-      <Loader size="sm" aria-label="Loading" />
-    </Center>
+    <>
+      <Awaited query={query} />
+      {query.data !== undefined && children(query.data)}
+    </>
   );
 }

@@ -5,6 +5,7 @@ import { api, byId, call, type Schemas } from "../../api/client";
 import { number, when } from "../../domain/vocabulary";
 import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
+import { Awaited } from "../../ui/Loaded";
 import { Rows } from "../../ui/Rows";
 import { Status } from "../../ui/Status";
 import { isUnfinished } from "../jobs/JobWatch";
@@ -16,12 +17,13 @@ type Export = Schemas["Export"];
 const addressOf = (id: number): string => `/api/v1/exports/${id}/file/`;
 
 export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
-  const { data } = useQuery({
+  const query = useQuery({
     queryKey: ["exports", batch.id],
     queryFn: () =>
       call(() => api.GET("/api/v1/exports/", { params: { query: { batch: batch.id, page_size: 8 } } })),
     refetchInterval: ({ state }) => !!state.data?.results.some(({ job }) => isUnfinished(job)) && 400,
   });
+  const { data } = query;
   const [latest, setLatest] = useState<number>();
   const start = async (wanted: Wanted): Promise<void> =>
     setLatest((await call(() => api.POST("/api/v1/exports/", { body: { batch: batch.id, ...wanted } }))).id);
@@ -87,6 +89,7 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
           they were imported in. Other exports are a release bundle, training data and every verdict.
         </Text>
       )}
+      <Awaited query={query} />
     </Section>
   );
 }

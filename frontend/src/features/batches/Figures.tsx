@@ -12,6 +12,7 @@ import {
   stageName,
   taskTypeName,
 } from "../../domain/vocabulary";
+import { Awaited } from "../../ui/Loaded";
 import { Rows, To } from "../../ui/Rows";
 import { nameOf } from "../../ui/Status";
 import { Section } from "../session/Page";
@@ -50,7 +51,7 @@ function Verdicts({
                 key={verdict}
                 to={tracesBehind(`${kind}:${row.name}:${verdict}`, about)}
                 title={about}
-                aria-label={about}
+                aria-label={`${about}, ${percent(share)}`}
                 data-verdict={verdict}
                 style={{ flexGrow: share }}
               >
@@ -65,11 +66,12 @@ function Verdicts({
 }
 
 export function Figures({ batch }: { batch: Schemas["BatchDetail"] }) {
-  const { data: figures } = useQuery({
+  const query = useQuery({
     ...whenRead(batch, "figures"),
     queryFn: () => call(() => api.GET("/api/v1/batches/{id}/figures/", byId(batch.id))),
   });
-  if (!figures) return null;
+  const figures = query.data;
+  if (!figures) return <Awaited query={query} />;
   return (
     <>
       {figures.reviews > 0 && <Findings figures={figures} />}

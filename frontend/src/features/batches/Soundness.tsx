@@ -2,25 +2,32 @@ import { Alert, Grid, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, number, percent, stageName, taskTypeName } from "../../domain/vocabulary";
+import { Awaited, Fault } from "../../ui/Loaded";
 import { Rows } from "../../ui/Rows";
 import { Section } from "../session/Page";
 import { decimal, Estimate } from "./Estimate";
 
 type Batch = Schemas["BatchDetail"];
 
-/** Asked for again only when something is submitted, since it reads every verdict. */
+/** It reads every verdict, so it is asked for again only when a count changes in its first three digits. */
 export const whenRead = (batch: Batch, name: string) => ({
-  queryKey: [name, batch.id, batch.progress.states, batch.pace.done],
+  queryKey: [
+    name,
+    batch.id,
+    [batch.pace.done, ...Object.values(batch.progress.states)].map((n) => n.toPrecision(3)),
+  ],
   placeholderData: keepPreviousData,
   enabled: batch.pace.done > 0,
 });
 
 export function Soundness({ batch }: { batch: Batch }) {
-  const { data } = useQuery({
+  const query = useQuery({
     ...whenRead(batch, "estimate"),
     queryFn: () => call(() => api.GET("/api/v1/batches/{id}/estimate/", byId(batch.id))),
   });
-  if (!data || batch.practice) return null;
+  const { data } = query;
+  if (batch.practice) return null;
+  if (!data) return <Awaited query={query} />;
   return (
     <Section title="How much is sound">
       {data.estimate ? (
@@ -98,11 +105,12 @@ function Found({ found }: { found: Schemas["Soundness"] }) {
 }
 
 export function Machines({ batch }: { batch: Batch }) {
-  const { data } = useQuery({
+  const query = useQuery({
     ...whenRead(batch, "machines"),
     queryFn: () => call(() => api.GET("/api/v1/batches/{id}/machines/", byId(batch.id))),
   });
-  if (!data?.gates.length) return null;
+  const { data } = query;
+  if (!data?.gates.length) return <Fault error={query.error} />;
   const part = (some: number, others: number): string => `${number(some)} of ${number(some + others)}`;
   return (
     <Section

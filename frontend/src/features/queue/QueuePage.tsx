@@ -5,7 +5,7 @@ import { Link } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { count, day, number, when } from "../../domain/vocabulary";
 import { Empty } from "../../ui/Empty";
-import { Loaded } from "../../ui/Loaded";
+import { Fault, Loaded } from "../../ui/Loaded";
 import { Clipped, Pager, Rows, To } from "../../ui/Rows";
 import { Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
@@ -97,12 +97,12 @@ const focus = (link: HTMLAnchorElement | null): void => link?.focus();
 
 function Submitted() {
   const { page, turn } = useFilters();
-  const { data } = useQuery({
+  const { data, error } = useQuery({
     queryKey: ["submitted", page],
     queryFn: () => call(() => api.GET("/api/v1/assignments/", { params: { query: { page } } })),
     placeholderData: keepPreviousData,
   });
-  if (!data?.count) return null;
+  if (!data?.count) return <Fault error={error} />;
   return (
     <Section title="What you have submitted">
       <Rows

@@ -6,7 +6,7 @@ import { upload } from "../../api/upload";
 import { Dialog } from "../../ui/Dialog";
 import { Empty } from "../../ui/Empty";
 import { Form } from "../../ui/Form";
-import { Loaded } from "../../ui/Loaded";
+import { Awaited, Loaded } from "../../ui/Loaded";
 import { useFilters } from "../../ui/useFilters";
 import { JobInDialog } from "../jobs/JobWatch";
 import { Page } from "../session/Page";
@@ -62,6 +62,7 @@ export function RunsPage() {
   );
   return (
     <Page title="Runs" about="How models did on MedRCube and DDx-TRACE." actions={actions}>
+      <Awaited query={datasets} />
       {datasets.data && !dataset ? (
         <Empty
           title="No dataset that takes runs"

@@ -45,7 +45,10 @@ export function BesideScan<Data>({
           </KeyButton>
           <h1>{titleOf(data)}</h1>
         </div>
-        <div className="panel-body">{children(data)}</div>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
+        <div className="panel-body" tabIndex={0}>
+          {children(data)}
+        </div>
       </main>
     </div>
   );

@@ -5,7 +5,7 @@ import { api, call, type Schemas } from "../../api/client";
 import { CHECKS, codesOf, count, number, percent, when } from "../../domain/vocabulary";
 import { Dialog } from "../../ui/Dialog";
 import { Empty } from "../../ui/Empty";
-import { Loaded } from "../../ui/Loaded";
+import { Awaited, Loaded } from "../../ui/Loaded";
 import { Clipped, Rows, To } from "../../ui/Rows";
 import { useFilters } from "../../ui/useFilters";
 import { NewBatchButton } from "../batches/NewBatchPage";
@@ -56,6 +56,7 @@ export function ScoringPage() {
       about="Rules and models point readers to likely errors. Nothing here counts as a verdict."
       actions={actions}
     >
+      <Awaited query={datasets} />
       {datasets.data && !dataset ? (
         <Empty title="No traces yet" hint="Import some, and the rule checks run by themselves." />
       ) : (

@@ -43,7 +43,7 @@ export function TopBar({ title, children }: { title: string; children?: ReactNod
         </Menu.Target>
         <Menu.Dropdown>
           <Menu.Item component={Link} to="/account">
-            Password and tokens
+            Sign-in and tokens
           </Menu.Item>
           <Menu.Item component="a" href="/api/v1/docs/">
             API reference

@@ -83,10 +83,7 @@ class Writer {
     const gone = this.upTo(line.start, true);
     const cells = line.cells.map((runs) => this.runs(runs));
     cells.at(-1)?.push(...this.upTo(line.end));
-    const role =
-      line.kind === "heading"
-        ? { role: "heading", "aria-level": 4 }
-        : line.kind === "item" && { role: "listitem" };
+    const role = line.kind === "heading" && { role: "heading", "aria-level": 4 };
     return (
       <Fragment key={line.start}>
         {gone.length > 0 && <div className="line">{gone}</div>}
