@@ -31,7 +31,7 @@ demo: install
 
 test: install browser
 	cd frontend && npm run --silent test
-	.venv/bin/pytest -m "not install" --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	.venv/bin/pytest -m "not install" --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-install: install browser
 	.venv/bin/pytest -m install

@@ -1,1 +1,1 @@
-"""Speed and memory against their targets. docs/benchmarks.md gives the method. It needs Linux."""
+"""Speed and memory against their targets. docs/performance.md gives the method. It needs Linux."""

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -180,3 +181,12 @@ class Person:
         export = self.post("exports/", {"batch": batch, "format": format})
         self.finished(export["job"])
         return self.get(f"exports/{export['id']}/file/")
+
+
+def install(python, *arguments):
+    """Into another environment, with uv where there is one, since it is several times quicker."""
+    uv = shutil.which("uv")
+    tool = (
+        [uv, "pip", "install", "--python", python] if uv else [python, "-m", "pip", "install", "--no-compile"]
+    )
+    subprocess.run([*tool, "--quiet", *arguments], check=True)

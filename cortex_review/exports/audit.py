@@ -1,4 +1,7 @@
-"""The `audit` format: every item of a batch, with all that was said about it. See docs/exports.md."""
+"""The `audit` format: every item of a batch, with all that was said about it.
+
+See docs/reference/exports.md.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

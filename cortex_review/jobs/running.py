@@ -171,10 +171,11 @@ def _execute(run: Run) -> Any:
             fail(run.job, run.row(), cause_of(fault))
         raise
     with transaction.atomic():
-        if run.row().update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now()):
-            _clean_up(run.job)
+        done = run.row().update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now())
         for follower in TASKS[run.job.kind].followers:
             follower(run.job)
+    if done:
+        _clean_up(run.job)
     return result
 
 
@@ -189,7 +190,7 @@ def fail(job: Job, row: QuerySet[Job], cause: str) -> None:
 
 def _clean_up(job: Job) -> None:
     if clean_up := TASKS[job.kind].clean_up:
-        transaction.on_commit(lambda: clean_up(**job.arguments))
+        clean_up(**job.arguments)
 
 
 def stop_job(job: Job) -> None:

@@ -9,7 +9,7 @@ _RUN = """async (within) => {
     const { violations } = await axe.run(within ?? document, { resultTypes: ["violations"] });
     return violations
         .filter(({ impact }) => ["serious", "critical"].includes(impact))
-        .flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 150)} ${node.any[0]?.message ?? ""}`));
+        .map(({ id, nodes: [node] }) => `${id}: ${node.html.slice(0, 150)} ${node.failureSummary}`);
 }"""
 
 

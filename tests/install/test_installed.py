@@ -9,7 +9,7 @@ import pytest
 
 from tests.browser import chromium
 from tests.browser.screen import Pane, choose_password, sign_in
-from tests.servers import Site
+from tests.servers import Site, install
 from tests.support import ROOT
 
 pytestmark = pytest.mark.install
@@ -21,13 +21,9 @@ def test_the_demo_and_serve_work_from_a_wheel_built_from_a_git_url(tmp_path):
     for name in ("git", "git-upload-pack", "sh"):
         (tools / name).symlink_to(shutil.which(name))
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
-
-    def pip(*arguments):
-        command = [tmp_path / "venv/bin/pip", "--quiet", "--disable-pip-version-check", *arguments]
-        subprocess.run(command, check=True, cwd=tmp_path, env={**os.environ, "PATH": str(tools)})
-
-    pip("wheel", "--no-deps", f"git+{ROOT.as_uri()}")
-    pip("install", "--no-compile", "--constraint", ROOT / "requirements.txt", *tmp_path.glob("*.whl"))
+    wheel = [tmp_path / "venv/bin/pip", "wheel", "--quiet", "--no-deps", f"git+{ROOT.as_uri()}"]
+    subprocess.run(wheel, check=True, cwd=tmp_path, env={**os.environ, "PATH": str(tools)})
+    install(tmp_path / "venv/bin/python", "--constraint", ROOT / "requirements.txt", *tmp_path.glob("*.whl"))
 
     command = tmp_path / "venv/bin/cortex-review"
     with Site(tmp_path, command, PATH=str(tools)) as site, chromium.launched() as browser:

@@ -11,6 +11,7 @@ import pytest
 from cortex_review.exports.exporting import create_export
 from tests.exports.release import opened, studied
 from tests.reviews.work import content_of, exported
+from tests.servers import install
 
 pytestmark = pytest.mark.install
 HERE = Path(__file__).parent
@@ -23,10 +24,7 @@ def test_datasets_and_mlcroissant_load_the_bundle_and_the_training_files(api, ad
         (tmp_path / f"{format}.jsonl").write_bytes(content_of(create_export(batch, format)))
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     python = tmp_path / "venv/bin/python"
-    subprocess.run(
-        [python, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", "-r", HERE / "loaders.txt"],
-        check=True,
-    )
+    install(python, "--no-deps", "-r", HERE / "loaders.txt")
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
     found = json.loads(subprocess.check_output([python, HERE / "load_exports.py", tmp_path], env=offline))
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from cortex_review.jobs.models import Job
-from cortex_review.scans import cache
 from cortex_review.scans.models import Scan
 from cortex_review.scans.readers import dicom_files
+from cortex_review.store.files import scratch_folder
 from tests.scans.builders import phantom, write_dicom, write_nifti_as
 from tests.scans.viewing import add
 
@@ -43,7 +43,7 @@ def test_a_corrupt_nifti_fails_alone_with_its_cause(viewer, folder, damage, caus
     add(folder)
     assert cause in viewer.refusal("bad.nii.gz")
     assert np.array_equal(viewer.values("good.nii"), phantom())
-    assert list(cache.scratch_folder().iterdir()) == []
+    assert list(scratch_folder().iterdir()) == []
 
 
 def test_an_image_cut_short_in_its_pixels_is_named(viewer, folder):

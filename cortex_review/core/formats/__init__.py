@@ -1,4 +1,4 @@
-"""One module for each benchmark format. docs/formats.md says how to add one."""
+"""One module for each benchmark format. docs/architecture.md says how to add one."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol

@@ -21,7 +21,8 @@ MEMBER_COUNT_LIMIT = 50_000
 INFLATION_LIMIT = 500
 
 # pydicom quotes header values when it complains, and those may be a patient's name or dates.
-logging.getLogger("pydicom").disabled = True
+# Merely disabling its logger would be undone whenever Django is set up again, as Celery does.
+logging.getLogger("pydicom").propagate = False
 warnings.filterwarnings("ignore", module=r"pydicom\b")
 
 Place = Path | zipfile.Path

@@ -158,7 +158,7 @@ function HeatMap({ run, onPick }: { run: Run; onPick(behind: Behind): void }) {
                   <td key={task}>
                     <button
                       type="button"
-                      aria-label={`${title}: ${correct} of ${n}`}
+                      title={`${title}: ${correct} of ${n}`}
                       style={{
                         background: `color-mix(in oklab, #1864ab ${100 * (accuracy ?? 0)}%, #a32a2a)`,
                       }}
