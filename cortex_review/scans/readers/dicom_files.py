@@ -23,6 +23,7 @@ INFLATION_LIMIT = 500
 # pydicom quotes header values when it complains, and those may be a patient's name or dates.
 # Merely disabling its logger would be undone whenever Django is set up again, as Celery does.
 logging.getLogger("pydicom").propagate = False
+logging.getLogger("pydicom").addFilter(lambda record: False)
 warnings.filterwarnings("ignore", module=r"pydicom\b")
 
 Place = Path | zipfile.Path
