@@ -9,6 +9,7 @@ from cortex_review.core.tables import has_column, parse_table
 
 ID_LIMIT = 100_000
 FILE_LIMIT = 20 << 20
+_WORDS = re.compile(r"[^\W\d_]{2} [^\W\d_]{2}")
 
 
 def parse_ids(text: str, name: str) -> list[str]:
@@ -41,6 +42,10 @@ def _from_json(text: str, name: str) -> list[str]:
 
 
 def _from_lines(text: str, name: str) -> list[str]:
+    # With no column name to go by, a title is a first line of words, set apart from ids that are not.
+    title, gap, rest = [*text.lstrip().split("\n", 2), "", ""][:3]
+    if _WORDS.search(title) and not gap.strip(",;\t ") and rest.strip(",;\t\n ") and not _WORDS.search(rest):
+        text = rest
     lines = [line for line in text.split("\n") if not re.match(r"\s*(#|sep=.$|$)", line)]
     # Spaces part the ids of a single line only, since an id may hold one.
     delimiter = max(",;\t " if len(lines) == 1 else ",;\t", key=lambda mark: (mark in text, mark != " "))

@@ -61,3 +61,8 @@ def test_a_list_of_ids_reads_the_same_however_it_was_saved(saved):
 def test_a_list_that_cannot_be_read_says_why(text, cause):
     with pytest.raises(UserError, match=f"ids.txt.*{cause}"):
         parse_ids(text, "ids.txt")
+
+
+def test_a_title_over_a_bare_column_of_ids_is_not_one_of_them():
+    assert parse_ids("Chosen for review;\n;\na1;\n\n003;\n", "ids") == ["a1", "003"]
+    assert parse_ids("left lung\n\nright lung\n", "ids") == ["left lung", "right lung"]
