@@ -2,6 +2,7 @@
 
 import re
 
+from allauth.socialaccount.models import SocialAccount
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
@@ -51,6 +52,7 @@ def change_person(user: User, by: User | None, role: str | None = None, active: 
         user.is_active = active
         user.invitations.all().delete()
         user.tokens.all().delete()
+        SocialAccount.objects.filter(user=user).delete()
     user.save(update_fields=["role", "is_active"])
 
 

@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.conf import settings
 from django.contrib import auth
+from django.contrib.sessions.backends.base import UpdateError
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 
 from cortex_review.accounts.audit import log_event
@@ -34,12 +37,16 @@ def idle_time_out(
     def middleware(request: HttpRequest) -> HttpResponse:
         if settings.IDLE_SECONDS and auth.SESSION_KEY in request.session:
             still, now = request.headers.get("X-Idle-Seconds", ""), time.time()
-            noted = request.session.setdefault("active_at", now)
+            noted = request.session.get("active_at")
             active_at = now - (int(still[:9]) if still.isascii() and still.isdigit() else 0)
-            if now - noted > settings.IDLE_SECONDS:
+            if noted and now - noted > settings.IDLE_SECONDS:
                 auth.logout(request)
-            elif active_at - noted > _NOTED_EVERY:
+            elif not noted or active_at - noted > _NOTED_EVERY:
                 request.session["active_at"] = active_at
+                # Saved here, since Django's own save would turn a good answer into a 400 on a full disk.
+                with suppress(UpdateError, DatabaseError):
+                    request.session.save()
+                request.session.modified = False
         return get_response(request)
 
     return middleware

@@ -17,6 +17,7 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.accounts.second_factor import has_second_factor
 from cortex_review.accounts.sessions import sign_in
+from cortex_review.core.errors import UserError
 from cortex_review.core.text import storable
 
 PROVIDER = "oidc"
@@ -34,24 +35,23 @@ def start(request: HttpRequest) -> HttpResponse:
         return _refusal("failed")
 
 
-def _person(subject: str, claims: dict[str, Any]) -> User | None:
+def _person(subject: str, claims: dict[str, Any]) -> User:
     """An admin adds people. The claim finds one the first time, and the provider's own id from then on."""
     issuer = hashlib.sha256(settings.OIDC_URL.encode()).hexdigest()[:16]
     uid = hashlib.sha256(subject.encode(errors="replace")).hexdigest()
-    if known := SocialAccount.objects.filter(provider=issuer, uid=uid).first():
+    if known := SocialAccount.objects.filter(provider=issuer, uid=uid, user__is_active=True).first():
         return known.user
-    name = claims.get(settings.OIDC_CLAIM)
-    if not isinstance(name, str) or (
-        settings.OIDC_CLAIM == "email" and claims.get("email_verified") is not True
-    ):
-        return None
+    if not isinstance(name := claims.get(settings.OIDC_CLAIM), str):
+        raise UserError(f"the provider sent no {settings.OIDC_CLAIM} claim")
     name = User.normalize_username(storable(name))
+    if settings.OIDC_CLAIM == "email" and claims.get("email_verified") is not True:
+        raise UserError(f"the provider does not say that {name} is verified")
     user = User.objects.filter(username__iexact=name, is_active=True).first()
     # Lookups ignore more than case: to PostgreSQL, a dotless i is an i.
     if not user or user.username.lower() != name.lower():
-        return None
+        raise UserError(f"no active person is called {name}")
     if SocialAccount.objects.filter(provider=issuer, user=user).exists():
-        return None
+        raise UserError(f"{name} is tied to another account there; deactivating and reactivating unties them")
     if not has_second_factor(user):
         SocialAccount.objects.create(user=user, provider=issuer, uid=uid)
         log_event(user, "sign_on_linked", user.username)
@@ -61,9 +61,11 @@ def _person(subject: str, claims: dict[str, Any]) -> User | None:
 class Adapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> NoReturn:
         said = sociallogin.account.extra_data
-        user = _person(sociallogin.account.uid, said.get("id_token", {}) | said.get("userinfo", {}))
-        if not user or not user.is_active:
-            raise ImmediateHttpResponse(_refusal("unknown"))
+        try:
+            user = _person(sociallogin.account.uid, said.get("id_token", {}) | said.get("userinfo", {}))
+        except UserError as fault:
+            log_event(None, "sign_on_refused", str(fault))
+            raise ImmediateHttpResponse(_refusal("unknown")) from None
         if has_second_factor(user):
             raise ImmediateHttpResponse(_refusal("second_factor"))
         sign_in(request, user, by_provider=True)

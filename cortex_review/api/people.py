@@ -13,6 +13,7 @@ from cortex_review.accounts.second_factor import remove_second_factor
 from cortex_review.api.access import caller
 from cortex_review.api.resource import Resource
 from cortex_review.batches.staffing import deactivate
+from cortex_review.core.errors import UserError
 
 
 class ExperienceSerializer(serializers.Serializer):
@@ -81,6 +82,8 @@ class People(Resource):
     @extend_schema(request=None, responses=PersonSerializer, summary="Remove a lost second factor")
     @action(["post"], detail=True, url_path="second-factor/remove")
     def remove_second_factor(self, request: Request, pk: int) -> Response:
+        if self.get_object() == caller(request):
+            raise UserError("Remove your own under Sign-in and tokens, which asks for your password.")
         remove_second_factor(self.get_object(), caller(request))
         return Response(PersonSerializer(self.get_object()).data)
 

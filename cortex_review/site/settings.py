@@ -59,6 +59,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     }
+else:
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("application_name", "cortex-review")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 if BUCKET:

@@ -120,6 +120,9 @@ def _begin(job: Job, name: str, files: list[Path]) -> Import:
 
 
 def _abandon(origin: Import) -> None:
+    # Its commit may have landed though the answer never came.
+    if Import.objects.filter(pk=origin.pk, complete=True).exists():
+        return
     while chunk := list(origin.records.values_list("pk", flat=True)[:_CHUNK]):
         Record.objects.filter(pk__in=chunk).only("pk").delete()
     with transaction.atomic():

@@ -21,7 +21,7 @@ MANIFEST, DATABASE = "manifest.json", "database.sqlite3"
 _PIECE = 1 << 20
 
 
-def back_up(path: Path, report: Report = lambda share: None, pictures: bool = True) -> dict[str, Any]:
+def back_up(path: Path, report: Report = lambda share: None) -> dict[str, Any]:
     manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "version": VERSION}
     manifest["made_at"] = timezone.now().isoformat(timespec="seconds")
     with TemporaryDirectory(dir=scratch_folder()) as scratch, written_whole(path) as file:
@@ -29,7 +29,7 @@ def back_up(path: Path, report: Report = lambda share: None, pictures: bool = Tr
         copy_out(database := Path(scratch, DATABASE), lambda share: report(share / 2))
         # Listed second: a picture is stored before any row names it, and is never deleted.
         figures = shared_folder("figures")
-        names = [name for name in files_in(figures) if not name.endswith(".part")] if pictures else []
+        names = [name for name in files_in(figures) if not name.endswith(".part")]
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             packed.writestr(MANIFEST, json.dumps(manifest))
             packed.writestr(SECRET_FILE, settings.SECRET_KEY)
@@ -42,8 +42,8 @@ def back_up(path: Path, report: Report = lambda share: None, pictures: bool = Tr
 
 
 def keep_a_copy(before: str) -> Path:
-    """Of the database, ahead of something that changes all of it. Neither such thing removes a picture."""
+    """Ahead of something that changes the whole database."""
     (folder := Path(settings.HOME, "backups")).mkdir(exist_ok=True)
     path = folder / f"before-{before}-{timezone.now():%Y%m%d-%H%M%S}.zip"
-    back_up(path, pictures=False)
+    back_up(path)
     return path

@@ -27,6 +27,7 @@ from cortex_review.store.files import files_in, remove, shared_folder, writing
 from cortex_review.upkeep.setup import prepare_store
 
 _LEAST_FREE = 1e9
+_DAMAGED = "If the disk is sound and has room, restore a backup into a new home folder."
 Status = Literal["ok", "warning", "failed", "skipped"]
 
 
@@ -37,7 +38,11 @@ class Finding(NamedTuple):
 
 
 def _database() -> tuple[Status, str]:
-    prepare_store()
+    try:
+        prepare_store(upgrade=False)
+    except DatabaseError as fault:
+        advice = _DAMAGED if connection.vendor == "sqlite" else "Check that it is running, and DATABASE_URL."
+        return "failed", f"{first_line(fault)}. {advice}"
     if connection.vendor == "postgresql":
         durable = all(_ask(f"SHOW {name}") != "off" for name in ("fsync", "synchronous_commit"))
         if not durable:
@@ -50,7 +55,7 @@ def _database() -> tuple[Status, str]:
             f"PostgreSQL {_ask('SHOW server_version').split()[0]} answers, and its tables are up to date.",
         )
     if (found := _ask("PRAGMA quick_check(1)")) != "ok":
-        return "failed", f"SQLite finds damage: {found}. Restore a backup."
+        return "failed", f"SQLite finds damage: {found}. {_DAMAGED}"
     return "ok", f"{connection.settings_dict['NAME']} is whole, and its tables are up to date."
 
 

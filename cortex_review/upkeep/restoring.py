@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,19 +14,15 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from cortex_review.accounts.audit import log_event
-from cortex_review.accounts.models import User
 from cortex_review.core.archives import unzip
 from cortex_review.core.errors import Conflict, UserError
 from cortex_review.core.home import SECRET_FILE, store_secret
-from cortex_review.core.text import count
 from cortex_review.jobs.models import UNFINISHED, Job
-from cortex_review.jobs.sweeper import SILENCE
-from cortex_review.reviews.models import Review
 from cortex_review.scans.models import Scan
 from cortex_review.store.files import files_in, remove, scratch_folder, shared_folder, writing
-from cortex_review.traces.models import Dataset, Record
 from cortex_review.upkeep.backing_up import DATABASE, FORMAT, FORMAT_VERSION, MANIFEST, keep_a_copy
 from cortex_review.upkeep.copying import Report, copy_in, migrate_file
+from cortex_review.upkeep.occupancy import alone, contents, described, holds_work
 from cortex_review.upkeep.versions import refuse_if_newer
 
 _SMALL = 10_000
@@ -35,15 +31,12 @@ _CUT_OFF = "It had not finished when the backup was made. Run it again."
 
 def restore(path: Path, overwrite: bool, report: Report = lambda share: None) -> dict[str, Any]:
     manifest, secret = _labels(path)
-    in_use = any(model.objects.exists() for model in (User, Dataset, Scan))
-    if in_use and not overwrite:
+    if (in_use := holds_work()) and not overwrite:
         raise Conflict(
-            f"This installation is in use: it has {described(_counts())}. Restore into an empty one, "
+            f"This installation is in use: it has {described(contents())}. Restore into an empty one, "
             "or give --overwrite to replace all of it."
         )
-    if Job.objects.filter(status=Job.Status.RUNNING, heard_at__gt=timezone.now() - SILENCE).exists():
-        raise Conflict("A job is running. Stop serve and its workers, wait half a minute, and try again.")
-    with TemporaryDirectory(dir=scratch_folder()) as scratch:
+    with TemporaryDirectory(dir=scratch_folder()) as scratch, alone() if in_use else nullcontext():
         database = unzip(path, Path(scratch)) / DATABASE
         _bring_up_to_date(database, path.name)
         replaced = keep_a_copy("restore") if in_use else None
@@ -52,28 +45,20 @@ def restore(path: Path, overwrite: bool, report: Report = lambda share: None) ->
                 kept.write((figures / name).read_bytes())
         _forget_what_was_made()
         copy_in(database, report)
-    store_secret(settings.HOME, secret)
+        store_secret(settings.HOME, secret)
+        _settle()
+    log_event(None, "restored", path.name, made_at=manifest["made_at"])
+    return {"made_at": manifest["made_at"], **contents(), "replaced": replaced and str(replaced)}
+
+
+def _settle() -> None:
+    """The rows tell of prepared scans and of running jobs, and neither came with them."""
     volumes = Scan.objects.filter(pictures__isnull=True)
     volumes.filter(status__in=[Scan.Status.READY, Scan.Status.PREPARING]).update(status=Scan.Status.FOUND)
     volumes.update(cached_bytes=0)
     Job.objects.filter(status__in=UNFINISHED).update(
         status=Job.Status.FAILED, error=_CUT_OFF, finished_at=timezone.now()
     )
-    log_event(None, "restored", path.name, made_at=manifest["made_at"])
-    return {"made_at": manifest["made_at"], **_counts(), "replaced": replaced and str(replaced)}
-
-
-def _counts() -> dict[str, int]:
-    return {
-        "people": User.objects.count(),
-        "traces": Record.objects.current().count(),
-        "reviews": Review.objects.count(),
-    }
-
-
-def described(counts: dict[str, Any]) -> str:
-    people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
-    return f"{people}, {count(counts['traces'], 'trace')} and {count(counts['reviews'], 'review')}"
 
 
 def _labels(path: Path) -> tuple[dict[str, Any], str]:

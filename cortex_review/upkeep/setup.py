@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from cortex_review.core.errors import UserError
 from cortex_review.core.home import home_folder, store_secret, stored_secret
 from cortex_review.jobs.broker import create_broker
 from cortex_review.upkeep.backing_up import keep_a_copy
@@ -34,7 +35,7 @@ def prepare_home() -> None:
             store_secret(home, secrets.token_urlsafe(50))
 
 
-def prepare_store() -> None:
+def prepare_store(upgrade: bool = True) -> None:
     with _one_at_a_time():
         if connection.vendor == "postgresql":
             # Other machines do not share the file lock. Closing the connection gives this one up.
@@ -43,8 +44,10 @@ def prepare_store() -> None:
         applied = executor.loader.applied_migrations
         refuse_if_newer(applied, executor.loader, "The database")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if applied and not upgrade:
+                raise UserError("It is from an earlier version. Start `serve` to upgrade it.")
             if applied and connection.vendor == "sqlite":
-                print(f"Upgrading. The database as it was is in {keep_a_copy(VERSION)}.", file=sys.stderr)
+                print(f"Upgrading. Everything as it was is in {keep_a_copy(VERSION)}.", file=sys.stderr)
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         connection.close()
         create_broker()

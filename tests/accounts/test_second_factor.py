@@ -67,6 +67,7 @@ def test_it_can_be_removed(phone, signed_in, api, admin, first, by):
         ok(signed_in.send(f"{FACTOR}remove/", {"current": PASSWORD}), 204)
     elif by == "admin":
         assert [one["has_second_factor"] for one in ok(api(admin).get("/api/v1/people/"))] == [False, True]
+        ok(api(admin).post(f"/api/v1/people/{admin.pk}/second-factor/remove/"), 400)
         ok(api(admin).post(f"/api/v1/people/{first.pk}/second-factor/remove/"))
     else:
         call_command("reset_password", "first", "--remove-second-factor")

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from cortex_review.accounts.credentials import invite, set_password
@@ -114,3 +115,15 @@ def test_the_idle_time_out_can_be_turned_off(signed_in, monkeypatch, settings):
     settings.IDLE_SECONDS, later = 0, time.time() + 86_400
     monkeypatch.setattr(time, "time", lambda: later)
     ok(signed_in.get("/api/v1/queue/"))
+
+
+def test_a_request_succeeds_though_the_time_of_its_login_cannot_be_noted(signed_in, monkeypatch):
+    def refuse(execute, sql, *more):
+        if sql.startswith("UPDATE"):
+            raise OperationalError("database or disk is full")
+        return execute(sql, *more)
+
+    later = time.time() + 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    with connection.execute_wrapper(refuse):
+        ok(signed_in.get("/api/v1/queue/"))

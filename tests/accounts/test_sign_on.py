@@ -3,7 +3,7 @@
 import pytest
 import requests
 
-from cortex_review.accounts.models import User
+from cortex_review.accounts.models import Event, User
 from cortex_review.accounts.people import add_person, change_person
 from cortex_review.accounts.second_factor import add_second_factor
 from tests.accounts.browser import SESSION, Browser, code_for
@@ -59,6 +59,9 @@ def test_someone_whom_an_admin_added_is_signed_in_and_nobody_else_with_their_add
     assert sign_on("reader", onward="https://elsewhere.invalid/") == ("/", ADDRESS)
     change_person(reader, None, active=False)
     assert sign_on("reader") == ("/sign-in?refused=unknown", None)
+    change_person(reader, None, active=True)
+    assert sign_on("namesake") == ("/queue", ADDRESS)
+    assert "is verified" in Event.objects.filter(action="sign_on_refused").earliest("pk").subject
 
 
 def test_nobody_is_added_by_signing_on_and_the_operator_chooses_the_claim(reader, first, settings):

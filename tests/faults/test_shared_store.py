@@ -63,7 +63,7 @@ def test_two_workers_share_the_work_and_every_file_goes_through_the_bucket(tmp_p
         keys = [one["Key"] for one in store.client.list_objects_v2(Bucket="study")["Contents"]]
         assert {key.split("/")[1] for key in keys} == {"cache", "previews", "exports", "figures"}
         on_disk = {file.name for site in (web, *workers) for file in site.home.rglob("*") if file.is_file()}
-        assert on_disk == {"secret-key", "setup.lock", "address"}
+        assert on_disk == {"secret-key", "setup.lock", "running.lock", "address"}
 
         # A slab that has gone is made again. A store that has gone is not mistaken for that.
         store.client.delete_object(Bucket="study", Key=next(key for key in keys if key.endswith(".slab")))

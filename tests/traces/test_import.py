@@ -5,7 +5,7 @@ import pytest
 from cortex_review.core.errors import UserError
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
-from cortex_review.traces import loading
+from cortex_review.traces import importing, loading
 from cortex_review.traces.models import Dataset, Import, Record
 from tests.reviews.work import import_files, load, make_batch, ok, spread, take
 from tests.support import STAGES, record, shared, write_records
@@ -141,3 +141,9 @@ def test_an_import_that_died_is_never_seen_and_the_next_clears_it_away(api, admi
     assert client.get(f"/api/v1/records/{Record.objects.first().pk}/").status_code == 404
     assert counts(load(spread(1))) == (1, 0, 0, 0)
     assert Record.objects.count() == 1
+
+
+def test_an_import_whose_last_commit_landed_unanswered_is_not_cleared_away():
+    load([record("one")])
+    importing._abandon(Import.objects.get())
+    assert Record.objects.current().count() == 1

@@ -4,13 +4,15 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psycopg
 import pytest
+from django.core.management import call_command
 from django.db.migrations.recorder import MigrationRecorder
 
 from cortex_review.core.errors import UserError
 from cortex_review.upkeep.restoring import restore
 from cortex_review.upkeep.setup import prepare_store
-from tests.servers import Site, until
+from tests.servers import Site
 from tests.services import postgres
 from tests.support import ROOT, record, submission, write_nifti
 
@@ -46,6 +48,8 @@ def test_every_row_and_picture_goes_from_sqlite_into_postgresql_and_back(tmp_pat
         before, after = contents(STORED, tmp_path / "a"), contents(tmp_path / "again.zip", tmp_path / "b")
         assert any(name.startswith("figures/") for name in before)
         assert {name: after[name] for name in before} == before
+        with psycopg.connect(database.url, application_name="cortex-review"):
+            assert "Stop them all" in site.run("restore", STORED, "--overwrite", status=1).stderr
         # New rows follow the restored ones.
         assert site.json("create_batch", "later", "--dataset", "cortex", "--reviewers", "first")["id"] == 2
         audit = site.run("export_traces", "--batch", "pilot", "--format", "audit", "--out", "-").stdout
@@ -76,13 +80,27 @@ def test_a_backup_made_while_someone_reads_is_whole_and_replaces_live_work_only_
 
         assert f"600 traces and {read} reviews" in site.run("restore", "night.zip", status=1).stderr
         assert len(admin.export(1, "source")) == read
-        until(lambda: all(job["finished_at"] for job in admin.get("jobs/")["results"]))
+        assert "Stop them all" in site.run("restore", "night.zip", "--overwrite", status=1).stderr
+        site.server.terminate()
+        site.server.wait()
         restored = site.json("restore", "night.zip", "--overwrite")
+        site.serve()
         assert 0 < restored["reviews"] < read
         # This export has the id of the one made before, whose file must not be served for it.
         assert len(admin.export(1, "source")) == restored["reviews"]
         assert admin.picture("chest.nii.gz") == picture
         assert len(contents(restored["replaced"], tmp_path / "kept")["reviews_review"]) == read
+
+
+def test_a_backup_replaces_neither_another_kind_of_file_nor_a_good_one_with_nothing(db, tmp_path):
+    for name, data, cause in (
+        ("good.zip", STORED.read_bytes(), "is empty"),
+        ("notes", b"Notes", "not an earlier"),
+    ):
+        (tmp_path / name).write_bytes(data)
+        with pytest.raises(UserError, match=cause):
+            call_command("backup", tmp_path / name)
+        assert (tmp_path / name).read_bytes() == data
 
 
 def changed(folder, name, change):

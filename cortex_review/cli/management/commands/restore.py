@@ -7,7 +7,8 @@ from django.core.management import CommandParser
 
 from cortex_review.cli import terminal
 from cortex_review.core.home import SECRET_FILE, stored_secret
-from cortex_review.upkeep.restoring import described, restore
+from cortex_review.upkeep.occupancy import described
+from cortex_review.upkeep.restoring import restore
 
 
 class Command(terminal.Command):
@@ -31,4 +32,6 @@ class Command(terminal.Command):
         summary = f"Restored {described(result)}, as they were at {result['made_at']}."
         if result["replaced"]:
             summary += f"\nWhat was here is in {result['replaced']}."
-        self.conclude(options, result, f"{summary}\nIf serve or a worker is running, start it again.")
+        else:
+            summary += "\nIf serve or a worker is already running, start it again."
+        self.conclude(options, result, summary)

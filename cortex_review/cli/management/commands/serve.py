@@ -7,6 +7,7 @@ from cortex_review.accounts.credentials import invite
 from cortex_review.accounts.people import has_admin
 from cortex_review.cli import terminal
 from cortex_review.cli.launcher import listen, run_site
+from cortex_review.upkeep.occupancy import running
 
 
 class Command(terminal.Command):
@@ -18,7 +19,10 @@ class Command(terminal.Command):
         parser.add_argument("--no-workers", action="store_true", help="when `worker` runs elsewhere")
 
     def handle(self, **options: Any) -> None:
-        run_site(listen(options["host"], options["port"]), self.announce, workers=not options["no_workers"])
+        with running():
+            run_site(
+                listen(options["host"], options["port"]), self.announce, workers=not options["no_workers"]
+            )
 
     def announce(self, address: str) -> None:
         self.say(f"CORTEX Review is running at {address}\nIts state is in {settings.HOME}. Ctrl+C stops it.")

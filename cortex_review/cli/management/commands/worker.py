@@ -14,6 +14,7 @@ from cortex_review.cli import terminal
 from cortex_review.cli.launcher import end_with_launcher
 from cortex_review.jobs.broker import QUEUES
 from cortex_review.jobs.sweeper import sweep_forever
+from cortex_review.upkeep.occupancy import running
 
 
 class Command(terminal.Command):
@@ -37,7 +38,8 @@ class Command(terminal.Command):
             threading.Thread(target=_show_health, args=[options["health_file"]], daemon=True).start()
         queues = options["queue"] or ",".join(QUEUES)
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-        current_app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *quiet])
+        with running():
+            current_app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *quiet])
 
 
 def _show_health(file: Path) -> None:

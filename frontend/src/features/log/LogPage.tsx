@@ -53,7 +53,12 @@ export function LogPage() {
                 rows={results}
                 columns={{
                   When: ({ at }) => when(at),
-                  Who: ({ actor }) => actor ?? <span className="dim">Command line</span>,
+                  Who: ({ actor, action }) =>
+                    actor ?? (
+                      <span className="dim">
+                        {action === "sign_on_refused" ? "A stranger" : "Command line"}
+                      </span>
+                    ),
                   Action: ({ action }) => nameOf(action),
                   Subject: ({ subject }) => <Clipped>{subject}</Clipped>,
                   Detail: ({ detail }) => (

@@ -72,6 +72,7 @@ function SecondFactor() {
         onClose={reload}
         title={on ? "Remove your second factor" : "Add a second factor"}
         closeOnClickOutside={false}
+        closeOnEscape={false}
       >
         {on ? (
           <Form action="Remove" onSubmit={remove}>
@@ -105,7 +106,8 @@ function Tokens() {
       }
     >
       <Text size="sm" c="dimmed">
-        A script that sends <Code>Authorization: Token …</Code> acts as you. A token is shown only once.
+        A script that sends <Code>Authorization: Token …</Code> acts as you. A token is shown only once, and
+        outlasts a new password or second factor.
       </Text>
       <Fault error={error} />
       {make.data && <Secret label="New token" value={make.data.token} />}

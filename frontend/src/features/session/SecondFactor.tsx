@@ -1,4 +1,4 @@
-import { Button, Code, Group, Stack, Text } from "@mantine/core";
+import { Button, Code, CopyButton, Group, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, call } from "../../api/client";
@@ -29,7 +29,18 @@ export function AddSecondFactor({ onDone }: { onDone(): void }) {
         <Code block fz="sm" ta="center" style={{ columns: 2 }}>
           {recovery.join("\n")}
         </Code>
-        <Button onClick={onDone}>I have kept them</Button>
+        <Group grow>
+          {window.isSecureContext && (
+            <CopyButton value={recovery.join("\n")}>
+              {({ copied, copy }) => (
+                <Button variant="default" onClick={copy}>
+                  {copied ? "Copied" : "Copy"}
+                </Button>
+              )}
+            </CopyButton>
+          )}
+          <Button onClick={onDone}>I have kept them</Button>
+        </Group>
       </Stack>
     );
   return (

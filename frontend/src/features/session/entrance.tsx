@@ -135,7 +135,7 @@ export function CurrentPassword({ label = "Current password" }: { label?: string
 
 const REFUSALS = new Map([
   ["failed", "The identity provider did not sign you in. Try again, or use your password."],
-  ["unknown", "The identity provider knows you, but you have no account here. Ask an admin to add you."],
+  ["unknown", "Your account there matches nobody here. Ask an admin: their log says why."],
   ["second_factor", "You have a second factor here, so sign in with your password and a code."],
 ]);
 
