@@ -13,7 +13,7 @@ from typing import Any
 import requests
 
 from benchmarks import label_studio
-from benchmarks.measuring import peak_memory, timed
+from benchmarks.measuring import peak_memory, timed, watched
 from benchmarks.release import PATIENTS, SCANS, scan_name, write_release
 from benchmarks.results import Result
 from benchmarks.scans import Scans
@@ -168,11 +168,24 @@ def full_size(scans: Scans, peer: Path | None = None) -> Iterator[Result]:
         whole.export("audit")
         yield Result("Audit export, with every verdict", ours["audit"], "s")
         yield Result("Audit export's memory", ours["audit memory"], "MiB", at_most=250)
+    with Site(Path(mkdtemp(dir=scans.folder))) as site:
+        site.person("admin", "admin")
+        ours["command"], memory = timed(
+            lambda: watched(site.start("import_traces", *whole.files, "--dataset", "d"))
+        )
+    yield Result("`import_traces`, SQLite", ours["command"], "s")
+    yield Result("Its memory, in all its processes", memory, "MiB", at_most=250)
     if peer:
         theirs = label_studio.measure(peer, whole.files, Path(mkdtemp(dir=scans.folder)), READS)
         yield from _rows(theirs, "Label Studio", None)
+        yield Result(
+            "`import_traces`, against Label Studio",
+            theirs["import"] / ours["command"],
+            "× faster",
+            at_least=3,
+        )
         for name, key, least in (
-            ("Import", "import", 3),
+            ("Import by upload", "import", None),
             ("Next trace", "next", 20),
             ("Submit", "submit", 6),
             ("Export", "source", 20),

@@ -1,6 +1,8 @@
 import re
+import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,3 +25,19 @@ def peak_memory(pid: int) -> float:
             peaks.append(int(found[0]) / 1024)
             (folder / "clear_refs").write_text("5")
     return max(peaks)
+
+
+def watched(process: subprocess.Popen[bytes]) -> float:
+    """Waits for it, and gives in MiB the most that it and its children held between them."""
+    peak = 0.0
+    while process.poll() is None:
+        with suppress(OSError, IndexError):
+            family = [
+                process.pid,
+                *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split(),
+            ]
+            statuses = (Path(f"/proc/{pid}/status").read_text() for pid in family)
+            peak = max(peak, sum(int(re.findall(r"VmHWM:\s+(\d+)", one)[0]) for one in statuses) / 1024)
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return peak

@@ -5,12 +5,15 @@ import pickle
 import signal
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from cortex_review.core.errors import UserError
 
 Value = TypeVar("Value")
+_AHEAD = 4
 # Not multiprocessing, which would load the whole of the parent's program again.
 _CHILD = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
@@ -52,6 +55,14 @@ def serve() -> None:
         except Exception as fault:
             yield fault
 
-    for value in values():
-        sys.stdout.buffer.write(pickle.dumps(value))
+    def send(data: bytes) -> None:
+        sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
+
+    # A few values ahead, so that this goes on while the parent waits for the disk.
+    sending: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(1) as sender:
+        for value in values():
+            sending.append(sender.submit(send, pickle.dumps(value)))
+            if len(sending) > _AHEAD:
+                sending.popleft().result()

@@ -9,13 +9,12 @@ from django.utils import timezone
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.running import run_job
 from cortex_review.scans import cache, preparing
-from cortex_review.scans.adding import add_scans
 from cortex_review.scans.models import Scan
 from cortex_review.scans.preparing import expect_scan
 from cortex_review.scans.slabs import slab_path
 from tests.scans.builders import phantom, write_nifti_as
 from tests.scans.viewing import add, scan
-from tests.support import run_queued_jobs, write_nifti
+from tests.support import run_queued_jobs
 
 VALUES = phantom((19, 10, 12))
 
@@ -122,17 +121,16 @@ def test_a_scan_excluded_while_it_waits_is_not_kept(viewer):
     assert (scan("b.nii").status, scan("b.nii").cached_bytes) == ("excluded", 0)
 
 
-def test_a_scan_that_met_a_full_disk_says_so_and_is_tried_again_later(db, tmp_path, monkeypatch):
+def test_a_scan_that_met_a_full_disk_says_so_and_is_tried_again_later(monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    add_scans.run_here("Add", path=str(write_nifti(tmp_path / "a.nii")))
     with monkeypatch.context() as patch:
         patch.setattr(cache, "keep", full)
-        preparing.request_scan(Scan.objects.get())
+        preparing.request_scan(scan("b.nii"))
         run_queued_jobs()
-    assert (Scan.objects.get().status, "disk is full" in Scan.objects.get().cause) == ("failed", True)
+    assert (scan("b.nii").status, "disk is full" in scan("b.nii").cause) == ("failed", True)
     preparing.try_scans_again()
-    preparing.request_scan(Scan.objects.get())
+    preparing.request_scan(scan("b.nii"))
     run_queued_jobs()
-    assert Scan.objects.get().status == "ready"
+    assert scan("b.nii").status == "ready"

@@ -45,7 +45,7 @@ def outline(record: Any, file_stem: str) -> Outline:
             spans.append(Span(f"reply{suffix}", part, *trimmed(text, 0, len(text))))
             continue
         try:
-            spans += [Span(stage.name + suffix, part, stage.start, stage.end) for stage in find_stages(text)]
+            spans += [Span(name + suffix, part, start, end) for name, start, end in find_stages(text)]
         except MalformedRecord as fault:
             raise MalformedRecord(f"in message {part + 1}, {fault}") from None
     question = parse_question(_asked(messages[: replies[0][0]]))
