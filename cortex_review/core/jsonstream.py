@@ -98,16 +98,14 @@ class _Window:
     def take_value(self, position: int) -> Entry:
         if not self.peek():
             raise self.error("the file is cut short")
-        too_long = f"record {position} is longer than {RECORD_LIMIT:,} characters"
-        too_deep = f"record {position} is nested more than {DEPTH_LIMIT} deep"
         try:
             value, end = _DECODER.raw_decode(self.text, self.at)
         except RecursionError:
-            raise self.error(too_deep) from None
+            raise self._too_deep(position) from None
         except json.JSONDecodeError as fault:
             ran_out = fault.msg.startswith("Unterminated") or fault.pos >= len(self.text.rstrip())
             if (ran_out and not self.ended) or fault.pos - self.at > RECORD_LIMIT:
-                raise self.error(too_long) from None
+                raise self._too_long(position) from None
             self._move(fault.pos)
             cause = "the file is cut short" if ran_out else fault.msg.removesuffix(" at").lower()
             raise self.error(f"{cause} (in record {position})") from None
@@ -115,12 +113,18 @@ class _Window:
             raise self.error(f"record {position} holds a number with too many digits") from None
         text = self.text[self.at : end]
         if len(text) > RECORD_LIMIT:
-            raise self.error(too_long)
-        if text.count("[") + text.count("{") > DEPTH_LIMIT and deeper_than(value, DEPTH_LIMIT):
-            raise self.error(too_deep)
+            raise self._too_long(position)
+        if deeper_than(value, DEPTH_LIMIT):
+            raise self._too_deep(position)
         entry = Entry(position, self.line, text, value)
         self._move(end)
         return entry
+
+    def _too_long(self, position: int) -> UserError:
+        return self.error(f"record {position} is longer than {RECORD_LIMIT:,} characters")
+
+    def _too_deep(self, position: int) -> UserError:
+        return self.error(f"record {position} is nested more than {DEPTH_LIMIT} deep")
 
     def error(self, cause: str) -> UserError:
         return UserError(f"{self.name}, line {self.line}, column {self._column() + 1}: {cause}.")
@@ -130,7 +134,9 @@ class _Window:
         return self.at - newline - 1 + (self.columns_dropped if newline < 0 else 0)
 
     def _move(self, to: int) -> None:
-        self.line += self.text.count("\n", self.at, to)
+        # Looking is many times quicker than counting, and a record on one line has none.
+        if self.text.find("\n", self.at, to) >= 0:
+            self.line += self.text.count("\n", self.at, to)
         self.at = to
 
     def _read(self) -> None:
@@ -154,7 +160,13 @@ class _Window:
 
 
 def deeper_than(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
+    kind = type(value)
+    if kind is not dict and kind is not list:
         return False
-    children = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(deeper_than(child, levels - 1) for child in children)
+    if levels == 0:
+        return True
+    # A plain loop, since this runs on every record and a generator would treble its cost.
+    for child in value.values() if kind is dict else value:
+        if type(child) is not str and deeper_than(child, levels - 1):
+            return True
+    return False

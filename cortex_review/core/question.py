@@ -12,8 +12,9 @@ _MODEL_TOKEN = re.compile(
 _HISTORY = re.compile(
     r"^[ \t]*(?:clinical (?:history|information|context)|history)[ \t]*:[ \t]*(.*)$", re.I | re.M
 )
-_OPTION = re.compile(r"(?<![^\s?:.,;])\(([a-z])\)\s*", re.IGNORECASE)
-_CAPITAL_OPTION = re.compile(r"(?<!\S)([A-H])[.)]\s+")
+# Each looks behind only after its first character, which lets the search skip ahead to that.
+_OPTION = re.compile(r"\((?<![^\s?:.,;]\()([a-z])\)\s*", re.IGNORECASE)
+_CAPITAL_OPTION = re.compile(r"([A-H])(?<!\S.)[.)]\s+")
 # Far quicker to look for than either.
 _SECOND_OPTION = re.compile(r"[bB][.)]")
 

@@ -50,7 +50,7 @@ def read_chunks(path: Path, name: str) -> Iterator[Chunk]:
             except MalformedRecord as fault:
                 malformed.append((entry.position, entry.line, label_of(entry.value), str(fault)))
             else:
-                spans = orjson.dumps(found.spans, default=tuple).decode()
+                spans = orjson.dumps(list(map(tuple, found.spans))).decode()
                 content = (digest_of(entry.value), found.question[:300], format.NAME, spans, entry.text)
                 named = (found.source_id, found.task_type, found.scan_name, found.figures)
                 readable.append((entry.position, entry.line, *named, content))

@@ -11,11 +11,12 @@ from typing import Any
 import orjson
 
 from cortex_review.batches.models import Item
-from cortex_review.exports.chunks import Report, in_chunks, json_array
+from cortex_review.exports.chunks import Ids, Report, in_chunks, json_array
 from cortex_review.exports.credits import terms_of
 from cortex_review.exports.models import Export
 from cortex_review.reviews.history import reviews_by_item
 from cortex_review.reviews.models import Resolution
+from cortex_review.scans.models import Scan
 
 VERSION = 1
 SCHEMA = files("cortex_review.exports") / "audit.schema.json"
@@ -62,10 +63,14 @@ def _json(value: Any) -> bytes:
 
 
 def audited_items(export: Export, report: Report) -> Iterator[dict[str, Any]]:
-    resolution_ids, review_ids = set(export.resolution_ids), set(export.review_ids)
+    resolution_ids, review_ids = Ids(export.resolution_ids), Ids(export.review_ids)
     item_ids = list(export.batch.items.order_by("record").values_list("pk", flat=True))
+    unused = [
+        f"scan__{field.name}" for field in Scan._meta.concrete_fields if field.name not in ("id", "name")
+    ]
+    rows = Item.objects.select_related("record", "scan").defer(*unused).order_by("record")
     for ids in in_chunks(item_ids, report):
-        items = list(Item.objects.filter(pk__in=ids).order_by("record").select_related("record", "scan"))
+        items = list(rows.filter(pk__in=ids))
         traces = {item.pk: item.record.trace() for item in items}
         originals = {pk: {stage.key: stage.text for stage in trace.stages} for pk, trace in traces.items()}
         reviews = reviews_by_item(originals, reader="pseudonym", among=review_ids, brief=export.edition < 2)
@@ -108,7 +113,7 @@ def _design_of(item: Item) -> dict[str, Any]:
     }
 
 
-def _resolutions(item_ids: Sequence[int], among: set[int]) -> dict[int, Any]:
+def _resolutions(item_ids: Sequence[int], among: Ids) -> dict[int, Any]:
     pending = {
         "state": Item.State.PENDING,
         "decided_at": None,

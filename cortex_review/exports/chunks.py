@@ -1,7 +1,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-_CHUNK = 500
+_CHUNK = 300
 Report = Callable[[float], None]
+
+
+class Ids:
+    """Says whether an id is among them, in a byte for each id there has been, where a set takes sixty."""
+
+    def __init__(self, ids: Sequence[int]) -> None:
+        self.marks = bytearray(max(ids, default=0) + 1)
+        for pk in ids:
+            self.marks[pk] = 1
+
+    def __contains__(self, pk: object) -> bool:
+        return isinstance(pk, int) and pk < len(self.marks) and bool(self.marks[pk])
 
 
 def in_chunks(ids: Sequence[int], report: Report) -> Iterator[Sequence[int]]:

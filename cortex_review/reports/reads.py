@@ -115,7 +115,8 @@ class Reads:
 
 def reads_of(items: Items) -> tuple[Reads, Reads]:
     """Each reader's review as it stands, and as they first gave it. None made without the scan counts."""
-    reviews = Review.objects.filter(assignment__batch=items.batch)
+    # Adding nothing has SQLite read the reviews in their own order, which takes half the time.
+    reviews = Review.objects.alias(batch=F("assignment__batch") + 0).filter(batch=items.batch.pk)
     *columns, slices = columns_of(
         reviews,
         "pk",
@@ -143,11 +144,9 @@ def reads_of(items: Items) -> tuple[Reads, Reads]:
 
 def _with_verdicts(pk: np.ndarray, counted: np.ndarray, staged: np.ndarray, **columns: np.ndarray) -> Reads:
     """Most verdicts accept one of CORTEX's four stages unaided, so only the others are fetched."""
+    notable = StageVerdict.objects.exclude(verdict=ACCEPT, assisted="", stage__in=STAGE_NAMES).order_by()
     # Adding nothing keeps SQLite from an index that takes five times as long as reading the table.
-    among = StageVerdict.objects.alias(of=F("review") + 0).filter(
-        of__range=(pk[0], pk[-1]) if len(pk) else (0, 0)
-    )
-    notable = among.exclude(verdict=ACCEPT, assisted="", stage__in=STAGE_NAMES).order_by()
+    notable = notable.alias(of=F("review") + 0).filter(of__range=(pk[0], pk[-1]) if len(pk) else (0, 0))
     rows = sorted(
         notable.values_list("pk", "review", "stage", "verdict", "reasons", "significant", "assisted")
     )
