@@ -61,6 +61,7 @@ class Visit:
 
     def follow(self, link, *dialogs):
         self.page.get_by_role("link", name=link, exact=True).first.click()
+        self.page.get_by_role("heading", name=link, level=1).wait_for()
         self.look(link, *dialogs)
 
     def open(self, path, *dialogs):
@@ -117,6 +118,7 @@ def test_a_page_whose_server_fails_says_so_and_can_try_again(demo, new_page):
         expect(page.get_by_role("heading", level=1)).to_contain_text(re.compile(name, re.I))
         expect(page.get_by_text("Out of order.").first).to_be_visible()
     page.get_by_role("link", name="Log", exact=True).click()
+    page.get_by_role("heading", name="Log", level=1).wait_for()
     again = page.get_by_role("button", name="Try again")
     expect(again).to_be_enabled()
     page.unroute_all()

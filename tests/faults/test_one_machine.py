@@ -110,7 +110,7 @@ def test_a_full_disk_refuses_work_with_the_cause_and_loses_none(tmp_path):
         assert not admin.get(f"exports/{export['id']}/")["ready"]
         [scan] = admin.get("scans/?name=noisy.nii")["results"]
         picture = f"scans/{scan['id']}/slices/axial/0.png"
-        until(lambda: admin.send("GET", picture).status_code != 202)
+        until(lambda: admin.send("GET", picture).status_code == 409)
         assert "disk is full" in admin.send("GET", picture).json()["detail"]
         file = write_records(
             tmp_path / "large.json", [record(f"r{number}", reason=LONG) for number in range(3000)]
