@@ -152,13 +152,13 @@ function HeatMap({ run, onPick }: { run: Run; onPick(behind: Behind): void }) {
               {tasks.map((task) => {
                 const voxel = rows.get(row)?.find((one) => one.task === task);
                 if (!voxel) return <td key={task} />;
-                const { modality, parts, accuracy, correct, n } = voxel;
+                const { modality, parts, accuracy, n } = voxel;
                 const title = `${row} · ${task}`;
                 return (
                   <td key={task}>
                     <button
                       type="button"
-                      title={`${title}: ${correct} of ${n}`}
+                      aria-label={`${title}: ${share(accuracy)} of ${number(n)}`}
                       style={{
                         background: `color-mix(in oklab, #1864ab ${100 * (accuracy ?? 0)}%, #a32a2a)`,
                       }}
