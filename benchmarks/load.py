@@ -29,9 +29,10 @@ def _read(reader: Person) -> list[float | None]:
 
 
 def _crowd(whole: Release, readers: list[Person], where: str, target: bool) -> Iterator[Result]:
-    admin, pages = whole.admin, len(readers) // 50
+    admin, pages = whole.admin, len(readers) // 25
     # Enough of both to keep each worker busy for as long as the readers read.
-    imports = [whole.upload(f"another-{len(readers)}-{number}") for number in range(2)]
+    for number in range(2):
+        whole.upload(f"another-{len(readers)}-{number}")
     waiting = admin.get(f"scans/?status=found&page={pages}")["results"]
     admin.post("scans/prepare/", {"ids": [scan["id"] for scan in waiting]})
     with ThreadPoolExecutor(len(readers)) as pool:
@@ -42,14 +43,10 @@ def _crowd(whole: Release, readers: list[Person], where: str, target: bool) -> I
     yield Result(f"{name}: failed requests", submits.count(None), "", at_most=0 if target else None)
     yield Result(f"{name}: 95% of submits within", slow, "ms", at_most=250 if target else None)
     yield Result(f"{name}: workers still busy at the end", len(busy), "", at_least=2)
-    for job in imports:
-        admin.finished(job, 600)
-    for job in admin.get("jobs/?kind=check_traces")["results"]:
-        admin.post(f"jobs/{job['id']}/stop/")
 
 
 def many_readers(scans: Scans) -> Iterator[Result]:
-    for team, where, crowds in ((True, "PostgreSQL", [50]), (False, "SQLite", [50, 100])):
+    for team, where, crowds in ((True, "PostgreSQL", [50]), (False, "SQLite", [25, 50, 100])):
         with release(scans, team) as whole:
             whole.load()
             readers = whole.assign(max(crowds), scans.file(512, 300))

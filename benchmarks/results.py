@@ -21,6 +21,8 @@ class Result:
         ]
         size = abs(self.value)
         value = (
-            f"{self.value:,.{0 if size >= 20 and self.unit != '%' else 1 if size >= 3 else 2}f} {self.unit}"
+            f"{self.value:,.{0 if (size >= 20 and self.unit != '%') or not self.unit else 1 if size >= 3 else 2}f} "
+            ""
+            f"{self.unit}"
         )
         return f"| {self.name} | {value} | {''.join(bounds)}{'' if self.met else ' MISSED'} |"

@@ -24,6 +24,10 @@ def preview_of(scan: Scan) -> Shared:
     return shared_folder("previews") / f"{scan.pk}-{scan.content}.png"
 
 
+def someone_is_reading() -> bool:
+    return Scan.objects.filter(used_at__gt=timezone.now() - IN_USE).exists()
+
+
 def is_gone(scan: Scan) -> bool:
     """A store that is down has not lost it, and must not hold up a reader who already has it."""
     with suppress(Unavailable):

@@ -1,5 +1,6 @@
 """Keeps uploaded files until a worker, perhaps on another machine, has used them."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -36,6 +37,9 @@ def kept_uploads(files: Sequence[UploadedFile]) -> Iterator[tuple[str, list[str]
                 file_move_safe(file.temporary_file_path(), str(path))
             else:
                 path.write_bytes(file.read())
+            # The job that names it will outlast a power cut, and so must the file.
+            with path.open("rb") as kept:
+                os.fsync(kept.fileno())
             paths.append(str(path))
         yield folder, paths
     except BaseException:

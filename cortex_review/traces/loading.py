@@ -1,6 +1,7 @@
 """Writes an import's records, which nobody sees until it is marked complete."""
 
 import hashlib
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from cortex_review.core.apart import run_apart
 from cortex_review.core.errors import UserError
 from cortex_review.core.formats import cortex
 from cortex_review.core.records import Malformed, Readable, digest_of, read_chunks
+from cortex_review.scans.cache import someone_is_reading
 from cortex_review.scans.models import NAME_LENGTH, Scan
 from cortex_review.store.bulk import insert_rows
 from cortex_review.traces.models import Import, Record
@@ -69,7 +71,11 @@ class Loader:
         ):
             kept = list(self._unrepeated(readable, malformed, path))
             self._set_aside(malformed, name)
+            began = time.monotonic()
             self._store(kept)
+            if large and someone_is_reading():
+                # A verdict's commit waits behind these writes, so the database is left alone for longer.
+                time.sleep(min(2 * (time.monotonic() - began), 1))
             yield done
 
     def _unrepeated(

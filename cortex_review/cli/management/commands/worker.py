@@ -1,3 +1,4 @@
+import os
 import threading
 import time
 import warnings
@@ -31,6 +32,7 @@ class Command(terminal.Command):
 
     def handle(self, **options: Any) -> None:
         end_with_launcher()
+        _yield_to_readers()
         # Messages are JSON and only name a job, so Celery's warning about root has nothing to guard.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         threading.Thread(target=sweep_forever, daemon=True).start()
@@ -40,6 +42,14 @@ class Command(terminal.Command):
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
         with running():
             current_app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *quiet])
+
+
+def _yield_to_readers() -> None:
+    os.nice(10)
+    # Linux may share the processor out between sessions first, and `serve` gives each worker its own.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text("10")
 
 
 def _show_health(file: Path) -> None:
