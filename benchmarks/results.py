@@ -23,6 +23,8 @@ class Result:
         value = (
             f"{self.value:,.{0 if (size >= 20 and self.unit != '%') or not self.unit else 1 if size >= 3 else 2}f} "
             ""
+            ""
+            ""
             f"{self.unit}"
         )
         return f"| {self.name} | {value} | {''.join(bounds)}{'' if self.met else ' MISSED'} |"
