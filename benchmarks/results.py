@@ -20,11 +20,6 @@ class Result:
             f"{sign} {n:,g}" for sign, n in (("≤", self.at_most), ("≥", self.at_least)) if n is not None
         ]
         size = abs(self.value)
-        value = (
-            f"{self.value:,.{0 if (size >= 20 and self.unit != '%') or not self.unit else 1 if size >= 3 else 2}f} "
-            ""
-            ""
-            ""
-            f"{self.unit}"
-        )
+        whole = (size >= 20 and self.unit != "%") or not self.unit
+        value = f"{self.value:,.{0 if whole else 1 if size >= 3 else 2}f} {self.unit}"
         return f"| {self.name} | {value} | {''.join(bounds)}{'' if self.met else ' MISSED'} |"
