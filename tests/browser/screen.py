@@ -59,10 +59,10 @@ def retype(page, title, old, new):
     field.fill(field.input_value().replace(old, new))
 
 
-def select_phrase(page, title, phrase):
-    stage(page, title).evaluate(
-        """(card, phrase) => {
-            const runs = [...card.querySelectorAll("[data-at]")];
+def select_phrase(page, title, phrase, within="> .stage-text"):
+    stage(page, title).locator(within).evaluate(
+        """(text, phrase) => {
+            const runs = [...text.querySelectorAll("[data-at]")];
             const node = runs.find((run) => run.textContent.includes(phrase)).firstChild;
             const at = node.data.indexOf(phrase);
             getSelection().setBaseAndExtent(node, at, node, at + phrase.length);

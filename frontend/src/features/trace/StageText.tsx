@@ -125,11 +125,14 @@ export function StageText({ text, original = text, notes = [], tints = [], chang
   );
 }
 
-/** The characters selected in a StageText under `root`, without the white space at either end. */
-export function selectedSpan(root: Element): Span | null {
+/**
+ * The characters selected in a card's own text, without the white space at either end.
+ * What the card quotes, such as a correction on offer, has offsets into another text.
+ */
+export function selectedSpan(card: Element): Span | null {
   const selection = getSelection();
   const range = selection && !selection.isCollapsed ? selection.getRangeAt(0) : null;
-  const spans = [...root.querySelectorAll<HTMLElement>("[data-at]")].flatMap(
+  const spans = [...card.querySelectorAll<HTMLElement>(":scope > .stage-text [data-at]")].flatMap(
     ({ firstChild: node, dataset }) => {
       if (!node || !range?.intersectsNode(node)) return [];
       const from = node === range.startContainer ? range.startOffset : 0;
