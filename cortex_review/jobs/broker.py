@@ -29,6 +29,13 @@ def create_broker() -> None:
                 current_app.amqp.queues[name](connection.default_channel).declare()
 
 
+def poll_often() -> None:
+    """A reader may be waiting for a scan, and Kombu looks in the file only once a second."""
+    if _broker_file():
+        # As a transport option, it would be passed on to SQLAlchemy, which refuses it.
+        current_app.connection_for_read().get_transport_cls().polling_interval = 0.2
+
+
 def clear_delivered() -> None:
     if file := _broker_file():
         with closing(sqlite3.connect(file, timeout=20)) as broker, broker:

@@ -13,7 +13,7 @@ from django.db import connection
 
 from cortex_review.cli import terminal
 from cortex_review.cli.launcher import end_with_launcher
-from cortex_review.jobs.broker import QUEUES
+from cortex_review.jobs.broker import QUEUES, poll_often
 from cortex_review.jobs.sweeper import sweep_forever
 from cortex_review.upkeep.occupancy import running
 
@@ -33,6 +33,7 @@ class Command(terminal.Command):
     def handle(self, **options: Any) -> None:
         end_with_launcher()
         _yield_to_readers()
+        poll_often()
         # Messages are JSON and only name a job, so Celery's warning about root has nothing to guard.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         threading.Thread(target=sweep_forever, daemon=True).start()
