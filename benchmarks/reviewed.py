@@ -64,6 +64,9 @@ def main() -> None:
 
     with transaction.atomic(), connection.cursor() as cursor:
         Judge.objects.create(dataset=Dataset.objects.get(), rubric=find_rubric(OWN), model="invented")
+        if connection.vendor == "postgresql":
+            # Checking millions of foreign keys would take longer than everything that is measured.
+            cursor.execute("SET LOCAL session_replication_role = replica")
         for statement in _statements():
             cursor.execute(statement)
     if connection.vendor == "postgresql":

@@ -19,10 +19,12 @@ PASSWORD = "a long test passphrase"
 
 def until(condition, seconds=90):
     """The condition's first true value. The limit only ends a test that would hang."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        waited = time.monotonic() - start
+        assert waited < seconds, "it never happened"
+        # Asking all the time would take the processor from what is being waited for.
+        time.sleep(min(0.05 + waited / 10, 0.3))
     return value
 
 

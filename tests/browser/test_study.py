@@ -80,7 +80,7 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
     expect(admin.get_by_role("link", name="2 verified")).to_be_visible()
     expect(admin.get_by_role("region", name="Progress")).to_contain_text("4 of 4")
     expect(
-        admin.get_by_role("region", name="Agreement").get_by_role("row", name="Observation")
+        admin.get_by_role("region", name="Agreement").get_by_role("row", name="Observation").first
     ).to_contain_text("50%")
     assert b"1 of them by an adjudicator" in download(admin, "Study report")
     bundle = zipfile.ZipFile(io.BytesIO(export(admin, "Release bundle")))

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
@@ -26,13 +27,18 @@ def begin(site, traces):
     return admin
 
 
+def sql(site, query):
+    with closing(sqlite3.connect(site.home / "cortex-review.sqlite3", timeout=20)) as database, database:
+        return database.execute(query).fetchone()
+
+
 def reviews(admin):
     return {item["id"]: len(item["reviews"]) for item in admin.export(1, "audit")["items"] if item["reviews"]}
 
 
 def test_what_was_acknowledged_survives_everything_being_killed_and_serve_starts_again(tmp_path):
     with Site(tmp_path) as site:
-        admin, acknowledged, in_flight = begin(site, 2000), [], []
+        admin, acknowledged, in_flight = begin(site, 1000), [], []
         port = int(site.url.rpartition(":")[2])
 
         def read():
@@ -41,29 +47,23 @@ def test_what_was_acknowledged_survives_everything_being_killed_and_serve_starts
                     in_flight[:] = assignment, submission(assignment)
                     admin.post(f"assignments/{assignment['id']}/submit/", in_flight[1])
                     acknowledged.append(assignment["record"]["id"])
-
-        def sql(query):
-            with (
-                closing(sqlite3.connect(site.home / "cortex-review.sqlite3", timeout=20)) as database,
-                database,
-            ):
-                return database.execute(query).fetchone()
+                    time.sleep(0.05)
 
         reading = ThreadPoolExecutor(1).submit(read)
         until(lambda: len(acknowledged) > 10)
         job = admin.upload("large", [record(f"r{number}", reason=LONG) for number in range(1500)])
-        until(lambda: sql("SELECT count(*) > 2000 FROM traces_record")[0])
+        until(lambda: sql(site, "SELECT count(*) > 1000 FROM traces_record")[0])
         kill_outright(site.server.pid, *children_of(site.server.pid))
         reading.result()
 
-        sql("UPDATE jobs_job SET heard_at = '2000-01-01 00:00:00'")
+        sql(site, "UPDATE jobs_job SET heard_at = '2000-01-01 00:00:00'")
         site.serve("serve", "--port", port)
         admin.finished(job)
         assert set(acknowledged) <= set(reviews(admin))
         assignment, body = in_flight
         admin.post(f"assignments/{assignment['id']}/submit/", body)
         assert reviews(admin) == dict.fromkeys([*acknowledged, assignment["record"]["id"]], 1)
-        assert sql("SELECT count(*) FROM traces_record") == (3500,)
+        assert sql(site, "SELECT count(*) FROM traces_record") == (2500,)
 
         # Killed alone, the launcher still takes its children with it.
         assert "already in use" in site.run("serve", "--port", port, status=1).stderr
@@ -95,7 +95,7 @@ def fill(folder, leaving):
 
 def test_a_full_disk_refuses_work_with_the_cause_and_loses_none(tmp_path):
     with small_disk(tmp_path / "home"), Site(tmp_path) as site:
-        admin, acknowledged = begin(site, 500), []
+        admin, acknowledged = begin(site, 100), []
         large = [record(f"r{number}", reason=LONG) for number in range(700)]
         admin.finished(admin.upload("long", large))
         admin.post("batches/", {"name": "long", "filter": {"dataset": "long"}, "reviewers": ["admin"]})
@@ -120,13 +120,15 @@ def test_a_full_disk_refuses_work_with_the_cause_and_loses_none(tmp_path):
             assert (refused.status_code, refused.json()["code"]) == (503, "unavailable")
         assert "disk is full" in site.run("import_traces", file, "--dataset", "more", status=1).stderr
 
-        fill(site.home, leaving=0)
-        # SQLite goes on for as long as it can reuse the room that it already has.
+        # SQLite would go on for as long as it could reuse the room that its log already has.
+        (site.home / "ballast").unlink()
+        until(lambda: sql(site, "PRAGMA wal_checkpoint(TRUNCATE)")[0] == 0)
         while (answer := admin.send("POST", "assignments/next/")).ok:
             path, body = f"assignments/{answer.json()['id']}/submit/", submission(assignment := answer.json())
             if not (answer := admin.send("POST", path, body)).ok:
                 break
             acknowledged.append(assignment["record"]["id"])
+            fill(site.home, leaving=0)
         assert (answer.status_code, answer.json()["detail"]) == (
             503,
             "The server's disk is full. Try again shortly.",

@@ -1,7 +1,7 @@
 import json
 import sqlite3
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import psycopg
@@ -71,7 +71,7 @@ def test_a_backup_made_while_someone_reads_is_whole_and_replaces_live_work_only_
 
         read += read_one()
         backup = ThreadPoolExecutor(1).submit(site.run, "backup", "night.zip")
-        while not backup.done() and read < 590:
+        while not wait([backup], timeout=0.05).done and read < 590:
             read += read_one()
         backup.result()
         read += read_one()
