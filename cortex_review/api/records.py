@@ -1,6 +1,7 @@
 """Datasets, importing into them, and their records."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import Count
 from drf_spectacular.utils import extend_schema
@@ -17,6 +18,7 @@ from cortex_review.api.signals import SignalsSerializer, signals_on
 from cortex_review.api.traces import TraceSerializer, trace_of
 from cortex_review.core.formats import cortex
 from cortex_review.reviews.adjudicating import still_to_read
+from cortex_review.store.bulk import on_every_core
 from cortex_review.traces.companions import stated_licence
 from cortex_review.traces.models import Record
 from cortex_review.traces.selecting import FLAG_FILTERS, datasets, select_records
@@ -107,8 +109,11 @@ class Records(Resource):
     def list(self, request: Request) -> Response:
         criteria = self.query(RecordFilterSerializer)
         found = select_records(criteria).values_list("pk", flat=True)
-        # A search reads every record's text, so it is done once, not again for the count.
-        ids = list(found) if criteria.get("search") else found
+        ids: Any = found
+        if criteria.get("search"):
+            # A search reads every record's text, so it is done once, not again for the count.
+            with on_every_core():
+                ids = sorted(found.order_by())
         rows = Record.objects.select_related("dataset", "scan").defer("text", "spans").order_by("pk")
         return self.page(ids, RecordSerializer, lambda page: list(rows.filter(pk__in=page)))
 

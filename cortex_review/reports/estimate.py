@@ -156,7 +156,9 @@ class _Population:
     def predictors(self, items: np.ndarray, task_type: int | None) -> Predictors | None:
         if not (members := self._of(task_type)).any():
             return None
-        return Predictors(self.rows[self.record_of[items]], members @ self.rows[:-1] / members.sum())
+        return Predictors(
+            self.rows[self.record_of[items]], members.astype(float) @ self.rows[:-1] / members.sum()
+        )
 
 
 def _extremes(weights: np.ndarray, faulty: np.ndarray, skipped: float, sound: float) -> list[float]:

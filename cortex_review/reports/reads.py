@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import Q
 
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.core.formats import cortex
@@ -15,7 +15,7 @@ from cortex_review.reviews.answer_key import faulty_stages
 from cortex_review.reviews.models import Review, StageVerdict
 from cortex_review.reviews.resolving import latest_resolutions
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.store.bulk import columns_of
+from cortex_review.store.bulk import Unindexed, columns_of
 from cortex_review.traces.models import Record
 
 ABSENT, ACCEPTED = -1, VERDICTS.index(ACCEPT)
@@ -115,8 +115,7 @@ class Reads:
 
 def reads_of(items: Items) -> tuple[Reads, Reads]:
     """Each reader's review as it stands, and as they first gave it. None made without the scan counts."""
-    # Adding nothing has SQLite read the reviews in their own order, which takes half the time.
-    reviews = Review.objects.alias(batch=F("assignment__batch") + 0).filter(batch=items.batch.pk)
+    reviews = Review.objects.alias(batch=Unindexed("assignment__batch")).filter(batch=items.batch.pk)
     *columns, slices = columns_of(
         reviews,
         "pk",
@@ -145,8 +144,7 @@ def reads_of(items: Items) -> tuple[Reads, Reads]:
 def _with_verdicts(pk: np.ndarray, counted: np.ndarray, staged: np.ndarray, **columns: np.ndarray) -> Reads:
     """Most verdicts accept one of CORTEX's four stages unaided, so only the others are fetched."""
     notable = StageVerdict.objects.exclude(verdict=ACCEPT, assisted="", stage__in=STAGE_NAMES).order_by()
-    # Adding nothing keeps SQLite from an index that takes five times as long as reading the table.
-    notable = notable.alias(of=F("review") + 0).filter(of__range=(pk[0], pk[-1]) if len(pk) else (0, 0))
+    notable = notable.alias(of=Unindexed("review")).filter(of__range=(pk[0], pk[-1]) if len(pk) else (0, 0))
     rows = sorted(
         notable.values_list("pk", "review", "stage", "verdict", "reasons", "significant", "assisted")
     )

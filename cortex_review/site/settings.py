@@ -179,6 +179,8 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 SILENCED_SYSTEM_CHECKS = [
+    # SQLite cannot add columns to an index, and needs none of them.
+    "models.W040",
     # The sign-in view answers a lockout itself, in the API's own shape.
     "axes.W002",
     # Browsers' HSTS preload list takes whole domains only, and that is for the domain's owner to ask.

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import orjson
-from django.db import connection
-from django.db.models import Aggregate, Model, QuerySet, TextField
+from django.db import connection, transaction
+from django.db.models import Aggregate, Func, Model, QuerySet, TextField
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -36,6 +36,26 @@ def unseen_writes() -> Iterator[None]:
     finally:
         # The next connection has the usual settings again.
         connection.close()
+
+
+@contextmanager
+def on_every_core() -> Iterator[None]:
+    """For a query that reads long texts. PostgreSQL prices it by its rows, and would give it one process."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with transaction.atomic():
+        connection.cursor().execute("SET LOCAL parallel_setup_cost = 0; SET LOCAL parallel_tuple_cost = 0")
+        yield
+
+
+class Unindexed(Func):
+    """A column, for a filter that most rows pass. SQLite would use its index, at several times the cost."""
+
+    template = "%(expressions)s"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s")
 
 
 class _Gathered(Aggregate):

@@ -72,9 +72,12 @@ class Record(models.Model):
 
     class Meta:
         # Counting and filtering read this index alone, not the kilobytes of text in each row.
+        # SQLite's indexes hold the id unasked.
         indexes = [
             models.Index(
-                fields=["dataset", "superseded", "origin", "task_type", "scan"], name="record_filter"
+                fields=["dataset", "superseded", "origin", "task_type", "scan"],
+                include=["id"],
+                name="record_filter",
             )
         ]
         constraints = [
