@@ -4,10 +4,10 @@ import codecs
 import errno
 import gzip
 import io
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import fsync
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -42,7 +42,7 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         with partial.open("wb") as file:
             yield file
             file.flush()
-            fsync(file.fileno())
+            os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -50,3 +50,13 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
 
 def is_out_of_room(fault: BaseException) -> bool:
     return isinstance(fault, OSError) and fault.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def write_promptly(path: Path, data: bytes) -> int:
+    """Has the disk start on it at once. Left to pile up, such writes go out together and hold up commits."""
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        if hasattr(os, "posix_fadvise"):
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return len(data)

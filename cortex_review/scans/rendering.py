@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from cortex_review.core.files import write_promptly
 from cortex_review.scans.calibration import Calibration, calibration_from_voxels, metadata_rescale, rescaled
 from cortex_review.scans.geometry import Geometry, geometry_of
 from cortex_review.scans.pictures import preview_png
@@ -113,4 +114,4 @@ class _Pass:
     def _write(self, folder: Path, index: int, slab: np.ndarray) -> int:
         data = encode_slab(slab)
         self.checksums[index] = data[-8:].hex()
-        return slab_path(folder, index).write_bytes(data)
+        return write_promptly(slab_path(folder, index), data)

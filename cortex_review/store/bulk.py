@@ -15,6 +15,8 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Seque
     into = f"{quoted(model._meta.db_table)} ({', '.join(map(quoted, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
+            # Left to pile up, the pages would go out together and hold up everyone's commits.
+            cursor.execute("SET LOCAL backend_flush_after = '1MB'")
             with cursor.copy(f"COPY {into} FROM STDIN") as copying:
                 for row in rows:
                     copying.write_row(row)
