@@ -96,6 +96,10 @@ class Release:
     def review_the_rest(self) -> None:
         environment = self.site.environment | {"DJANGO_SETTINGS_MODULE": "cortex_review.site.settings"}
         subprocess.run([sys.executable, "-m", "benchmarks.reviewed"], env=environment, cwd=ROOT, check=True)
+        # Or the memory that making the batch took would be put down to the export.
+        self.site.server.terminate()
+        self.site.server.wait()
+        self.site.serve()
 
     def export(self, format: str) -> None:
         def download() -> None:
@@ -122,7 +126,7 @@ class Release:
         yield Result(f"Making that batch, {where}", self.found["batch"], "s")
 
     def _memory(self) -> float:
-        return peak_memory(self.site.processes[0].pid)
+        return peak_memory(self.site.server.pid)
 
 
 def read_one(reader: Person) -> tuple[float, float]:
@@ -200,6 +204,7 @@ def on_postgresql(scans: Scans) -> Iterator[Result]:
         yield from whole.pages("PostgreSQL")
     with release(scans, team=True, times=10) as whole:
         yield from _rows(tenfold := _walk(whole), "ten times the records")
+        yield Result("Making a batch of them all", tenfold["batch"], "s")
     for name, key, most in (
         ("Import", "import", 12),
         ("Export", "source", 12),
