@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support import ROOT
 
+LAPTOP = {"width": 1366, "height": 768}
 AXE = (ROOT / "frontend/node_modules/axe-core/axe.min.js").read_text()
 _RUN = """async (within) => {
     const { violations } = await axe.run(within ?? document, { resultTypes: ["violations"] });

@@ -6,12 +6,11 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.access import faults_on
+from tests.browser.access import LAPTOP, faults_on
 from tests.browser.screen import Pane, post, press, sign_in
 from tests.servers import Site, children_of, is_running, until
 from tests.support import shared, write_nifti
 
-LAPTOP = {"width": 1366, "height": 768}
 # Each page of the admin's, and the dialogs that it opens.
 PAGES = {
     "Batches": [],
@@ -121,6 +120,7 @@ def test_a_page_whose_server_fails_says_so_and_can_try_again(demo, new_page):
     page.get_by_role("heading", name="Log", level=1).wait_for()
     again = page.get_by_role("button", name="Try again")
     expect(again).to_be_enabled()
+    assert faults_on(page) == []
     page.unroute_all()
     again.click()
     expect(page.get_by_role("cell", name="Signed in").first).to_be_visible()

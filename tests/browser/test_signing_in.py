@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.accounts.browser import code_for
+from tests.browser.access import LAPTOP, faults_on
 from tests.browser.screen import Pane, post, press, sign_in
 from tests.servers import PASSWORD, Site
 from tests.services import identity_provider
@@ -23,7 +24,7 @@ def test_a_required_second_factor_is_added_and_asked_for_and_single_sign_on_need
         settings |= {"OIDC_NAME": "the hospital", "REQUIRE_SECOND_FACTOR": "1"}
         with Site(tmp_path, **{f"CORTEX_REVIEW_{name}": value for name, value in settings.items()}) as site:
             site.serve("serve", "--port", 0, "--no-workers")
-            page = new_page(site)
+            page = new_page(site, viewport=LAPTOP)
             page.goto(site.printed(r"(http\S+/welcome#\S+)\n")[1])
             for label, value in {
                 "Username": "owner",
@@ -33,16 +34,22 @@ def test_a_required_second_factor_is_added_and_asked_for_and_single_sign_on_need
                 page.get_by_label(label).fill(value)
             press(page, "Enter")
             secret = page.locator("code").inner_text().replace(" ", "")
+            assert faults_on(page) == []
             page.get_by_role("textbox", name="Code").fill(code_for(secret))
             page.get_by_label("Your password").fill(PASSWORD)
             press(page, "Enter")
+            page.get_by_role("button", name="I have kept them").wait_for()
+            assert faults_on(page) == []
             page.get_by_role("button", name="I have kept them").click()
             page.wait_for_url("**/batches")
+            page.goto("/batches/new")
+            expect(page.get_by_text("No traces yet")).to_be_visible()
 
             page = new_page(site)
             page.goto("/people")
             sign_in(page, "owner")
             page.get_by_label("Code").fill(code_for(secret, 1))
+            assert faults_on(page) == []
             press(page, "Enter")
             page.get_by_role("button", name="Add a person").click()
             page.get_by_label("Username").fill("reader@example.org")

@@ -1,6 +1,6 @@
 import { Alert, Button, Center, Group, Loader } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 
 export function Fault({ error }: { error: Error | null | undefined }) {
   return error ? <Alert color="red">{error.message}</Alert> : null;
@@ -8,7 +8,11 @@ export function Fault({ error }: { error: Error | null | undefined }) {
 
 /** That a query is on its way, or that it failed. Otherwise nothing. */
 export function Awaited({ query }: { query: UseQueryResult<unknown> }) {
-  const { error, data } = query;
+  const { data } = query;
+  // A query forgets its error each time it is asked again, and the page would flicker.
+  const last = useRef(query.error);
+  if (!query.isLoading || !query.errorUpdateCount) last.current = query.error;
+  const error = last.current;
   if (error)
     return (
       <Alert color={data === undefined ? "red" : "yellow"}>

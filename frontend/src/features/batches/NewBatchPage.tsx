@@ -1,8 +1,10 @@
 import { Button, Checkbox, Grid, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { useLocation, useNavigate } from "react-router";
+import { Link, useLocation, useNavigate } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
+import { Empty } from "../../ui/Empty";
 import { type Fields, Form } from "../../ui/Form";
+import { Loaded } from "../../ui/Loaded";
 import { labelOf, useRubrics } from "../scoring/queries";
 import { Page } from "../session/Page";
 import { type Filter, useDatasets } from "../traces/datasets";
@@ -39,7 +41,8 @@ export function NewBatchPage() {
   const navigate = useNavigate();
   const { filter, risk }: { filter?: Filter; risk?: boolean } = useLocation().state ?? {};
   const rubrics = useRubrics();
-  const firstDataset = useDatasets().data?.[0]?.name ?? "";
+  const datasets = useDatasets();
+  const firstDataset = datasets.data?.[0]?.name ?? "";
   const [chosen, setChosen] = useState<Plan>(() => ({
     filter: { dataset: "", ...filter },
     reviewers: [],
@@ -59,6 +62,20 @@ export function NewBatchPage() {
     const body = { ...asked, name: field("name"), ...optionsOf(field) };
     navigate(`/batches/${(await call(() => api.POST("/api/v1/batches/", { body }))).id}`, { replace: true });
   };
+  if (!firstDataset)
+    return (
+      <Page title="Make a batch">
+        <Loaded query={datasets}>
+          {() => (
+            <Empty title="No traces yet" hint="A batch is made from traces that have been imported.">
+              <Button component={Link} to="/traces">
+                Go to Traces
+              </Button>
+            </Empty>
+          )}
+        </Loaded>
+      </Page>
+    );
   return (
     <Page title="Make a batch">
       <Grid gap={40}>

@@ -23,7 +23,10 @@ export function ReadingPage() {
   if (!error) return <TopBar title="Reading" />;
   return (
     <Page title="Reading">
-      <Empty title="This trace cannot be opened" hint={error.message}>
+      <Empty
+        title="This trace cannot be opened"
+        hint={error.passing ? `${error.message} It will open by itself once it can.` : error.message}
+      >
         <Button component={Link} to="/queue">
           Go to your queue
         </Button>

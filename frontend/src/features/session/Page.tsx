@@ -1,9 +1,7 @@
 import { Container, Group, Menu, Stack, Text, Title } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, NavLink } from "react-router";
-import { api, once } from "../../api/client";
-import { useMe } from "./SignedIn";
+import { useMe, useSignOut } from "./SignedIn";
 import "./page.css";
 
 const PAGES = {
@@ -14,12 +12,7 @@ const PAGES = {
 
 export function TopBar({ title, children }: { title: string; children?: ReactNode }) {
   const me = useMe();
-  const signOut = useMutation({
-    mutationFn: () => once(() => api.DELETE("/api/v1/session/")),
-    onSettled: (_data, error) => {
-      if (!error || ("status" in error && error.status === 401)) location.assign("/sign-in");
-    },
-  });
+  const signOut = useSignOut();
   return (
     <header className="top-bar">
       <title>{`${title} · CORTEX Review`}</title>
@@ -48,7 +41,7 @@ export function TopBar({ title, children }: { title: string; children?: ReactNod
           <Menu.Item component="a" href="/api/v1/docs/">
             API reference
           </Menu.Item>
-          <Menu.Item onClick={() => signOut.mutate()}>Sign out</Menu.Item>
+          <Menu.Item onClick={signOut}>Sign out</Menu.Item>
         </Menu.Dropdown>
       </Menu>
     </header>

@@ -1,8 +1,8 @@
 import { Anchor, Modal, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect } from "react";
 import { ApiError, api, login, once, type Schemas } from "../../api/client";
-import { Fault } from "../../ui/Loaded";
+import { Awaited } from "../../ui/Loaded";
 import { useStore } from "../../ui/useStore";
 import { Entrance, SignInForm } from "./entrance";
 import { AddSecondFactor } from "./SecondFactor";
@@ -19,10 +19,21 @@ async function checkLogin(): Promise<void> {
   if (answer?.response.status === 401) login.set({ expired: true });
 }
 
+export function useSignOut(): () => void {
+  const signOut = useMutation({
+    mutationFn: () => once(() => api.DELETE("/api/v1/session/")),
+    onSettled: (_data, error) => {
+      if (!error || ("status" in error && error.status === 401)) location.assign("/sign-in");
+    },
+  });
+  return () => signOut.mutate();
+}
+
 /** An expired login is renewed over the page, so that nothing on it is lost. */
 export function SignedIn({ children }: { children: ReactNode }) {
   const { expired } = useStore(login);
-  const { data: me, error } = useQuery({
+  const signOut = useSignOut();
+  const query = useQuery({
     queryKey: ["me"],
     queryFn: () => once(() => api.GET("/api/v1/session/")),
     staleTime: "static",
@@ -31,14 +42,24 @@ export function SignedIn({ children }: { children: ReactNode }) {
     const timer = setInterval(checkLogin, CHECK_MS);
     return () => clearInterval(timer);
   }, []);
+  const { data: me, error } = query;
   if (!me) {
     if (error instanceof ApiError && error.status === 401) location.assign("/sign-in");
-    return <Fault error={error} />;
+    else if (query.errorUpdateCount)
+      return (
+        <Entrance title="This page cannot be opened">
+          <Awaited query={query} />
+        </Entrance>
+      );
+    return null;
   }
   if (me.owes_second_factor)
     return (
       <Entrance title="This site needs a second factor">
         <AddSecondFactor onDone={() => location.reload()} />
+        <Anchor component="button" size="sm" onClick={signOut}>
+          Sign out
+        </Anchor>
       </Entrance>
     );
   return (

@@ -166,11 +166,17 @@ export function SignInPage() {
   );
 }
 
-export function NewPassword() {
+export function NewPassword({ autoFocus }: { autoFocus?: boolean }) {
   const shared = { autoComplete: "new-password", required: true, withAsterisk: false };
   return (
     <>
-      <PasswordInput name="password" label="New password" description="At least 10 characters" {...shared} />
+      <PasswordInput
+        name="password"
+        label="New password"
+        description="At least 10 characters"
+        autoFocus={autoFocus}
+        {...shared}
+      />
       <PasswordInput name="repeated" label="Repeat it" {...shared} />
     </>
   );
@@ -205,10 +211,11 @@ export function WelcomePage() {
               autoComplete="username"
               defaultValue={username ?? ""}
               readOnly={!first}
+              autoFocus={first}
               required
               withAsterisk={false}
             />
-            <NewPassword />
+            <NewPassword autoFocus={!first} />
           </Form>
         )}
       </Loaded>
