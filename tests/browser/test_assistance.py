@@ -22,7 +22,10 @@ def test_one_correction_reaches_a_later_trace_and_an_earlier_one_with_a_key_each
     expect_trace(page, "t3")
     expect(card).to_contain_text("You corrected this in another trace")
     expect(card.locator(".settled")).to_have_text("No effusion is seen.")
-    press(page, "a y Enter a a")
+    # Neither key may pass over the correction.
+    press(page, "f y")
+    expect(card.get_by_role("button", name="Keep my edit")).to_be_visible()
+    press(page, "a a a")
     submit(page)
     expect_trace(page, "t1")
     expect(page.get_by_role("button", name="Leave it and next")).to_be_visible()

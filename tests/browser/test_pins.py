@@ -49,7 +49,7 @@ def test_a_pin_survives_edits_restores_the_view_is_reused_and_is_exported(study)
     select_phrase(page, "Observation", "lesion")
     press(page, "p")
     earlier.click()
-    press(page, "f")
+    press(page, "f a f")
     submit(page)
     expect_trace(page, "t3")
 

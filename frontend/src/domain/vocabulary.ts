@@ -60,8 +60,13 @@ export function duration(seconds: number): string {
 }
 
 /** With a decimal near either end, where whole points would hide most of the difference. */
-export const percent = (share: number): string =>
-  `${(100 * share).toFixed(share > 0 && share < 1 && Math.min(share, 1 - share) < 0.1 ? 1 : 0)}%`;
+export function percent(share: number): string {
+  const fromEnd = Math.min(share, 1 - share);
+  const isEnd = fromEnd < 1e-9;
+  if (!isEnd && fromEnd < 0.0005) return share < 0.5 ? "<0.1%" : ">99.9%";
+  return `${(100 * share).toFixed(!isEnd && fromEnd < 0.1 ? 1 : 0)}%`;
+}
+
 export const stageName = (key: string): string =>
   capitalised(key.replace(/^reason(?=_|$)/, "reasoning").replaceAll("_", " "));
 

@@ -129,8 +129,13 @@ export function rest(work: Work): number[] {
   return unfinished(work).filter((at) => firstChanged < 0 || at < firstChanged);
 }
 
-export function acceptRest(work: Work): Work {
-  return rest(work).reduce((sofar, at) => judge(sofar, at, "accept", true), work);
+/** It stops short of the first stage that is `doubted`. */
+export function acceptRest(work: Work, doubted = (_stage: StageWork) => false): Work {
+  const stages = rest(work);
+  const stop = stages.findIndex((at) => doubted(work.stages[at] as StageWork));
+  return stages
+    .slice(0, stop < 0 ? undefined : stop)
+    .reduce((sofar, at) => judge(sofar, at, "accept", true), work);
 }
 
 /** The API counts code points, and JavaScript counts UTF-16 units. */

@@ -72,13 +72,22 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
           <KeyButton
             key={verdict}
             command={verdict}
-            hint={active && mode !== "editing" && standing !== verdict ? undefined : false}
+            hint={
+              active &&
+              mode !== "editing" &&
+              standing !== verdict &&
+              !(cursor.amended && verdict === "accept")
+                ? undefined
+                : false
+            }
             pressed={standing === verdict}
             className={`verdict ${active ? "outlined" : "quiet"}`}
             disabled={judging.locked}
             onClick={() => judging[verdict](at)}
           >
-            {VERDICTS[verdict][standing === verdict ? 1 : 0]}
+            {verdict === "accept" && stage.verdict === "edit"
+              ? "Accept original"
+              : VERDICTS[verdict][standing === verdict ? 1 : 0]}
           </KeyButton>
         ))}
       </header>
@@ -143,6 +152,14 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
               {{ accept: "Still accept", edit: "Keep my edit", reject: "Still reject" }[stage.verdict]}
             </KeyButton>
           )}
+        </p>
+      )}
+      {standing === "edit" && active && cursor.amended && mode === "reading" && (
+        <p className="remark">
+          Read the rest of the stage.
+          <KeyButton command="confirm" className="outlined" onClick={() => judging.confirm(at)}>
+            Keep my edit
+          </KeyButton>
         </p>
       )}
       {children}

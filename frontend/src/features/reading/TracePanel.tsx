@@ -1,5 +1,6 @@
 import { type ReactNode, type Ref, useImperativeHandle, useRef } from "react";
 import { comparison } from "../../domain/practice";
+import { offersOn } from "../../domain/readOnce";
 import { SKIP_REASONS, type SkipReason, when } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
@@ -30,7 +31,11 @@ interface Props extends Omit<Opened, "visit"> {
 }
 
 export function TracePanel({ assignment, sheet, view, open, next, reveal, back, report, pinRef }: Props) {
-  const judging = useJudging(sheet, view);
+  const judging = useJudging(
+    sheet,
+    view,
+    (stage) => offersOn(assignment.read_once?.offers ?? [], stage).length > 0,
+  );
   const { pinning, toggle, notesOn } = usePinning(view, judging);
   const assistance = assistanceOn(assignment, judging);
   const { nextReady } = useStore(view.volumes);
@@ -57,8 +62,16 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
     <main className="panel" data-trace={record.id}>
       <nav className="siblings" aria-label="Traces on this scan">
         <span>
-          Trace <b>{position + 1}</b> of {siblings.length} on this{" "}
-          {record.figures ? (record.figures.length === 1 && !record.held_back ? "picture" : "case") : "scan"}
+          Trace <b>{position + 1}</b> of {siblings.length}
+          <span className="if-wide">
+            {" "}
+            on this{" "}
+            {record.figures
+              ? record.figures.length === 1 && !record.held_back
+                ? "picture"
+                : "case"
+              : "scan"}
+          </span>
         </span>
         <div>
           {siblings.map(({ id, mark }, at) => (
@@ -73,7 +86,7 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
             />
           ))}
         </div>
-        {nextReady && <span className="dim">Next scan ready</span>}
+        {nextReady && <span className="dim if-wide">Next scan ready</span>}
         {assignment.batch.done > 0 && (
           <KeyButton command="back" className="quiet" onClick={back}>
             Back
@@ -92,7 +105,7 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
             {review.skip_reason
               ? `You passed this on (${SKIP_REASONS[review.skip_reason as SkipReason].toLowerCase()}). You may still judge it.`
               : assignment.read_once?.to_amend.includes(assignment.id)
-                ? "You submitted this earlier. It holds a statement that you have since corrected."
+                ? "You submitted this earlier. It holds a statement that you corrected in another trace."
                 : `Submitted ${when(review.submitted_at)}. A change counts once you amend it below.`}
           </p>
         )}
@@ -118,7 +131,7 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
           )}
         />
         <small className="dim record-id">
-          {record.id}
+          Id {record.id}
           {!!assignment.read_once?.accepted.length &&
             " · Grey text is what you have already accepted on this scan."}
         </small>

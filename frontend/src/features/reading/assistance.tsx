@@ -11,11 +11,7 @@ export function assistanceOn({ read_once: earlier, flags }: Assignment, judging:
   const { work, cursor } = judging;
   const offers = work.stages.map((stage) => offersOn(earlier?.offers ?? [], stage));
   const take = (at: number): void => {
-    if (!offers[at]?.length) return;
-    const taken = takeOffers(work, at, offers[at]);
-    judging.apply(taken);
-    // The rest of the stage may be new, so it is still to be read and kept.
-    judging.move(at, taken.stages[at]?.reasons.length ? "reading" : "reasons");
+    if (offers[at]?.length) judging.amend(takeOffers(work, at, offers[at]), at);
   };
   const next = offers[cursor.at]?.length ? cursor.at : offers.findIndex((own) => own.length);
   const tintsOn = (at: number): Tint[] => {
@@ -32,7 +28,7 @@ export function assistanceOn({ read_once: earlier, flags }: Assignment, judging:
   const offersFor = (at: number) =>
     !!offers[at]?.length && (
       <Offers
-        text={finalText(work.stages[at] as StageWork)}
+        stage={work.stages[at] as StageWork}
         offers={offers[at]}
         keyed={at === next}
         onTake={() => take(at)}
@@ -53,20 +49,25 @@ export function withAssistance(work: Work, earlier: Assignment["read_once"]): Wo
 }
 
 function Offers({
-  text,
+  stage,
   offers,
   keyed,
   onTake,
 }: {
-  text: string;
+  stage: StageWork;
   offers: Offer[];
   keyed: boolean;
   onTake(): void;
 }) {
+  const text = finalText(stage);
   return (
     <div className="given" data-verdict="edit">
       <div className="chips">
-        <b>You corrected this in another trace</b>
+        <b>
+          {stage.verdict === "accept"
+            ? "⚠ Accepted without your correction"
+            : "You corrected this in another trace"}
+        </b>
         <span className="spacer" />
         <KeyButton command="takeOffer" hint={keyed ? undefined : false} className="outlined" onClick={onTake}>
           Correct it here too

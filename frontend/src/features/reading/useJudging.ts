@@ -13,6 +13,8 @@ interface Cursor {
   mode: "reading" | "editing" | "reasons";
   /** Only keys scroll to a stage. Under a pointer, the text must stay still for a second click. */
   byKey?: boolean;
+  /** The stage has just been changed for the reader, who would take "accept" to mean as it now stands. */
+  amended?: boolean;
 }
 
 interface Step {
@@ -28,7 +30,7 @@ export interface Desk
 
 export type Judging = ReturnType<typeof useJudging>;
 
-export function useJudging(sheet: Desk, view: View) {
+export function useJudging(sheet: Desk, view: View, doubted?: (stage: rules.StageWork) => boolean) {
   const { work, sending, sent } = useStore(sheet);
   const [cursor, setCursor] = useState<Cursor>(() => {
     const at = rules.unfinished(work)[0] ?? 0;
@@ -41,7 +43,8 @@ export function useJudging(sheet: Desk, view: View) {
   // Someone who turns to the scan wants the number keys for its windows, not for reasons.
   const touches = usePicked(view, (state) => state.touches);
   useEffect(() => {
-    if (touches) setCursor((now) => (now.mode === "reasons" ? { at: now.at, mode: "reading" } : now));
+    if (touches)
+      setCursor((now) => (now.mode === "reasons" ? { ...now, mode: "reading", byKey: false } : now));
   }, [touches]);
 
   useEffect(() => view.follow(stage.key), [view, stage.key]);
@@ -96,11 +99,20 @@ export function useJudging(sheet: Desk, view: View) {
   /** Sets one line of a stage, or with no prefix all of it. */
   const choose = (at: number, prefix: string, value: string): void => {
     const own = work.stages[at];
-    if (!own) return;
-    const changed = rules.type(work, at, rules.withLine(rules.finalText(own), prefix, value));
+    if (own) amend(rules.type(work, at, rules.withLine(rules.finalText(own), prefix, value)), at);
+  };
+  /** The rest of the stage is still to be read, so the cursor stays on it. */
+  const amend = (changed: rules.Work, at: number): void => {
+    if (locked) return;
     apply(changed);
     const { verdict, reasons = [] } = changed.stages[at] ?? {};
-    move(at, verdict === "edit" && !reasons.length ? "reasons" : "reading");
+    const amended = verdict === "edit";
+    setCursor({
+      at,
+      mode: amended && !reasons.length ? "reasons" : "reading",
+      byKey: keyboard.acting,
+      amended,
+    });
   };
   const giveReason = (reason: Reason, stay: boolean): void => {
     const others = stage.reasons.filter((given) => given !== reason);
@@ -115,12 +127,13 @@ export function useJudging(sheet: Desk, view: View) {
     if (at >= 0) apply(rules.changeStage(work, at, { significant: !work.stages[at]?.significant }));
   };
   const acceptRest = (): void => {
-    if (rules.rest(work).length) apply(rules.acceptRest(work));
+    const accepted = rules.acceptRest(work, doubted);
+    if (accepted !== work) apply(accepted);
     goOn(-1);
   };
 
   const keys: Handlers = {
-    accept: () => accept(cursor.at),
+    accept: () => (cursor.amended ? confirm : accept)(cursor.at),
     edit: () => edit(cursor.at),
     reject: () => reject(cursor.at),
     confirm: () => confirm(cursor.at),
@@ -147,6 +160,7 @@ export function useJudging(sheet: Desk, view: View) {
     reject,
     confirm,
     choose,
+    amend,
     acceptRest,
     finishEditing,
     giveReason,
