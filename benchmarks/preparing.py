@@ -49,7 +49,7 @@ def preparing(scans: Scans) -> Iterator[Result]:
 
 def worker_memory(scans: Scans) -> Iterator[Result]:
     with study(scans, [scans.file(1024, 400)]) as running:
-        peak = peak_memory(running.site.processes[0].pid)
+        peak = peak_memory(running.site.server.pid)
     yield Result("Worker memory, on 1024×1024×400", peak, "MiB", at_most=400)
 
 

@@ -17,14 +17,14 @@ COMMAND = Path(sys.executable).with_name("cortex-review")
 PASSWORD = "a long test passphrase"
 
 
-def until(condition, seconds=90):
+def until(condition, seconds=90, pause=0.3):
     """The condition's first true value. The limit only ends a test that would hang."""
     start = time.monotonic()
     while not (value := condition()):
         waited = time.monotonic() - start
         assert waited < seconds, "it never happened"
         # Asking all the time would take the processor from what is being waited for.
-        time.sleep(min(0.05 + waited / 10, 0.3))
+        time.sleep(min(0.05 + waited / 10, pause))
     return value
 
 

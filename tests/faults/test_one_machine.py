@@ -51,19 +51,20 @@ def test_what_was_acknowledged_survives_everything_being_killed_and_serve_starts
 
         reading = ThreadPoolExecutor(1).submit(read)
         until(lambda: len(acknowledged) > 10)
-        job = admin.upload("large", [record(f"r{number}", reason=LONG) for number in range(1500)])
-        until(lambda: sql(site, "SELECT count(*) > 1000 FROM traces_record")[0])
-        kill_outright(site.server.pid, *children_of(site.server.pid))
+        job = admin.upload("large", [record(f"r{number}", reason=LONG) for number in range(3000)])
+        everything = site.server.pid, *children_of(site.server.pid)
+        until(lambda: sql(site, "SELECT count(*) > 1000 FROM traces_record")[0], pause=0.02)
+        kill_outright(*everything)
         reading.result()
 
         sql(site, "UPDATE jobs_job SET heard_at = '2000-01-01 00:00:00'")
         site.serve("serve", "--port", port)
-        admin.finished(job)
+        assert [admin.ended(job)[key] for key in ("status", "attempts")] == ["done", 2]
         assert set(acknowledged) <= set(reviews(admin))
         assignment, body = in_flight
         admin.post(f"assignments/{assignment['id']}/submit/", body)
         assert reviews(admin) == dict.fromkeys([*acknowledged, assignment["record"]["id"]], 1)
-        assert sql(site, "SELECT count(*) FROM traces_record") == (2500,)
+        assert sql(site, "SELECT count(*) FROM traces_record") == (4000,)
 
         # Killed alone, the launcher still takes its children with it.
         assert "already in use" in site.run("serve", "--port", port, status=1).stderr

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
+from rich.filesize import decimal
 
 from cortex_review.cli import terminal
 from cortex_review.core.errors import UserError
@@ -34,7 +35,6 @@ class Command(terminal.Command):
         with terminal.progress_bar("Backing up") as report:
             result = back_up(target, report) | held
         summary = (
-            f"Wrote {described(held)} to {path} ({result['bytes'] / 1e6:,.1f} MB). "
-            "It holds secrets, so guard it."
+            f"Wrote {described(held)} to {path} ({decimal(result['bytes'])}). It holds secrets, so guard it."
         )
         self.conclude(options, result, summary)
