@@ -65,7 +65,7 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
             press(page, "f")
         submit(page)
         expect_trace(page, "sound")
-        press(page, "f")
+        press(page, "a a a a")
         submit(page)
         expect(page.get_by_text("Finished. Thank you.")).to_be_visible()
 

@@ -40,6 +40,7 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
     stages[work.stages.findLastIndex((earlier, index) => index < at && rules.isChanged(earlier))];
   const fault = rules.textFault(stage);
   const scrolls = mode === "reasons" || (active && mode === "reading" && cursor.byKey);
+  const acceptingAnEdit = active && cursor.amended ? "Keep my edit" : "Accept original";
   const card = useRef<HTMLElement>(null);
 
   useEffect(() => {
@@ -86,7 +87,7 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
             onClick={() => judging[verdict](at)}
           >
             {verdict === "accept" && stage.verdict === "edit"
-              ? "Accept original"
+              ? acceptingAnEdit
               : VERDICTS[verdict][standing === verdict ? 1 : 0]}
           </KeyButton>
         ))}
@@ -152,14 +153,6 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
               {{ accept: "Still accept", edit: "Keep my edit", reject: "Still reject" }[stage.verdict]}
             </KeyButton>
           )}
-        </p>
-      )}
-      {standing === "edit" && active && cursor.amended && mode === "reading" && (
-        <p className="remark">
-          Read the rest of the stage.
-          <KeyButton command="confirm" className="outlined" onClick={() => judging.confirm(at)}>
-            Keep my edit
-          </KeyButton>
         </p>
       )}
       {children}

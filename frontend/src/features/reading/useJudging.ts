@@ -74,8 +74,11 @@ export function useJudging(sheet: Desk, view: View, doubted?: (stage: rules.Stag
   };
 
   const accept = (at: number): void => {
-    apply(rules.judge(work, at, "accept"));
-    goOn(at);
+    if (cursor.amended && at === cursor.at) confirm(at);
+    else {
+      apply(rules.judge(work, at, "accept"));
+      goOn(at);
+    }
   };
   const reject = (at: number): void => {
     apply(rules.judge(work, at, "reject"));
@@ -133,7 +136,7 @@ export function useJudging(sheet: Desk, view: View, doubted?: (stage: rules.Stag
   };
 
   const keys: Handlers = {
-    accept: () => (cursor.amended ? confirm : accept)(cursor.at),
+    accept: () => accept(cursor.at),
     edit: () => edit(cursor.at),
     reject: () => reject(cursor.at),
     confirm: () => confirm(cursor.at),
