@@ -41,16 +41,21 @@ class _Seen:
     """A set of keys at twelve bytes each, a tenth of what Python's own would take."""
 
     def __init__(self) -> None:
-        self.digests = np.array([], "S12")
+        # Each is sorted, and over twice as long as the next, so that no key is moved often.
+        self.runs: list[np.ndarray] = []
 
     def add(self, keys: list[str]) -> list[bool]:
         """Says of each whether this is its first time."""
         given = np.array([hashlib.blake2b(key.encode(), digest_size=12).digest() for key in keys], "S12")
         digests, firsts = np.unique(given, return_index=True)
-        at = self.digests.searchsorted(digests)
-        new = at == self.digests.searchsorted(digests, "right")
-        self.digests = np.insert(self.digests, at[new], digests[new])
-        return np.isin(np.arange(len(keys)), firsts[new]).tolist()
+        for run in self.runs:
+            new = run.take(run.searchsorted(digests), mode="clip") != digests
+            digests, firsts = digests[new], firsts[new]
+        while self.runs and len(self.runs[-1]) <= 2 * len(digests):
+            digests = np.sort(np.concatenate([self.runs.pop(), digests]), kind="stable")
+        if len(digests):
+            self.runs.append(digests)
+        return np.isin(np.arange(len(keys)), firsts).tolist()
 
 
 class Loader:

@@ -1,11 +1,14 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cortex_review.core.errors import UserError
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
 from cortex_review.traces import importing, loading
+from cortex_review.traces.loading import _Seen
 from cortex_review.traces.models import Dataset, Import, Record
 from tests.reviews.work import import_files, load, make_batch, ok, spread, take
 from tests.support import STAGES, record, shared, write_records
@@ -147,3 +150,11 @@ def test_an_import_whose_last_commit_landed_unanswered_is_not_cleared_away():
     load([record("one")])
     importing._abandon(Import.objects.get())
     assert Record.objects.current().count() == 1
+
+
+@given(st.lists(st.lists(st.integers(0, 200).map(str), max_size=30), max_size=30))
+def test_a_repeated_key_is_known_however_many_chunks_ago_it_came(chunks):
+    seen, keys = _Seen(), [key for chunk in chunks for key in chunk]
+    assert [new for chunk in chunks for new in seen.add(chunk)] == [
+        keys.index(key) == at for at, key in enumerate(keys)
+    ]
