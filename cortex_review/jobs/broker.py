@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing, suppress
+from typing import Any
 
 from celery import current_app
 from django.conf import settings
@@ -33,7 +34,8 @@ def poll_often() -> None:
     """A reader may be waiting for a scan, and Kombu looks in the file only once a second."""
     if _broker_file():
         # As a transport option, it would be passed on to SQLAlchemy, which refuses it.
-        current_app.connection_for_read().get_transport_cls().polling_interval = 0.2
+        transport: Any = current_app.connection_for_read().get_transport_cls()
+        transport.polling_interval = 0.2
 
 
 def clear_delivered() -> None:
