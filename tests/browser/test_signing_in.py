@@ -33,6 +33,9 @@ def test_a_required_second_factor_is_added_and_asked_for_and_single_sign_on_need
             }.items():
                 page.get_by_label(label).fill(value)
             press(page, "Enter")
+            page.get_by_role("button", name="Sign out").click()
+            page.wait_for_url("**/sign-in")
+            sign_in(page, "owner")
             secret = page.locator("code").inner_text().replace(" ", "")
             assert faults_on(page) == []
             page.get_by_role("textbox", name="Code").fill(code_for(secret))

@@ -73,14 +73,7 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
           <KeyButton
             key={verdict}
             command={verdict}
-            hint={
-              active &&
-              mode !== "editing" &&
-              standing !== verdict &&
-              !(cursor.amended && verdict === "accept")
-                ? undefined
-                : false
-            }
+            hint={active && mode !== "editing" && standing !== verdict ? undefined : false}
             pressed={standing === verdict}
             className={`verdict ${active ? "outlined" : "quiet"}`}
             disabled={judging.locked}
