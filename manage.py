@@ -10,7 +10,7 @@ if __name__ == "__main__":
     if sys.prefix == sys.base_prefix and (venv / "bin/python").exists():
         os.execv(venv / "bin/python", [str(venv / "bin/python"), *sys.argv])
     try:
-        from cortex_review.cli.main import main
+        from cortex_review.site.main import main
     except ModuleNotFoundError as fault:
         sys.exit(f"{fault}. Run `make install` first.")
     main()

@@ -13,10 +13,10 @@ from benchmarks.planted import detection, flags_of, read_set, spoiled
 from benchmarks.release import write_release
 from benchmarks.results import Result
 from benchmarks.scans import Scans
-from cortex_review.cli.demo.traces import phantom_records
-from cortex_review.cli.demo.traces import planted_errors as demo_errors
-from cortex_review.core.formats import cortex
-from cortex_review.core.verdicts import ACCEPT, REJECT, Verdict
+from cortex_review.demo.traces import phantom_records
+from cortex_review.demo.traces import planted_errors as demo_errors
+from cortex_review.formats import cortex
+from cortex_review.formats.verdicts import ACCEPT, REJECT, Verdict
 from cortex_review.reviews.read_once import Lesson, lesson_of, recall
 from cortex_review.scoring.risk import flag_risk
 from tests.servers import Site

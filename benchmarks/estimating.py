@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.results import Result
-from cortex_review.core.survey import Predictors, survey
+from cortex_review.stats.survey import Predictors, survey
 
 PATIENTS, TRACES, READ_PATIENTS, READ_EACH = 1304, 76_160, 200, 8
 _POPULATIONS = 20

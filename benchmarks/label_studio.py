@@ -12,7 +12,7 @@ from typing import Any
 import requests
 
 from benchmarks.measuring import peak_memory, timed
-from cortex_review.core.stages import STAGE_NAMES, find_stages
+from cortex_review.formats.stages import STAGE_NAMES, find_stages
 from tests.servers import accepts, free_port, until
 from tests.services import Service
 

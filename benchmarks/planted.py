@@ -6,11 +6,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from cortex_review.core.checks.flags import Flag
-from cortex_review.core.checks.scan import check_scan
-from cortex_review.core.formats import cortex
-from cortex_review.core.stages import STAGE_NAMES
-from cortex_review.core.trace import Trace
+from cortex_review.formats import cortex
+from cortex_review.formats.stages import STAGE_NAMES
+from cortex_review.formats.trace import Trace
+from cortex_review.language.checks.flags import Flag
+from cortex_review.language.checks.per_scan import check_scan
 
 SETS = Path(__file__).with_name("traces")
 

@@ -12,8 +12,8 @@ from PIL import Image
 from benchmarks.measuring import peak_memory
 from benchmarks.results import Result
 from benchmarks.scans import Scans, study
+from cortex_review.scans.conversion import render
 from cortex_review.scans.readers.nifti import open_nifti
-from cortex_review.scans.rendering import render
 from tests.servers import Site
 from tests.support import write_nifti
 

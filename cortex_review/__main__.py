@@ -1,3 +1,3 @@
-from cortex_review.cli.main import main
+from cortex_review.site.main import main
 
 main()

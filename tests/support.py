@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import run_job
+from cortex_review.jobs.tasks import run_job
 
 ROOT = Path(__file__).parents[1]
 STAGES = ("task", "observation", "reason", "answer")

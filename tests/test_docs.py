@@ -1,6 +1,6 @@
 import re
 
-from cortex_review.cli.main import COMMANDS
+from cortex_review.site.main import COMMANDS
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]

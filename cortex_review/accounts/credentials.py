@@ -13,8 +13,8 @@ from django.utils import timezone
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import Invitation, Role, Token, User
 from cortex_review.accounts.people import add_person, end_logins, has_admin
-from cortex_review.core.errors import UserError
-from cortex_review.store.compiled import compiled, first
+from cortex_review.common.compiled import compiled, first
+from cortex_review.common.errors import UserError
 
 INVITATION_DAYS = 7
 _SPENT = "This link has been used or has expired. Ask an admin for a new one."

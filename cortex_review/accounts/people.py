@@ -8,7 +8,7 @@ from django.db.models import F, Q
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import Role, User
-from cortex_review.core.errors import Conflict, UserError
+from cortex_review.common.errors import Conflict, UserError
 
 _USERNAME = re.compile(r"\w[\w.@+-]{0,63}")
 

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
-from cortex_review.core.errors import Conflict, UserError
+from cortex_review.common.errors import Conflict, UserError
 
 # A code is taken for half a minute either side of its own, so this many can be good at once.
 _GOOD_AT_ONCE = 3

@@ -21,8 +21,8 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import Event, User
 from cortex_review.accounts.second_factor import has_second_factor
 from cortex_review.accounts.sessions import sign_in
-from cortex_review.core.errors import UserError
-from cortex_review.core.text import storable
+from cortex_review.common.errors import UserError
+from cortex_review.common.text import storable
 
 PROVIDER = "oidc"
 _FAILURES_AN_HOUR = 20

@@ -13,9 +13,9 @@ from cortex_review.accounts import credentials, second_factor
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import Token, User
 from cortex_review.api.access import caller
-from cortex_review.api.resource import Resource
 from cortex_review.api.session import code_field, password_field, password_holder
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
+from cortex_review.common.views import Resource
 
 
 class CurrentPasswordSerializer(serializers.Serializer):

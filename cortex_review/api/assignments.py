@@ -15,27 +15,27 @@ from cortex_review.accounts.models import User
 from cortex_review.api import verdicts
 from cortex_review.api.access import caller
 from cortex_review.api.drafts import DraftChangeSerializer, DraftSerializer, DraftVersionSerializer
-from cortex_review.api.resource import Resource
 from cortex_review.api.rubrics import ScaleSerializer
 from cortex_review.api.scans import ScanSerializer
 from cortex_review.api.signals import FlagSerializer, ScoreSerializer
 from cortex_review.api.traces import TraceSerializer, trace_of
-from cortex_review.api.validation import kept
+from cortex_review.batches.assistance import dispensable
 from cortex_review.batches.models import Assignment, Batch
 from cortex_review.batches.queue import next_assignment, upcoming_scans
-from cortex_review.core.assistance import dispensable
-from cortex_review.core.verdicts import REASONS, Verdict
+from cortex_review.common.validation import kept
+from cortex_review.common.views import Resource
+from cortex_review.formats.verdicts import REASONS, Verdict
 from cortex_review.reports.progress import IDLE_REASONS, own_batches, own_progress
-from cortex_review.reviews import own_work
+from cortex_review.reviews import selectors
 from cortex_review.reviews.answer_key import expected_verdicts
 from cortex_review.reviews.drafts import own_draft, save_draft
 from cortex_review.reviews.original_report import has_report, open_report, reveal_report
+from cortex_review.reviews.outcomes import latest_reviews
 from cortex_review.reviews.read_once import read_once
-from cortex_review.reviews.resolving import latest_reviews
-from cortex_review.reviews.serving import note_served, require_in_hand
-from cortex_review.reviews.shown_signals import shown_flags, shown_scores
-from cortex_review.reviews.stepping import reveal_stages, rubric_for, stages_shown
-from cortex_review.reviews.submitting import Submission, submit_review
+from cortex_review.reviews.servings import note_served, require_in_hand
+from cortex_review.reviews.shown_flags import shown_flags, shown_scores
+from cortex_review.reviews.stage_reveal import reveal_stages, rubric_for, stages_shown
+from cortex_review.reviews.submission import Submission, submit_review
 from cortex_review.scans.models import Scan
 
 
@@ -58,7 +58,7 @@ class QueuedBatchSerializer(OwnBatchSerializer):
 
 class MarkSerializer(serializers.Serializer):
     id = serializers.IntegerField()
-    mark = serializers.ChoiceField(own_work.MARKS)
+    mark = serializers.ChoiceField(selectors.MARKS)
 
 
 class FinishedSerializer(MarkSerializer):
@@ -168,7 +168,7 @@ class Assignments(Resource):
     queryset = Assignment.objects.none()
 
     def get_object(self) -> Assignment:
-        if found := own_work.own_assignment(self.kwargs["pk"], caller(self.request)):
+        if found := selectors.own_assignment(self.kwargs["pk"], caller(self.request)):
             return found
         raise NotFound("This trace is not assigned to you, or an admin has deleted its batch.")
 
@@ -179,7 +179,7 @@ class Assignments(Resource):
     @extend_schema(responses=FinishedSerializer(many=True), summary="What you have submitted, latest first")
     def list(self, request: Request) -> Response:
         def rows(page: Any) -> Any:
-            marks = own_work.marks([row[0] for row in page], caller(request))
+            marks = selectors.marks([row[0] for row in page], caller(request))
             names = ("id", "batch", "scan", "question", "submitted_at")
             theirs = set(
                 caller(request).batches.exclude(state=Batch.State.CLOSED).values_list("name", flat=True)
@@ -254,7 +254,7 @@ class Assignments(Resource):
 
     def _shown(self, assignment: Assignment, ahead: bool = False) -> Response:
         reader = caller(self.request)
-        same_scan = own_work.on_the_same_scan(assignment, reader)
+        same_scan = selectors.on_the_same_scan(assignment, reader)
         record = assignment.item.record
         whole = record.trace()
         trace = trace_of(record, assignment.scan, whole, stages_shown(assignment, reader, len(whole.stages)))
@@ -270,9 +270,11 @@ class Assignments(Resource):
             "record": trace,
             "scans": [assignment.scan],
             "batch": _own_batch(assignment.batch, own_progress(reader, assignment.batch)),
-            "same_scan": [{"id": pk, "mark": mark} for pk, mark in own_work.marks(same_scan, reader).items()],
+            "same_scan": [
+                {"id": pk, "mark": mark} for pk, mark in selectors.marks(same_scan, reader).items()
+            ],
             "draft": own_draft(assignment, reader),
-            "review": own_work.own_review(assignment, reader),
+            "review": selectors.own_review(assignment, reader),
             "expected": expected_verdicts(assignment),
             "rubric": None if trace["held_back"] else rubric_for(assignment, whole),
             "has_report": has_report(assignment),
@@ -281,7 +283,7 @@ class Assignments(Resource):
         stages = {stage["key"] for stage in trace["stages"]}
         assistance: dict[str, Callable[[], Any]] = {
             "next_scan": lambda: _next_volume(assignment, reader),
-            "earlier_pins": lambda: own_work.earlier_pins(same_scan, reader),
+            "earlier_pins": lambda: selectors.earlier_pins(same_scan, reader),
             "read_once": lambda: read_once(assignment, reader, whole, stages),
             "flags": lambda: shown_flags(assignment, reader) if with_flags else [],
             "scores": lambda: shown_scores(assignment) if with_flags else [],

@@ -29,20 +29,20 @@ from cortex_review.api.plans import (
     plan_of,
     user_names,
 )
-from cortex_review.batches.creating import create_batch
-from cortex_review.batches.describing import describe_design
-from cortex_review.batches.managing import change_batch
+from cortex_review.batches.changes import change_batch
+from cortex_review.batches.creation import create_batch
 from cortex_review.batches.models import Batch, Item
 from cortex_review.batches.needed_scans import needed_scans
-from cortex_review.batches.staffing import reassign
-from cortex_review.housekeeping.renaming import rename_batch
+from cortex_review.batches.reviewers import reassign
+from cortex_review.batches.summary import describe_design
+from cortex_review.operations.rename import rename_batch
+from cortex_review.reports.automated_agreement import machines_against_readers
 from cortex_review.reports.estimate import estimate_soundness
-from cortex_review.reports.figures import batch_figures
-from cortex_review.reports.machines import machines_against_readers
 from cortex_review.reports.pace import batch_pace, reads_by_day
 from cortex_review.reports.planner import plan_study
 from cortex_review.reports.preview import preview
 from cortex_review.reports.progress import batch_progress, change_stamp, reader_progress, stranded
+from cortex_review.reports.statistics import batch_figures
 
 
 class StatesSerializer(serializers.Serializer):

@@ -17,13 +17,13 @@ from cortex_review.api.drafts import (
     RulingDraftChangeSerializer,
     replaced_version,
 )
-from cortex_review.api.resource import Resource
 from cortex_review.api.scans import ScanSerializer
 from cortex_review.api.traces import TraceSerializer, trace_of
 from cortex_review.api.verdicts import RulingSerializer, VerdictSerializer
 from cortex_review.batches.models import Item
-from cortex_review.core.verdicts import Verdict
-from cortex_review.reviews.adjudicating import (
+from cortex_review.common.views import Resource
+from cortex_review.formats.verdicts import Verdict
+from cortex_review.reviews.adjudication import (
     adjudicate,
     disputes_for,
     latest_resolution,
@@ -32,7 +32,7 @@ from cortex_review.reviews.adjudicating import (
 )
 from cortex_review.reviews.drafts import own_ruling_draft, save_ruling_draft
 from cortex_review.reviews.models import Resolution
-from cortex_review.reviews.serving import note_verdicts_seen
+from cortex_review.reviews.servings import note_verdicts_seen
 
 
 class DisputeSerializer(serializers.Serializer):

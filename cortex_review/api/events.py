@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cortex_review.accounts.models import Event
-from cortex_review.api.resource import Resource
+from cortex_review.common.views import Resource
 
 
 class EventSerializer(serializers.Serializer):

@@ -13,12 +13,12 @@ from rest_framework.response import Response
 
 from cortex_review.api.access import caller
 from cortex_review.api.jobs import JobSerializer
-from cortex_review.api.resource import Resource
 from cortex_review.batches.models import Batch
+from cortex_review.common.storage import size_of
+from cortex_review.common.views import Resource
 from cortex_review.exports import audit
-from cortex_review.exports.exporting import create_export, log_fetch, queue_export
 from cortex_review.exports.models import Export
-from cortex_review.store.files import size_of
+from cortex_review.exports.tasks import create_export, log_fetch, queue_export
 
 
 class ExportFilterSerializer(serializers.Serializer):

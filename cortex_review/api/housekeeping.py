@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cortex_review.api.access import caller
-from cortex_review.api.resource import Resource
-from cortex_review.housekeeping.deletion import Deletion
+from cortex_review.common.views import Resource
+from cortex_review.operations.deletion import Deletion
 
 
 class DeletionSerializer(serializers.Serializer):

@@ -11,18 +11,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cortex_review.api.access import caller
-from cortex_review.api.resource import Resource
 from cortex_review.api.scans import ExclusionSerializer, ScanSerializer
 from cortex_review.api.signals import SignalsSerializer, signals_on
 from cortex_review.api.traces import TraceSerializer, trace_of
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.core.verdicts import REASONS, SKIP_REASONS, VERDICTS
-from cortex_review.reports.selection import items_behind
-from cortex_review.reviews.adjudicating import disputes_for, reopen_dispute, still_to_read
+from cortex_review.common.views import Resource
+from cortex_review.formats.verdicts import REASONS, SKIP_REASONS, VERDICTS
+from cortex_review.reports.drilldown import items_behind
+from cortex_review.reviews.adjudication import disputes_for, reopen_dispute, still_to_read
 from cortex_review.reviews.history import reviews_by_item
 from cortex_review.reviews.models import Resolution
-from cortex_review.reviews.resolving import exclude_item, latest_reviews
-from cortex_review.reviews.serving import note_verdicts_seen
+from cortex_review.reviews.outcomes import exclude_item, latest_reviews
+from cortex_review.reviews.servings import note_verdicts_seen
 
 
 class ItemFilterSerializer(serializers.Serializer):

@@ -6,9 +6,9 @@ from rest_framework.response import Response
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.api.access import caller
-from cortex_review.api.resource import Resource
+from cortex_review.common.views import Resource
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import stop_job
+from cortex_review.jobs.tasks import stop_job
 
 
 class JobSerializer(serializers.Serializer):

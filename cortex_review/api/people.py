@@ -11,9 +11,9 @@ from cortex_review.accounts.models import Role, User
 from cortex_review.accounts.people import add_person, change_person, set_experience
 from cortex_review.accounts.second_factor import remove_second_factor
 from cortex_review.api.access import caller
-from cortex_review.api.resource import Resource
-from cortex_review.batches.staffing import deactivate
-from cortex_review.core.errors import UserError
+from cortex_review.batches.reviewers import deactivate
+from cortex_review.common.errors import UserError
+from cortex_review.common.views import Resource
 
 
 class ExperienceSerializer(serializers.Serializer):

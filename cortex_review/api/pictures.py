@@ -14,16 +14,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cortex_review.api.access import caller, visible_scans
-from cortex_review.api.resource import Resource
 from cortex_review.api.scans import ScanSerializer
-from cortex_review.core.errors import Conflict
+from cortex_review.common.errors import Conflict
+from cortex_review.common.views import Resource
 from cortex_review.scans import cache
-from cortex_review.scans.figures import path_of
+from cortex_review.scans.chunks import DAMAGE, read_slab, slab_path
 from cortex_review.scans.geometry import PLANES, Geometry
+from cortex_review.scans.image_sets import path_of
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.scans.pictures import slice_png
-from cortex_review.scans.preparing import expect_scan, lost, notice_change, require_showable
-from cortex_review.scans.slabs import DAMAGE, read_slab, slab_path
+from cortex_review.scans.png import slice_png
+from cortex_review.scans.preparation import expect_scan, lost, notice_change, require_showable
 
 
 class Finite(serializers.FloatField):

@@ -12,15 +12,15 @@ from rest_framework.response import Response
 from cortex_review.accounts.people import find_person
 from cortex_review.api.pictures import Finite
 from cortex_review.api.records import RecordFilterSerializer
-from cortex_review.api.resource import Resource
-from cortex_review.batches.managing import find_batch
+from cortex_review.batches.changes import find_batch
+from cortex_review.batches.id_lists import FILE_LIMIT, ID_LIMIT, parse_ids
 from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
-from cortex_review.core.idlists import FILE_LIMIT, ID_LIMIT, parse_ids
-from cortex_review.core.sampling import ALLOCATIONS
+from cortex_review.common.views import Resource
 from cortex_review.reviews.answer_key import answer_key
 from cortex_review.scoring.rubrics import find_rubric
-from cortex_review.traces.selecting import ids_in
+from cortex_review.stats.sampling import ALLOCATIONS
+from cortex_review.traces.selectors import ids_in
 
 
 def user_names(**options: Any) -> serializers.ListField:

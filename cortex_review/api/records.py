@@ -13,17 +13,17 @@ from rest_framework.response import Response
 from cortex_review.api.access import caller
 from cortex_review.api.housekeeping import Deletable
 from cortex_review.api.jobs import JobSerializer
-from cortex_review.api.resource import Resource, TextMap
 from cortex_review.api.scans import ScanSerializer
 from cortex_review.api.signals import SignalsSerializer, signals_on
 from cortex_review.api.traces import TraceSerializer, trace_of
-from cortex_review.core.formats import cortex
-from cortex_review.housekeeping.renaming import rename_dataset
-from cortex_review.reviews.adjudicating import still_to_read
-from cortex_review.store.bulk import on_every_core
+from cortex_review.common.bulk import on_every_core
+from cortex_review.common.views import Resource, TextMap
+from cortex_review.formats import cortex
+from cortex_review.operations.rename import rename_dataset
+from cortex_review.reviews.adjudication import still_to_read
 from cortex_review.traces.companions import stated_licence
 from cortex_review.traces.models import Record
-from cortex_review.traces.selecting import FLAG_FILTERS, datasets, select_records
+from cortex_review.traces.selectors import FLAG_FILTERS, datasets, select_records
 from cortex_review.traces.uploads import UPLOAD_LIMIT, queue_upload
 
 

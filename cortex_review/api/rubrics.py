@@ -8,13 +8,13 @@ from rest_framework.response import Response
 
 from cortex_review.api.access import caller
 from cortex_review.api.pictures import Finite
-from cortex_review.api.resource import Resource, TextMap
-from cortex_review.core.errors import UserError
-from cortex_review.core.rubrics import CRITERIA_LIMIT
-from cortex_review.core.stages import STAGE_NAMES
+from cortex_review.common.errors import UserError
+from cortex_review.common.views import Resource, TextMap
+from cortex_review.formats.rubrics import CRITERIA_LIMIT
+from cortex_review.formats.stages import STAGE_NAMES
 from cortex_review.scoring.models import Rubric
 from cortex_review.scoring.rubrics import add_rubric, draft_rubric, ensure_own_rubric, release_prompts
-from cortex_review.traces.selecting import find_dataset
+from cortex_review.traces.selectors import find_dataset
 
 
 class CriterionSerializer(serializers.Serializer):

@@ -11,12 +11,12 @@ from rest_framework.response import Response
 
 from cortex_review.api.access import caller
 from cortex_review.api.jobs import JobSerializer
-from cortex_review.api.resource import Resource
-from cortex_review.runs.importing import FILE_LIMIT, import_run
-from cortex_review.runs.measuring import AUTHORS, BASES, measures_of, results_behind
+from cortex_review.common.uploads import kept_uploads, share_upload
+from cortex_review.common.views import Resource
+from cortex_review.runs.measures import AUTHORS, BASES, measures_of, results_behind
 from cortex_review.runs.models import Run
-from cortex_review.store.uploads import kept_uploads, share_upload
-from cortex_review.traces.selecting import find_dataset
+from cortex_review.runs.tasks import FILE_LIMIT, import_run
+from cortex_review.traces.selectors import find_dataset
 
 
 class _BasisSerializer(serializers.Serializer):

@@ -14,12 +14,12 @@ from rest_framework.response import Response
 
 from cortex_review.api.access import IsAdmin, caller, visible_scans
 from cortex_review.api.jobs import JobSerializer
-from cortex_review.api.resource import Resource
-from cortex_review.core.errors import UserError
-from cortex_review.scans.adding import add_scans, exclude_scans, trust_scan
-from cortex_review.scans.finding import is_allowed
+from cortex_review.common.errors import UserError
+from cortex_review.common.views import Resource
+from cortex_review.scans.discovery import is_allowed
 from cortex_review.scans.models import Scan
-from cortex_review.scans.preparing import request_preview
+from cortex_review.scans.preparation import request_preview
+from cortex_review.scans.registration import add_scans, exclude_scans, trust_scan
 from cortex_review.traces.models import Record
 
 

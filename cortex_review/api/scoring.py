@@ -14,17 +14,17 @@ from rest_framework.response import Response
 from cortex_review.api.access import caller
 from cortex_review.api.jobs import JobSerializer
 from cortex_review.api.records import RecordFilterSerializer
-from cortex_review.api.resource import Resource, TextMap
-from cortex_review.scoring import imported
-from cortex_review.scoring.checking import flag_counts, queue_check
+from cortex_review.common.uploads import discard_upload, kept_uploads, share_upload
+from cortex_review.common.views import Resource, TextMap
+from cortex_review.scoring import imported_scores
 from cortex_review.scoring.endpoint import endpoint_host, model_name
-from cortex_review.scoring.generating import CANDIDATE_LIMIT, generate_traces, preview_generation
+from cortex_review.scoring.generation import CANDIDATE_LIMIT, generate_traces, preview_generation
 from cortex_review.scoring.judges import judge_counts, remove_judge
-from cortex_review.scoring.judging import judges_of, preview_scoring, queue_scoring
+from cortex_review.scoring.llm_judge import judges_of, preview_scoring, queue_scoring
 from cortex_review.scoring.models import Judge
 from cortex_review.scoring.rubrics import OWN, find_rubric, release_prompts
-from cortex_review.store.uploads import discard_upload, kept_uploads, share_upload
-from cortex_review.traces.selecting import find_dataset
+from cortex_review.scoring.rule_checks import flag_counts, queue_check
+from cortex_review.traces.selectors import find_dataset
 
 _QUESTIONS_LIMIT = 500 << 20
 
@@ -210,9 +210,11 @@ class Scoring(Resource):
     )
     @action(["post"], detail=False, url_path="import", parser_classes=[MultiPartParser])
     def import_scores(self, request: Request) -> Response:
-        given = self.upload(ScoreFileSerializer, imported.FILE_LIMIT)
+        given = self.upload(ScoreFileSerializer, imported_scores.FILE_LIMIT)
         dataset, rubric = find_dataset(given["dataset"]), find_rubric(given["rubric"])
-        text = self.text_in(given["file"], imported.FILE_LIMIT)
+        text = self.text_in(given["file"], imported_scores.FILE_LIMIT)
         return Response(
-            imported.import_scores(text, given["file"].name, dataset, rubric, given["model"], caller(request))
+            imported_scores.import_scores(
+                text, given["file"].name, dataset, rubric, given["model"], caller(request)
+            )
         )

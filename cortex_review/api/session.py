@@ -21,10 +21,10 @@ from cortex_review.accounts.people import has_admin
 from cortex_review.accounts.second_factor import accepts_code, has_second_factor
 from cortex_review.accounts.sessions import owes_second_factor, sign_in
 from cortex_review.api.access import caller
-from cortex_review.api.errors import error
-from cortex_review.api.resource import Resource
-from cortex_review.api.validation import validated
-from cortex_review.core.errors import UserError
+from cortex_review.common.api_errors import error
+from cortex_review.common.errors import UserError
+from cortex_review.common.validation import validated
+from cortex_review.common.views import Resource
 
 
 def password_field() -> serializers.CharField:

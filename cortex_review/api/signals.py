@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.core.checks.flags import CHECKS
+from cortex_review.language.checks.flags import CHECKS
 from cortex_review.traces.models import Record
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.core.revealing import discreet, first_stages
-from cortex_review.core.trace import Figure, Trace
+from cortex_review.formats.partial_trace import discreet, first_stages
+from cortex_review.formats.trace import Figure, Trace
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Record
 

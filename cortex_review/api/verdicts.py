@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from cortex_review.api.drafts import replaced_version
 from cortex_review.api.pictures import Finite, vector
-from cortex_review.core.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
+from cortex_review.formats.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
 from cortex_review.reviews.models import Pin
 from cortex_review.reviews.pins import FIGURE
 from cortex_review.scans.geometry import PLANES

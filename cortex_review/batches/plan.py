@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
-from cortex_review.core.errors import UserError
-from cortex_review.core.text import count
+from cortex_review.common.errors import UserError
+from cortex_review.common.text import count
 
 
 class AnswerKey(NamedTuple):

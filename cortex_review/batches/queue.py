@@ -5,11 +5,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from cortex_review.accounts.models import User
+from cortex_review.batches.assistance import dispensable
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.core.assistance import dispensable
+from cortex_review.common.compiled import compiled, first
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.scans.preparing import expect_scan
-from cortex_review.store.compiled import compiled, first
+from cortex_review.scans.preparation import expect_scan
 
 SCANS_AHEAD = 2
 

@@ -9,8 +9,8 @@ import yaml
 from django.template.loader import render_to_string
 from django.utils.text import slugify
 
-from cortex_review.core.formats import cortex
 from cortex_review.exports.models import Export
+from cortex_review.formats import cortex
 
 PROVENANCE = "review/provenance.jsonl"
 CONVERSATIONS = "review/conversations.jsonl"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from cortex_review.batches.models import Batch, Item
-from cortex_review.core.formats import FORMATS
 from cortex_review.exports.models import Export
+from cortex_review.formats import FORMATS
 from cortex_review.traces.companions import companions_of, stated_licence
 
 

@@ -5,8 +5,8 @@ from django.utils.text import slugify
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
+from cortex_review.common.storage import Shared, shared_folder
 from cortex_review.jobs.models import Job
-from cortex_review.store.files import Shared, shared_folder
 
 # Goes up when a format gains a field. Writers leave out what came after an export's own edition.
 EDITION = 3

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from cortex_review.core.formats.fields import strict_json
 from cortex_review.exports.chunks import Report, in_chunks, json_array
 from cortex_review.exports.models import Export
+from cortex_review.formats.fields import strict_json
 from cortex_review.reviews.models import Resolution
 from cortex_review.traces.models import Record
 

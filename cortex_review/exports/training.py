@@ -7,11 +7,11 @@ from typing import Any
 
 import orjson
 
-from cortex_review.core.question import without_model_tokens
-from cortex_review.core.verdicts import REJECT, is_substantive
 from cortex_review.exports.chunks import Report, in_chunks
 from cortex_review.exports.credits import terms_of
 from cortex_review.exports.models import Export
+from cortex_review.formats.question import without_model_tokens
+from cortex_review.formats.verdicts import REJECT, is_substantive
 from cortex_review.reviews.models import Resolution, StageVerdict
 from cortex_review.traces.models import Record
 

@@ -12,11 +12,11 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from cortex_review.core.errors import first_line
+from cortex_review.common.errors import first_line
+from cortex_review.common.storage import clear_abandoned
 from cortex_review.jobs.broker import clear_delivered, holds_messages
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import ATTEMPT_LIMIT, fail, publish
-from cortex_review.store.files import clear_abandoned
+from cortex_review.jobs.tasks import ATTEMPT_LIMIT, fail, publish
 
 SILENCE = timedelta(seconds=25)
 logger = logging.getLogger(__name__)

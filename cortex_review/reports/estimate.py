@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from cortex_review.batches.describing import describe_population
 from cortex_review.batches.models import Batch, Item
-from cortex_review.core.agreement import Estimate
-from cortex_review.core.formats import FORMATS, cortex
-from cortex_review.core.survey import survey
-from cortex_review.core.text import count
+from cortex_review.batches.summary import describe_population
+from cortex_review.common.bulk import columns_of
+from cortex_review.common.text import count
+from cortex_review.formats import FORMATS, cortex
 from cortex_review.reports.population import Population
-from cortex_review.reports.reads import Items, places, reads_of
+from cortex_review.reports.review_arrays import Items, places, reads_of
 from cortex_review.scans.models import Scan
-from cortex_review.store.bulk import columns_of
+from cortex_review.stats.agreement import Estimate
+from cortex_review.stats.survey import survey
 
 FEW_PATIENTS, FEW_WITH_ERRORS = 30, 10
 _MUCH_SKIPPED = 0.05

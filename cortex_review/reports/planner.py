@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.survey import margin_of
+from cortex_review.common.errors import UserError
 from cortex_review.reports.estimate import FEW_PATIENTS
 from cortex_review.reports.pace import usual_pace
-from cortex_review.traces.selecting import select_records
+from cortex_review.stats.survey import margin_of
+from cortex_review.traces.selectors import select_records
 
 
 def plan_study(

@@ -5,15 +5,15 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from cortex_review.batches.models import Frame
-from cortex_review.core.survey import Predictors
+from cortex_review.common.bulk import columns_of
 from cortex_review.jobs.models import Job
-from cortex_review.reports.reads import ABSENT, Items, places
-from cortex_review.scoring.generating import generate_traces
+from cortex_review.reports.review_arrays import ABSENT, Items, places
+from cortex_review.scoring.generation import generate_traces
 from cortex_review.scoring.models import Checked, Judge
 from cortex_review.scoring.risk import flag_risks
-from cortex_review.store.bulk import columns_of
-from cortex_review.traces.importing import import_traces
+from cortex_review.stats.survey import Predictors
 from cortex_review.traces.models import Dataset, Import
+from cortex_review.traces.tasks import import_traces
 
 
 @dataclass

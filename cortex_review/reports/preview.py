@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from cortex_review.batches.laying_out import lay_out
+from cortex_review.batches.allocation import lay_out
 from cortex_review.batches.models import Item
 from cortex_review.batches.plan import Plan
 from cortex_review.reports.pace import usual_pace

@@ -11,11 +11,11 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from cortex_review.accounts.models import Event, User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue import free_for, unfinished
+from cortex_review.common.compiled import compiled
 from cortex_review.jobs.broker import SCANS
 from cortex_review.jobs.models import Job
 from cortex_review.reports.pace import finish_of, reader_pace
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.store.compiled import compiled
 
 _DONE = (Assignment.State.SUBMITTED, Assignment.State.SKIPPED)
 IDLE_REASONS = ("paused", "closed", "waiting_for_scans", "held_by_others", "finished")

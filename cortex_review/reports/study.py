@@ -6,15 +6,15 @@ from typing import Any
 from django.db.models import Count, Max, Min
 
 from cortex_review.accounts.models import Role, User
-from cortex_review.batches.describing import describe_design
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.core.wording import for_print
+from cortex_review.batches.summary import describe_design
+from cortex_review.reports.automated_agreement import machines_against_readers
+from cortex_review.reports.display import for_print
 from cortex_review.reports.estimate import estimate_soundness
-from cortex_review.reports.figures import batch_figures
-from cortex_review.reports.machines import machines_against_readers
 from cortex_review.reports.progress import reader_progress
+from cortex_review.reports.statistics import batch_figures
 from cortex_review.reviews.models import Review
-from cortex_review.reviews.resolving import latest_resolutions, latest_reviews
+from cortex_review.reviews.outcomes import latest_resolutions, latest_reviews
 from cortex_review.scans.models import Scan
 
 

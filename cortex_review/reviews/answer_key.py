@@ -5,10 +5,10 @@ from typing import Any
 
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.plan import AnswerKey
-from cortex_review.core.errors import UserError
-from cortex_review.core.verdicts import is_faulty
+from cortex_review.common.errors import UserError
+from cortex_review.formats.verdicts import is_faulty
 from cortex_review.reviews.models import StageVerdict
-from cortex_review.reviews.resolving import latest_resolutions
+from cortex_review.reviews.outcomes import latest_resolutions
 
 _FIELDS = ("stage", "verdict", "text", "reasons", "significant")
 

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
-from cortex_review.core.errors import Conflict
+from cortex_review.common.compiled import compiled, first
+from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import BaseDraft, Draft, RulingDraft
-from cortex_review.reviews.resolving import lock_item
-from cortex_review.reviews.serving import require_reviewer
-from cortex_review.store.compiled import compiled, first
+from cortex_review.reviews.outcomes import lock_item
+from cortex_review.reviews.servings import require_reviewer
 
 _CHANGED = "This trace was changed in another tab or on another computer."
 

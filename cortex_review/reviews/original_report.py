@@ -5,11 +5,11 @@ from django.db.models import QuerySet
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch
-from cortex_review.core.errors import Conflict
+from cortex_review.common.compiled import compiled
+from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import ReportSighting
 from cortex_review.scans.models import Scan
 from cortex_review.scans.sidecars import report_sections
-from cortex_review.store.compiled import compiled
 
 
 @compiled

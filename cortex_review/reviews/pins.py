@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 from cortex_review.reviews.models import Pin, StageVerdict
 from cortex_review.scans.models import Rendition, Scan
 

@@ -14,16 +14,16 @@ from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
-from cortex_review.core.formats import cortex
-from cortex_review.core.language.corrections import corrections_in
-from cortex_review.core.language.statements import Statement, frames_of, statements_in
-from cortex_review.core.trace import Span, Trace
-from cortex_review.core.verdicts import EDIT, REJECT, Verdict
+from cortex_review.common.compiled import compiled
+from cortex_review.formats import cortex
+from cortex_review.formats.trace import Span, Trace
+from cortex_review.formats.verdicts import EDIT, REJECT, Verdict
+from cortex_review.language.corrections import corrections_in
+from cortex_review.language.statements import Statement, frames_of, statements_in
 from cortex_review.reviews.models import Review, StageVerdict
-from cortex_review.reviews.own_work import same_scan
-from cortex_review.reviews.resolving import latest_reviews
+from cortex_review.reviews.outcomes import latest_reviews
+from cortex_review.reviews.selectors import same_scan
 from cortex_review.scans.models import SHOWABLE
-from cortex_review.store.compiled import compiled
 from cortex_review.traces.models import Record
 
 # A correction made for one of these is about its own trace, not about the scan.

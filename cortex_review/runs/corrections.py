@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from django.db.models import F, Q
 
 from cortex_review.batches.models import Item
-from cortex_review.core.measures import ddx
-from cortex_review.core.text import comparable
-from cortex_review.core.verdicts import EDIT
+from cortex_review.common.text import comparable
+from cortex_review.formats.verdicts import EDIT
 from cortex_review.reviews.models import Resolution, Review, StageVerdict
-from cortex_review.reviews.resolving import latest_reviews
+from cortex_review.reviews.outcomes import latest_reviews
+from cortex_review.runs.metrics import ddx
 from cortex_review.traces.models import Dataset, Record
 
 

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from cortex_review.core.errors import Unavailable
+from cortex_review.common.errors import Unavailable
+from cortex_review.common.storage import Shared, move_in, remove, shared_folder
+from cortex_review.scans.chunks import slab_path
 from cortex_review.scans.models import Scan
-from cortex_review.scans.slabs import slab_path
-from cortex_review.store.files import Shared, move_in, remove, shared_folder
 
 IN_USE = timedelta(minutes=10)
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.text import count
+from cortex_review.common.errors import UserError
+from cortex_review.common.text import count
 from cortex_review.scans.readers.source import Source
 
 PLANES = ("axial", "coronal", "sagittal")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 from cortex_review.scans.readers.source import Source
 
 _NAMED = re.compile(r"mask|label|seg(?!ment\b)|(?<![a-z])(gt|roi)(?![a-z])", re.I)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cortex_review.core.decoding import read_text
-from cortex_review.core.errors import UserError
-from cortex_review.core.tables import Row, read_table
+from cortex_review.common.decoding import read_text
+from cortex_review.common.errors import UserError
+from cortex_review.common.tables import Row, read_table
 from cortex_review.scans.readers.source import age_in_years
 
 _REPORT_SECTIONS = {

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.filetypes import download_fault
-from cortex_review.core.text import storable
+from cortex_review.common.errors import UserError
+from cortex_review.common.filetypes import download_fault
+from cortex_review.common.text import storable
 from cortex_review.scans.geometry import geometry_of
 from cortex_review.scans.masks import IsMask, holds_labels, in_mask_folder
 from cortex_review.scans.models import Scan

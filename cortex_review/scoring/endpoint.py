@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from cortex_review.core.errors import Conflict, UserError
-from cortex_review.core.text import count, storable
+from cortex_review.common.errors import Conflict, UserError
+from cortex_review.common.text import count, storable
 
 # On the cautious side for English: most tokenizers make fewer.
 _CHARACTERS_A_TOKEN = 3.5

@@ -7,7 +7,7 @@ from django.db.models import Count, Q, QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
-from cortex_review.core.errors import Conflict
+from cortex_review.common.errors import Conflict
 from cortex_review.jobs.models import UNFINISHED, Job
 from cortex_review.scoring.models import Judge
 from cortex_review.traces.models import Dataset, Record

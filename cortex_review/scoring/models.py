@@ -3,7 +3,7 @@ from functools import cached_property
 from django.db import models
 
 from cortex_review.accounts.models import User
-from cortex_review.core.rubrics import Rules
+from cortex_review.formats.rubrics import Rules
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Dataset, Record

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cortex_review.core.decoding import open_file
-from cortex_review.core.errors import MalformedRecord, UserError
-from cortex_review.core.formats import cortex, wrapper_cause
-from cortex_review.core.formats.fields import label_of
-from cortex_review.core.jsonstream import read_entries
-from cortex_review.core.question import parse_question
+from cortex_review.common.decoding import open_file
+from cortex_review.common.errors import MalformedRecord, UserError
+from cortex_review.common.jsonstream import read_entries
+from cortex_review.formats import cortex, wrapper_cause
+from cortex_review.formats.fields import label_of
+from cortex_review.formats.question import parse_question
 from cortex_review.scans.models import Scan
 from cortex_review.scans.sidecars import read_reports
-from cortex_review.scoring.checking import report_text
+from cortex_review.scoring.rule_checks import report_text
 
 
 @dataclass(frozen=True)

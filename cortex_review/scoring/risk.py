@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from cortex_review.core.checks.flags import CHECKS
-from cortex_review.scoring.judging import judges_of
+from cortex_review.common.bulk import columns_of
+from cortex_review.language.checks.flags import CHECKS
+from cortex_review.scoring.llm_judge import judges_of
 from cortex_review.scoring.models import Flag
-from cortex_review.store.bulk import columns_of
 from cortex_review.traces.models import Dataset
 
 

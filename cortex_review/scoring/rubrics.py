@@ -11,10 +11,10 @@ from django.db import IntegrityError, transaction
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
-from cortex_review.core.errors import Conflict, UserError
-from cortex_review.core.prompts import guess_placeholders
-from cortex_review.core.rubrics import FIELDS, Rules
-from cortex_review.core.text import listed, name_fault
+from cortex_review.common.errors import Conflict, UserError
+from cortex_review.common.text import listed, name_fault
+from cortex_review.formats.prompts import guess_placeholders
+from cortex_review.formats.rubrics import FIELDS, Rules
 from cortex_review.scoring.models import Rubric
 from cortex_review.traces.companions import companions_of
 from cortex_review.traces.models import Dataset

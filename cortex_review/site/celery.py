@@ -1,14 +1,14 @@
 from celery import Celery
 
 # Importing a module registers its tasks.
-import cortex_review.exports.exporting
-import cortex_review.jobs.answering
+import cortex_review.exports.tasks
+import cortex_review.jobs.healthcheck
 import cortex_review.reports.population
-import cortex_review.reviews.abandoned
-import cortex_review.runs.importing
-import cortex_review.scans.adding
-import cortex_review.scoring.generating
-import cortex_review.traces.importing  # noqa: F401
+import cortex_review.reviews.idle_release
+import cortex_review.runs.tasks
+import cortex_review.scans.registration
+import cortex_review.scoring.generation
+import cortex_review.traces.tasks  # noqa: F401
 
 app = Celery("cortex_review")
 app.config_from_object("django.conf:settings", namespace="CELERY")

@@ -4,7 +4,7 @@ import logging
 import traceback
 from typing import Any
 
-from cortex_review.core.text import printable
+from cortex_review.common.text import printable
 
 
 class Discreet(logging.Formatter):

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import environ
 from django.conf import global_settings
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.home import SECRET_FILE, home_folder, stored_secret
+from cortex_review.common.errors import UserError
+from cortex_review.common.home import SECRET_FILE, home_folder, stored_secret
 
 env = environ.Env()
 HOME = home_folder()
@@ -123,8 +123,10 @@ INSTALLED_APPS = [
             "batches",
             "reviews",
             "runs",
+            "reports",
             "exports",
-            "cli",
+            "operations",
+            "demo",
             "site",
         )
     ),
@@ -217,12 +219,12 @@ REST_FRAMEWORK = {
         "cortex_review.api.access.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["cortex_review.api.access.IsAdmin"],
-    "DEFAULT_PARSER_CLASSES": ["cortex_review.api.protocol.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["cortex_review.common.api_defaults.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "cortex_review.api.protocol.AnyAccept",
-    "DEFAULT_PAGINATION_CLASS": "cortex_review.api.protocol.Pages",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "cortex_review.common.api_defaults.AnyAccept",
+    "DEFAULT_PAGINATION_CLASS": "cortex_review.common.api_defaults.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "cortex_review.api.errors.answer_error",
+    "EXCEPTION_HANDLER": "cortex_review.common.api_errors.answer_error",
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import yaml
 
-from cortex_review.core.decoding import open_file, text_of
-from cortex_review.core.errors import UserError
-from cortex_review.core.text import storable
+from cortex_review.common.decoding import open_file, text_of
+from cortex_review.common.errors import UserError
+from cortex_review.common.text import storable
 from cortex_review.traces.models import Companion, Dataset
 
 COUNT_LIMIT, SIZE_LIMIT = 100, 500_000

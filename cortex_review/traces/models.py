@@ -3,9 +3,9 @@ from typing import Self
 
 from django.db import models
 
-from cortex_review.core.formats import FORMATS, cortex
-from cortex_review.core.trace import Span, Trace
-from cortex_review.core.verdicts import EDIT, Verdict, check_verdicts
+from cortex_review.formats import FORMATS, cortex
+from cortex_review.formats.trace import Span, Trace
+from cortex_review.formats.verdicts import EDIT, Verdict, check_verdicts
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
 

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from cortex_review.core.archives import inside, tar_members
-from cortex_review.core.decoding import SIZE_LIMIT, open_file, text_of
-from cortex_review.core.errors import UserError
-from cortex_review.core.filetypes import PARTIAL_SUFFIXES, download_fault
-from cortex_review.core.text import storable
-from cortex_review.core.trace import Figure
-from cortex_review.scans.figures import Picture, keep_picture
-from cortex_review.traces.finding import ARCHIVE, CREDITS
+from cortex_review.common.archives import inside, tar_members
+from cortex_review.common.decoding import SIZE_LIMIT, open_file, text_of
+from cortex_review.common.errors import UserError
+from cortex_review.common.filetypes import PARTIAL_SUFFIXES, download_fault
+from cortex_review.common.text import storable
+from cortex_review.formats.trace import Figure
+from cortex_review.scans.image_sets import Picture, keep_picture
+from cortex_review.traces.discovery import ARCHIVE, CREDITS
 
 _OUTSIDE = "Its path leads outside the dataset's folder."
 _LINKED = f"{_OUTSIDE} If it is a link into Hugging Face's cache, download with --local-dir."

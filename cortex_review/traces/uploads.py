@@ -4,10 +4,10 @@ from typing import Any
 from django.core.files.uploadedfile import UploadedFile
 
 from cortex_review.accounts.models import User
+from cortex_review.common.uploads import kept_uploads, share_upload
 from cortex_review.jobs.models import Job
-from cortex_review.store.uploads import kept_uploads, share_upload
 from cortex_review.traces.companions import checked_companions
-from cortex_review.traces.importing import import_traces
+from cortex_review.traces.tasks import import_traces
 
 UPLOAD_LIMIT = 4 << 30
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from cortex_review.accounts.credentials import invite, set_password
 from cortex_review.accounts.models import Invitation, User
-from cortex_review.batches.staffing import deactivate
+from cortex_review.batches.reviewers import deactivate
 from tests.accounts.browser import OTHER, PASSWORD, SESSION, Browser
 from tests.reviews.work import ok, refusal
 

@@ -13,13 +13,13 @@ from PIL import Image
 
 from cortex_review.accounts.credentials import invite, issue_token, set_password
 from cortex_review.accounts.people import add_person
-from cortex_review.batches.creating import create_batch
+from cortex_review.batches.creation import create_batch
 from cortex_review.batches.plan import Plan
-from cortex_review.exports.exporting import create_export, queue_export
-from cortex_review.runs.importing import import_run
-from cortex_review.scoring.checking import queue_check
+from cortex_review.exports.tasks import create_export, queue_export
+from cortex_review.runs.tasks import import_run
 from cortex_review.scoring.models import Judge
 from cortex_review.scoring.rubrics import OWN, find_rubric, own_content
+from cortex_review.scoring.rule_checks import queue_check
 from cortex_review.traces.companions import keep_companions
 from tests.reviews.work import (
     REJECT,

@@ -14,9 +14,9 @@ from rest_framework.serializers import (
     ValidationError,
 )
 
-from cortex_review.api.errors import sentences
 from cortex_review.api.records import UploadSerializer
-from cortex_review.api.validation import ITEM_LIMIT, validated
+from cortex_review.common.api_errors import sentences
+from cortex_review.common.validation import ITEM_LIMIT, validated
 from tests.reviews.work import make_batch, ok, send, take
 from tests.support import ROOT, submission
 

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from cortex_review.batches.creating import create_batch
+from cortex_review.batches.creation import create_batch
 from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from tests.reviews.work import load, make_batch, ok, spread

@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from cortex_review.accounts.people import add_person
-from cortex_review.batches.laying_out import lay_out
+from cortex_review.batches.allocation import lay_out
 from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.scans.models import Scan

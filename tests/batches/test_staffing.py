@@ -1,8 +1,8 @@
 import pytest
 
 from cortex_review.accounts.models import User
-from cortex_review.batches.staffing import deactivate
-from cortex_review.core.errors import UserError
+from cortex_review.batches.reviewers import deactivate
+from cortex_review.common.errors import UserError
 from tests.reviews.work import make_batch, ok, review, review_all, spread, states, submit, take
 
 

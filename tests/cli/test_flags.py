@@ -3,7 +3,7 @@ from argparse import BooleanOptionalAction
 import pytest
 from django.core.management import CommandError, load_command_class
 
-from cortex_review.cli.main import COMMANDS
+from cortex_review.site.main import COMMANDS
 
 
 def parser_of(name):

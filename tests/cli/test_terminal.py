@@ -7,8 +7,8 @@ import sys
 import pytest
 from django.core.management import call_command, load_command_class
 
-from cortex_review.cli import main
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
+from cortex_review.site import main
 from cortex_review.site.logs import Discreet
 from tests.support import ROOT, record, write_records
 
@@ -39,7 +39,7 @@ def test_an_error(monkeypatch, fault):
 
 def test_an_argument_too_many(capsys):
     with pytest.raises(SystemExit):
-        load_command_class("cortex_review.cli", "backup").run_from_argv(["", "backup", "a.zip", ODD])
+        load_command_class("cortex_review.operations", "backup").run_from_argv(["", "backup", "a.zip", ODD])
     assert is_harmless(capsys.readouterr().err)
 
 

@@ -40,7 +40,7 @@ ROUNDS = 8
 def nothing_else_to_wait_for(monkeypatch, settings):
     # Otherwise each new client lists every static file first, and the threads drift apart.
     settings.WHITENOISE_AUTOREFRESH = True
-    monkeypatch.setattr("cortex_review.jobs.running.publish", lambda job: None)
+    monkeypatch.setattr("cortex_review.jobs.tasks.publish", lambda job: None)
 
 
 def together(*calls):

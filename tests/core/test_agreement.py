@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from cortex_review.core.agreement import UNRATED, numbered, score_agreement
-from cortex_review.core.agreement import agreement as agreement_of
-from cortex_review.core.survey import survey
+from cortex_review.stats.agreement import UNRATED, numbered, score_agreement
+from cortex_review.stats.agreement import agreement as agreement_of
+from cortex_review.stats.survey import survey
 from tests.support import shared
 
 NAMES = {

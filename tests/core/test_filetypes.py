@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from cortex_review.core.filetypes import download_fault, type_of
+from cortex_review.common.filetypes import download_fault, type_of
 
 NOISE = random.Random(1).randbytes(50_000)
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from cortex_review.core import jsonstream
-from cortex_review.core.errors import UserError
-from cortex_review.core.files import written_whole
+from cortex_review.common import jsonstream
+from cortex_review.common.errors import UserError
+from cortex_review.common.files import written_whole
 
 VALUES = [{"id": n, "text": "Épanchement 🫁 " * n} for n in range(9)]
 ARRAY = json.dumps(VALUES, ensure_ascii=False, indent=1)

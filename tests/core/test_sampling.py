@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortex_review.core.decoding import text_of
-from cortex_review.core.errors import UserError
-from cortex_review.core.idlists import parse_ids
-from cortex_review.core.sampling import allocate, systematic
+from cortex_review.batches.id_lists import parse_ids
+from cortex_review.common.decoding import text_of
+from cortex_review.common.errors import UserError
+from cortex_review.stats.sampling import allocate, systematic
 
 
 @given(

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortex_review.core.errors import MalformedRecord
-from cortex_review.core.formats import cortex
-from cortex_review.core.question import parse_question
-from cortex_review.core.stages import STAGE_TAG, find_stages
+from cortex_review.common.errors import MalformedRecord
+from cortex_review.formats import cortex
+from cortex_review.formats.question import parse_question
+from cortex_review.formats.stages import STAGE_TAG, find_stages
 from tests.support import STAGES, record
 
 AWKWARD = ["<10 mm", "<", ">", "</", "<tas", "<b>", "\n", " ", "\r\n", '"', "\\", "é", "🫁", "left"]

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortex_review.core.formats.messages import replace_text, text_of_parts
-from cortex_review.exports.exporting import create_export
-from cortex_review.scoring.checking import check_traces
+from cortex_review.exports.tasks import create_export
+from cortex_review.formats.messages import replace_text, text_of_parts
 from cortex_review.scoring.models import Flag
+from cortex_review.scoring.rule_checks import check_traces
 from tests.reviews.work import content_of, edit, exported, import_files, make_batch, review
 from tests.support import record
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from cortex_review.exports.exporting import create_export
 from cortex_review.exports.models import Export
-from cortex_review.jobs.running import run_job
+from cortex_review.exports.tasks import create_export
+from cortex_review.jobs.tasks import run_job
 from tests.reviews.work import (
     REJECT,
     content_of,

@@ -8,10 +8,10 @@ import jsonschema
 import pytest
 
 from cortex_review.exports.audit import SCHEMA
-from cortex_review.exports.exporting import create_export
 from cortex_review.exports.models import Export
-from cortex_review.scans.adding import exclude_scans
+from cortex_review.exports.tasks import create_export
 from cortex_review.scans.models import Scan
+from cortex_review.scans.registration import exclude_scans
 from tests.reviews.work import (
     REJECT,
     content_of,

@@ -7,7 +7,7 @@ import sys
 import pytest
 from django.db import connection
 
-from cortex_review.cli import launcher
+from cortex_review.operations import launcher
 from tests.support import ROOT
 
 refusal = runpy.run_path(str(ROOT / "check_platform.py"))["refusal"]
@@ -38,7 +38,7 @@ def test_make_checks_the_platform_before_it_installs_anything():
 def test_the_command_says_that_windows_needs_wsl(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     with pytest.raises(SystemExit, match="WSL"):
-        runpy.run_path(str(ROOT / "cortex_review/cli/__init__.py"))
+        runpy.run_path(str(ROOT / "cortex_review/site/__init__.py"))
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="It is about SQLite.")

@@ -6,10 +6,10 @@ from celery import current_app
 from django.db.models import F
 from django.utils import timezone
 
-from cortex_review.core.errors import UserError
-from cortex_review.jobs import broker, running, sweeper
+from cortex_review.common.errors import UserError
+from cortex_review.jobs import broker, sweeper, tasks
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import run_job
+from cortex_review.jobs.tasks import run_job
 
 pytestmark = pytest.mark.django_db
 
@@ -19,10 +19,10 @@ def work(monkeypatch):
     """A task that calls `work.step`, with a note of what ran, failed for good, or went to the broker."""
     work = SimpleNamespace(ran=[], failed=[], published=[], followed=[], step=lambda: None)
     monkeypatch.setattr(sweeper, "holds_messages", lambda queue: bool(work.published))
-    monkeypatch.setattr(running, "TASKS", dict(running.TASKS))
+    monkeypatch.setattr(tasks, "TASKS", dict(tasks.TASKS))
     monkeypatch.setattr(run_job, "apply_async", lambda args, **_: work.published.extend(args))
 
-    @running.task("bulk", on_failure=lambda cause, name: work.failed.append(name))
+    @tasks.task("bulk", on_failure=lambda cause, name: work.failed.append(name))
     def chore(run, *, name):
         work.ran.append(name)
         work.step()
@@ -125,7 +125,7 @@ def test_the_broker_says_whether_a_queue_holds_messages(db):
         for queue in broker.QUEUES:
             connection.default_channel.queue_purge(queue)
     assert not broker.holds_messages("bulk")
-    running.publish(Job(pk=1, queue="bulk"))
+    tasks.publish(Job(pk=1, queue="bulk"))
     assert (broker.holds_messages("bulk"), broker.holds_messages("scans")) == (True, False)
 
 

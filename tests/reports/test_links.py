@@ -4,7 +4,7 @@ from collections import defaultdict
 from django.utils import timezone
 
 from cortex_review.scans.models import Scan
-from cortex_review.scoring.imported import import_scores
+from cortex_review.scoring.imported_scores import import_scores
 from cortex_review.scoring.rubrics import find_rubric
 from tests.reports.walk import figures_on, listed
 from tests.reviews.work import REJECT, edit, load, make_batch, ok, planned, review, send, skip, take

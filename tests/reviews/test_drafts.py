@@ -1,7 +1,7 @@
 import pytest
 
 from cortex_review.accounts.people import add_person
-from cortex_review.batches.staffing import deactivate
+from cortex_review.batches.reviewers import deactivate
 from tests.reviews.work import (
     REJECT,
     decision,

@@ -2,9 +2,9 @@ import pytest
 
 from cortex_review.api import assignments
 from cortex_review.batches import queue
-from cortex_review.core.language import corrections
-from cortex_review.core.language.statements import statements_in
-from cortex_review.reviews import own_work, read_once
+from cortex_review.language import corrections
+from cortex_review.language.statements import statements_in
+from cortex_review.reviews import read_once, selectors
 from tests.reviews.work import REJECT, edit, exported, make_batch, ok, reopen, review, submit, take
 from tests.support import record
 

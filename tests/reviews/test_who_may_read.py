@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from cortex_review.accounts.people import add_person
 from cortex_review.batches.models import Assignment, Batch
-from cortex_review.batches.staffing import deactivate
-from cortex_review.core.errors import Conflict
-from cortex_review.exports.exporting import create_export
-from cortex_review.reviews.abandoned import release_abandoned
+from cortex_review.batches.reviewers import deactivate
+from cortex_review.common.errors import Conflict
+from cortex_review.exports.tasks import create_export
 from cortex_review.reviews.drafts import save_draft
-from cortex_review.scans.adding import exclude_scans
+from cortex_review.reviews.idle_release import release_abandoned
 from cortex_review.scans.models import Scan
+from cortex_review.scans.registration import exclude_scans
 from tests.reports.walk import listed
 from tests.reviews.work import (
     REJECT,

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.formats import medrcube
-from cortex_review.core.measures.medrcube import choice_in
+from cortex_review.common.errors import UserError
+from cortex_review.formats import medrcube
+from cortex_review.runs.metrics.medrcube import choice_in
 from tests.reviews.work import (
     REJECT,
     decide,

@@ -9,7 +9,7 @@ import pytest
 import zstandard
 from PIL import Image
 
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 from cortex_review.traces.models import Record
 from tests.reviews.work import import_files, ok
 from tests.runs.releases import CASES, MANIFEST

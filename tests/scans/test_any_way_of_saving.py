@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pydicom import uid
 
-from cortex_review.scans import slabs
+from cortex_review.scans import chunks
 from tests.scans.builders import (
     FEET_FIRST,
     LAYOUTS,
@@ -102,7 +102,7 @@ def test_jpeg_2000_frames_are_placed_by_position(viewer, folder, layout, enhance
 
 
 def test_sagittal_frames_too_many_for_memory_are_regrouped(viewer, folder, monkeypatch):
-    monkeypatch.setattr(slabs, "_SPILL_BYTES", 2000)
+    monkeypatch.setattr(chunks, "_SPILL_BYTES", 2000)
     add(write_nifti_as(folder / "a.nii", VALUES, layout=SAGITTAL))
     assert_shown_truly(viewer, VALUES)
 

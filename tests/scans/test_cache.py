@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import run_job
-from cortex_review.scans import cache, preparing
+from cortex_review.jobs.tasks import run_job
+from cortex_review.scans import cache, preparation
+from cortex_review.scans.chunks import slab_path
 from cortex_review.scans.models import Scan
-from cortex_review.scans.preparing import expect_scan
-from cortex_review.scans.slabs import slab_path
+from cortex_review.scans.preparation import expect_scan
 from tests.scans.builders import phantom, write_nifti_as
 from tests.scans.viewing import add, scan
 from tests.support import run_queued_jobs
@@ -128,11 +128,11 @@ def test_a_scan_that_met_a_full_disk_says_so_and_is_tried_again_later(monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr(cache, "keep", full)
-        preparing.request_scan(scan("b.nii"))
+        preparation.request_scan(scan("b.nii"))
         run_queued_jobs()
     assert (scan("b.nii").status, "disk is full" in scan("b.nii").cause) == ("failed", True)
-    preparing.try_scans_again()
-    preparing.request_scan(scan("b.nii"))
+    preparation.try_scans_again()
+    preparation.request_scan(scan("b.nii"))
     run_queued_jobs()
     assert scan("b.nii").status == "ready"
 
@@ -141,8 +141,8 @@ def test_a_scan_is_not_tried_again_because_of_how_its_cause_is_worded(monkeypatc
     def damaged(*_):
         raise UserError("Cannot read the file called It can be opened again in a minute.")
 
-    monkeypatch.setattr(preparing, "render", damaged)
-    preparing.request_scan(scan("b.nii"))
+    monkeypatch.setattr(preparation, "render", damaged)
+    preparation.request_scan(scan("b.nii"))
     run_queued_jobs()
-    preparing.try_scans_again()
+    preparation.try_scans_again()
     assert scan("b.nii").status == "failed"

@@ -3,7 +3,7 @@ import shutil
 
 import numpy as np
 
-from cortex_review.scans import preparing
+from cortex_review.scans import preparation
 from tests.scans.builders import phantom, write_dicom, write_nifti_as
 from tests.scans.viewing import add, scan
 from tests.support import run_queued_jobs
@@ -42,7 +42,7 @@ def test_a_file_that_was_only_copied_again_leaves_no_notice(viewer, folder):
 
 def test_a_file_that_changes_while_it_is_read_is_read_again(viewer, folder, monkeypatch):
     add(write_nifti_as(folder / "a.nii", phantom()))
-    render = preparing.render
+    render = preparation.render
 
     def interrupted(*arguments):
         rendered = render(*arguments)
@@ -50,7 +50,7 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(viewer, folder, monk
         return rendered
 
     with monkeypatch.context() as patch:
-        patch.setattr(preparing, "render", interrupted)
+        patch.setattr(preparation, "render", interrupted)
         viewer.ask("volume/")
         run_queued_jobs()
     assert "changed while it was being read" in scan().cause

@@ -6,10 +6,10 @@ import zipfile
 import numpy as np
 import pytest
 
+from cortex_review.common.storage import scratch_folder
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
 from cortex_review.scans.readers import dicom_files
-from cortex_review.store.files import scratch_folder
 from tests.scans.builders import phantom, write_dicom, write_nifti_as
 from tests.scans.viewing import add
 

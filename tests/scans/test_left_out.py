@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from pydicom import uid
 
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 from cortex_review.scans.models import Scan
 from tests.scans.builders import phantom, write_dicom, write_nifti_as, zipped
 from tests.scans.viewing import add, scan

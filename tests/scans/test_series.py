@@ -9,7 +9,7 @@ import pydicom
 import pytest
 from pydicom import uid
 
-from cortex_review.scans.finding import find_scans
+from cortex_review.scans.discovery import find_scans
 from cortex_review.scans.models import Scan
 from tests.scans.builders import SAGITTAL, move, phantom, retag, write_dicom, zipped
 from tests.scans.viewing import add, scan

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from cortex_review.core.errors import UserError
-from cortex_review.scoring.judging import preview_scoring
+from cortex_review.common.errors import UserError
+from cortex_review.scoring.llm_judge import preview_scoring
 from cortex_review.scoring.models import Reply, Score
 from tests.reviews.work import load, ok, spread
 from tests.scoring.endpoint import completion, failure, reasoning_model, scores

@@ -2,7 +2,7 @@
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from cortex_review.core.measures.medrcube import AXES
+from cortex_review.runs.metrics.medrcube import AXES
 from tests.reviews.work import load, ok
 from tests.runs.releases import CUBE, load_release, load_run
 from tests.scoring.endpoint import scores

@@ -1,8 +1,8 @@
 import pytest
 
 from cortex_review.scans.models import Scan
-from cortex_review.scoring.checking import check_traces
 from cortex_review.scoring.models import Flag
+from cortex_review.scoring.rule_checks import check_traces
 from tests.reviews.work import exported, load, ok, planned, review, review_all, states, take
 from tests.support import record, run_queued_jobs
 
@@ -84,8 +84,8 @@ def test_a_reader_gets_flags_only_if_the_batch_says_so_and_none_that_quotes_a_hi
 
 
 def test_a_large_dataset_is_checked_in_other_processes_with_the_same_result(db, monkeypatch):
-    monkeypatch.setattr("cortex_review.scoring.checking._WORTH_PROCESSES", 0)
-    monkeypatch.setattr("cortex_review.scoring.checking._COMPARED", 4)
+    monkeypatch.setattr("cortex_review.scoring.rule_checks._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("cortex_review.scoring.rule_checks._COMPARED", 4)
     load(traces())
     assert check_traces.run_here("Check", dataset="cortex")["checked"] == 30
     assert list(Flag.objects.values_list("record__source_id", "rule")) == [

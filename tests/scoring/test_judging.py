@@ -5,11 +5,11 @@ import threading
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from cortex_review.core.errors import UnreadableReply, UserError
-from cortex_review.core.rubrics import Rules
+from cortex_review.common.errors import UnreadableReply, UserError
+from cortex_review.formats.rubrics import Rules
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import run_job
-from cortex_review.scoring.judging import score_traces
+from cortex_review.jobs.tasks import run_job
+from cortex_review.scoring.llm_judge import score_traces
 from cortex_review.scoring.models import Score
 from cortex_review.scoring.rubrics import own_content
 from cortex_review.traces.companions import keep_companions
@@ -125,7 +125,7 @@ def test_it_keeps_within_its_limits_of_tokens_and_of_requests_at_once(db, model)
 
 def test_a_long_run_gives_way_to_a_waiting_job_and_can_be_stopped(api, admin, model, monkeypatch):
     load(spread(3))
-    monkeypatch.setattr("cortex_review.jobs.running.TURN_SECONDS", -1)
+    monkeypatch.setattr("cortex_review.jobs.tasks.TURN_SECONDS", -1)
     job = ok(
         api(admin).post("/api/v1/scoring/score/", {"filter": {"dataset": "cortex"}, "token_limit": 10**6}),
         202,

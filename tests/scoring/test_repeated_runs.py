@@ -1,10 +1,11 @@
 import pytest
 from django.core.management import call_command
 
-from cortex_review.cli.management.commands import report_runs, score_traces
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.running import GiveWay, Run, run_job
+from cortex_review.jobs.tasks import GiveWay, Run, run_job
+from cortex_review.runs.management.commands import report_runs
+from cortex_review.scoring.management.commands import score_traces
 from cortex_review.scoring.models import Score
 from tests.reviews.work import load, ok, refusal, spread
 from tests.runs.releases import CUBE, load_release, load_run
@@ -45,7 +46,7 @@ def test_a_run_waits_for_an_earlier_one_that_could_pay_for_the_same_traces(api, 
         waits.append(len(model.requests))
         Job.objects.filter(pk=earlier).update(status="done")
 
-    monkeypatch.setattr("cortex_review.scoring.judging.sleep", finish_earlier)
+    monkeypatch.setattr("cortex_review.scoring.llm_judge.sleep", finish_earlier)
     run_job(later)
     assert (waits, len(model.requests)) == ([0], 2)
 

@@ -1,8 +1,8 @@
 from django.db.models import Q
 
 from cortex_review.accounts.models import User
-from cortex_review.store.bulk import columns_of
-from cortex_review.store.compiled import compiled
+from cortex_review.common.bulk import columns_of
+from cortex_review.common.compiled import compiled
 
 
 def test_a_compiled_query_is_built_once_and_answers_for_each_calls_own_values(first, second, admin):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import django
 
-from cortex_review.upkeep.setup import prepare_home, prepare_store
+from cortex_review.operations.upgrade import prepare_home, prepare_store
 
 
 def fill(folder):
@@ -58,7 +58,7 @@ def machines(admin, folder):
     from django.core.files.uploadedfile import SimpleUploadedFile
     from PIL import Image
 
-    from cortex_review.runs.importing import import_run
+    from cortex_review.runs.tasks import import_run
     from tests.reviews import work
     from tests.support import record, run_queued_jobs, write_records
 
@@ -80,9 +80,9 @@ def main(version):
     django.setup()
     prepare_store()
     from cortex_review.batches.models import Batch
-    from cortex_review.exports.exporting import create_export
     from cortex_review.exports.models import Export
-    from cortex_review.upkeep.backing_up import back_up
+    from cortex_review.exports.tasks import create_export
+    from cortex_review.operations.backup import back_up
     from tests.reviews.work import content_of
 
     with tempfile.TemporaryDirectory() as folder:

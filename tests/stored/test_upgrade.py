@@ -20,7 +20,7 @@ STORES = sorted([*HERE.glob("*.sql.gz"), *HERE.glob("*.zip")])
 # In one process, since starting one takes far longer than an export.
 AGAIN = """
 import sys
-from cortex_review.cli.main import main
+from cortex_review.site.main import main
 for export in sys.argv[1:]:
     sys.argv[1:] = ["export_traces", "--again", export, "--out", export]
     main()

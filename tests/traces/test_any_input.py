@@ -12,13 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cortex_review.core import stages
-from cortex_review.core.errors import MalformedRecord, UserError
-from cortex_review.core.formats import FORMATS
-from cortex_review.core.records import read_chunks
-from cortex_review.core.trace import Span
-from cortex_review.traces import loading
+from cortex_review.common.errors import MalformedRecord, UserError
+from cortex_review.formats import FORMATS, stages
+from cortex_review.formats.trace import Span
+from cortex_review.traces import loader
 from cortex_review.traces.models import Record
+from cortex_review.traces.record_files import read_chunks
 from tests.reviews.work import import_files
 from tests.servers import Site
 from tests.support import STAGES, record
@@ -53,7 +52,7 @@ def test_a_large_file_read_by_another_process_gives_what_a_small_one_does(db, tm
     records[7], records[2100] = record("nul", task="\0"), record(None)
     aside, kept = imported(tmp_path / "here.json", data := json.dumps(records).encode())
     assert [one["position"] for one in aside] == [8, 2101, *(n for n in range(2401, 2501) if n != 2408)]
-    monkeypatch.setattr(loading, "_WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(loader, "_WORTH_A_PROCESS", 0)
     assert imported(tmp_path / "apart.json", data)[1] == kept
     with pytest.raises(UserError, match=r"cut\.json, line 1, column \d+: the file is cut short.*Nothing was"):
         imported(tmp_path / "cut.json", data[:-9])
@@ -116,7 +115,7 @@ def test_a_mangled_file_is_refused_or_gives_records_that_can_be_shown_and_correc
 CAPPED = """
 import re, resource, sys
 from pathlib import Path
-from cortex_review.cli.main import main
+from cortex_review.site.main import main
 
 def run(*arguments):
     sys.argv[1:] = arguments

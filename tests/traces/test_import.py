@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortex_review.core.errors import NothingRead, UserError
+from cortex_review.common.errors import NothingRead, UserError
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
-from cortex_review.traces import importing, loading
-from cortex_review.traces.loading import _Seen
+from cortex_review.traces import loader, tasks
+from cortex_review.traces.loader import _Seen
 from cortex_review.traces.models import Dataset, Import, Record
 from tests.reviews.work import import_files, load, make_batch, ok, spread, take
 from tests.support import STAGES, record, shared, write_records
@@ -132,7 +132,7 @@ def test_a_missing_path_and_an_empty_folder_are_named(tmp_path):
 
 
 def test_too_many_malformed_records_stop_the_import(monkeypatch):
-    monkeypatch.setattr(loading, "SET_ASIDE_LIMIT", 2)
+    monkeypatch.setattr(loader, "SET_ASIDE_LIMIT", 2)
     with pytest.raises(UserError, match="more than 2 records are malformed"):
         load([record("one"), 1, 2, 3])
     assert not Record.objects.exists()
@@ -150,7 +150,7 @@ def test_an_import_that_died_is_never_seen_and_the_next_clears_it_away(api, admi
 
 def test_an_import_whose_last_commit_landed_unanswered_is_not_cleared_away():
     load([record("one")])
-    importing._abandon(Import.objects.get())
+    tasks._abandon(Import.objects.get())
     assert Record.objects.current().count() == 1
 
 

@@ -11,15 +11,15 @@ import pytest
 import zstandard
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from cortex_review.core.archives import tar_members
-from cortex_review.core.decoding import read_text
-from cortex_review.core.errors import UserError
-from cortex_review.core.idlists import parse_ids
+from cortex_review.batches.id_lists import parse_ids
+from cortex_review.common.archives import tar_members
+from cortex_review.common.decoding import read_text
+from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
-from cortex_review.runs.importing import import_run
+from cortex_review.operations.restore import restore
+from cortex_review.runs.tasks import import_run
 from cortex_review.scoring.questions import read_pairs
 from cortex_review.traces.models import Dataset, Record
-from cortex_review.upkeep.restoring import restore
 from tests.core.test_filetypes import picture
 from tests.reviews.work import import_files, load, ok
 from tests.support import record, run_queued_jobs

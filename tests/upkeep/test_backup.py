@@ -9,9 +9,9 @@ import pytest
 from django.core.management import call_command
 from django.db.migrations.recorder import MigrationRecorder
 
-from cortex_review.core.errors import UserError
-from cortex_review.upkeep.restoring import restore
-from cortex_review.upkeep.setup import prepare_store
+from cortex_review.common.errors import UserError
+from cortex_review.operations.restore import restore
+from cortex_review.operations.upgrade import prepare_store
 from tests.servers import Site
 from tests.services import postgres
 from tests.support import ROOT, record, submission, write_nifti

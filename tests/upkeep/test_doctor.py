@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from cortex_review.jobs.models import Job
-from cortex_review.upkeep import doctor
+from cortex_review.operations import doctor
 from tests.reviews.work import import_files, prepared_scan
 from tests.servers import Site, free_port
 from tests.support import run_queued_jobs, write_records

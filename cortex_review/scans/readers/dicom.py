@@ -8,8 +8,8 @@ import pydicom
 from pydicom.pixels import iter_pixels, pixel_array
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.text import count
+from cortex_review.common.errors import UserError
+from cortex_review.common.text import count
 from cortex_review.scans.readers.dicom_headers import Details, Image, pixel_fault
 from cortex_review.scans.readers.dicom_series import SAME_PLACE_MM, Series, by_layout, depths_of
 from cortex_review.scans.readers.source import (

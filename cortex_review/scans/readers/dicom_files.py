@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.filetypes import HEAD, PARTIAL_SUFFIXES, download_fault, placeholder_fault
+from cortex_review.common.errors import UserError
+from cortex_review.common.filetypes import HEAD, PARTIAL_SUFFIXES, download_fault, placeholder_fault
 from cortex_review.scans.masks import in_mask_folder
 from cortex_review.scans.readers.dicom_headers import (
     File,

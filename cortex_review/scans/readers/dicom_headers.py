@@ -17,8 +17,8 @@ import pydicom
 from pydicom.multival import MultiValue
 from pydicom.uid import CTImageStorage
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.text import storable
+from cortex_review.common.errors import UserError
+from cortex_review.common.text import storable
 from cortex_review.scans.readers.source import Rescale, age_in_years, check_size
 
 # pydicom quotes header values when it complains, and those may be a patient's name or dates.

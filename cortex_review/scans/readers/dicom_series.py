@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pydicom
 
-from cortex_review.core.text import count, listed, storable
+from cortex_review.common.text import count, listed, storable
 from cortex_review.scans.readers.dicom_files import DAMAGED, Contents
 from cortex_review.scans.readers.dicom_headers import TRAITS, Folder, Identity, Image, digest
 from cortex_review.scans.readers.unsupported import may_be_a_slice

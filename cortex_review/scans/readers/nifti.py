@@ -13,9 +13,9 @@ from isal import igzip
 from isal.igzip_lib import IsalError
 from nibabel.spatialimages import HeaderDataError
 
-from cortex_review.core.errors import UserError
-from cortex_review.core.files import GZIP_MAGIC
-from cortex_review.core.filetypes import download_fault, head_of, type_of
+from cortex_review.common.errors import UserError
+from cortex_review.common.files import GZIP_MAGIC
+from cortex_review.common.filetypes import download_fault, head_of, type_of
 from cortex_review.scans.readers.source import (
     UNIT_SPACING,
     UNIT_SPACING_INFERRED,

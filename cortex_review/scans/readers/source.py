@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cortex_review.core.errors import UserError
+from cortex_review.common.errors import UserError
 
 SIDE_LIMIT = 4096
 VOXEL_LIMIT = 1 << 30

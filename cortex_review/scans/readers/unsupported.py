@@ -3,7 +3,7 @@
 import re
 from itertools import chain
 
-from cortex_review.core.filetypes import PARTIAL_SUFFIXES, type_of
+from cortex_review.common.filetypes import PARTIAL_SUFFIXES, type_of
 
 _CONVERT = "which is not read. Convert it to a single NIfTI file (.nii or .nii.gz)."
 _UNPACK = "which is not looked into. If it holds scans, unpack it and add the folder."

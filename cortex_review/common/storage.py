@@ -1,0 +1,78 @@
+"""The files that the web server and the workers share: in the home folder, or else in a bucket."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, Literal, cast
+
+from django.conf import settings
+
+from cortex_review.common.bucket import BucketPath
+from cortex_review.common.files import written_whole
+
+Shared = Path | BucketPath
+Kind = Literal["cache", "previews", "figures", "exports", "uploads"]
+_ABANDONED_SECONDS = 24 * 3600
+
+
+def shared_folder(kind: Kind) -> Shared:
+    return BucketPath(kind) if settings.BUCKET else Path(settings.HOME, kind)
+
+
+def scratch_folder() -> Path:
+    """This process's own, for work in progress. It is in the cache, which may be a disk of its own."""
+    (folder := Path(settings.HOME, "cache/scratch")).mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def clear_abandoned() -> None:
+    """What killed processes were in the middle of writing."""
+    for left in [*scratch_folder().iterdir(), *Path(settings.HOME).glob("*/.*.part")]:
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(left) if left.is_dir() else left.unlink()
+
+
+@contextmanager
+def writing(place: Shared) -> Iterator[BinaryIO]:
+    """Nobody can read it until all of it has been written."""
+    if isinstance(place, Path):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with written_whole(place) as file:
+            yield file
+    else:
+        with tempfile.TemporaryFile(dir=scratch_folder()) as spool:
+            yield cast(BinaryIO, spool)
+            place.upload(spool)
+
+
+def size_of(file: Shared) -> int:
+    return file.stat().st_size if isinstance(file, Path) else file.size()
+
+
+def files_in(folder: Shared) -> list[str]:
+    if isinstance(folder, BucketPath):
+        return folder.files()
+    return [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]
+
+
+def move_in(folder: Path, place: Shared) -> None:
+    """Puts a folder of this process's own where the others will find it."""
+    if isinstance(place, Path):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        folder.replace(place)
+        return
+    for name in files_in(folder):
+        with (folder / name).open("rb") as file:
+            (place / name).upload(file)
+    shutil.rmtree(folder)
+
+
+def remove(folder: Shared) -> None:
+    if isinstance(folder, Path):
+        shutil.rmtree(folder, ignore_errors=True)
+    else:
+        folder.remove()

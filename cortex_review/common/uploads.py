@@ -1,0 +1,76 @@
+"""Keeps uploaded files until a worker, perhaps on another machine, has used them."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.move import file_move_safe
+from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+
+from cortex_review.common.bucket import BucketPath
+from cortex_review.common.errors import Unavailable, UserError
+from cortex_review.common.files import written_whole
+from cortex_review.common.storage import move_in, remove, shared_folder
+from cortex_review.common.text import storable
+
+
+def _own_folder(upload: str = "") -> Path:
+    return Path(settings.HOME, "uploads", Path(upload).name)
+
+
+@contextmanager
+def kept_uploads(files: Sequence[UploadedFile]) -> Iterator[tuple[str, list[str]]]:
+    """A new folder, and the paths of the files in it. They are deleted if the block fails."""
+    _own_folder().mkdir(parents=True, exist_ok=True)
+    folder, paths = tempfile.mkdtemp(dir=_own_folder()), []
+    try:
+        for number, file in enumerate(files):
+            # Each has a folder, since two may share a name and the name can give the task type.
+            path = Path(folder, str(number), storable(Path(file.name or "upload").name[-60:]))
+            path.parent.mkdir()
+            if isinstance(file, TemporaryUploadedFile):
+                file_move_safe(file.temporary_file_path(), str(path))
+            else:
+                path.write_bytes(file.read())
+            # The job that names it will outlast a power cut, and so must the file.
+            with path.open("rb") as kept:
+                os.fsync(kept.fileno())
+            paths.append(str(path))
+        yield folder, paths
+    except BaseException:
+        discard_upload(upload=folder)
+        raise
+
+
+def share_upload(upload: str) -> str:
+    """To be called before a job that names it is queued."""
+    if isinstance(place := shared_folder("uploads") / Path(upload).name, BucketPath):
+        move_in(Path(upload), place)
+    return upload
+
+
+def fetch_upload(upload: str, path: str) -> str:
+    """A path that this process can read, for one that was given to a job."""
+    place = shared_folder("uploads") / Path(upload).name
+    if not (upload and path and isinstance(place, BucketPath)):
+        return path
+    name = Path(path).relative_to(upload).as_posix()
+    (own := _own_folder(upload) / name).parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with written_whole(own) as file:
+            (place / name).download(file)
+    except FileNotFoundError:
+        raise UserError(f"{own.name} is no longer in the S3 store. Upload it again.") from None
+    return str(own)
+
+
+def discard_upload(*, upload: str = "", **_: Any) -> None:
+    if upload:
+        shutil.rmtree(_own_folder(upload), ignore_errors=True)
+        with suppress(Unavailable):
+            remove(shared_folder("uploads") / Path(upload).name)

@@ -1,1 +1,0 @@
-"""Rules and formats in plain Python, with no Django."""

@@ -1,0 +1,1 @@
+"""The demo: phantom scans, invented traces and simulated readers."""

@@ -1,0 +1,95 @@
+"""Invented CORTEX-shaped traces for the demo, assembled from the text in data/.
+
+Each data file covers one scan. Its `observation` table holds the sentences that the scan's traces
+share, by region, laid over those of normal_chest.toml; a trace's own table is laid over both.
+"""
+
+import tomllib
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+PHANTOM_FILES = ("nodule.toml", "effusion.toml", "ground_glass.toml")
+LIDC_FILE = "lidc.toml"
+
+TYPE_OF_TOKEN = {
+    "multiple_choice": "closedended",
+    "short_answer": "openended",
+    "long_answer": "openended",
+    "report_generation": "report",
+}
+LAYOUTS = {
+    "plain": "{region}: {text}",
+    "bold": "**{region}:** {text}",
+    "list": "- **{region}:** {text}",
+    "numbered": "{number}. {region}: {text}",
+    "headings": "### {region}\n{text}\n",
+}
+
+
+class PlantedError(NamedTuple):
+    """The stage where a deliberate error first appears, and the reason code that fits it."""
+
+    stage: str
+    reason: str
+
+
+def phantom_records() -> list[dict[str, Any]]:
+    return [record for scan in map(_read, PHANTOM_FILES) for record in _records(scan, scan["image"])]
+
+
+def lidc_records(scan_name: str) -> list[dict[str, Any]]:
+    """Traces about the public scan LIDC-IDRI-0001, which the caller knows as `scan_name`."""
+    return _records(_read(LIDC_FILE), scan_name)
+
+
+def planted_errors() -> dict[str, PlantedError]:
+    """The answer key, by record id, for the phantom and LIDC traces. All others are meant to be sound."""
+    return {
+        trace["id"]: PlantedError(**trace["planted"])
+        for scan in map(_read, (*PHANTOM_FILES, LIDC_FILE))
+        for trace in scan["traces"]
+        if "planted" in trace
+    }
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("cortex_review.demo") / "data" / name).read_text(encoding="utf-8"))
+
+
+def _records(scan: dict[str, Any], image: str) -> list[dict[str, Any]]:
+    shared = _read("normal_chest.toml")["observation"] | scan["observation"]
+    records = []
+    for trace in scan["traces"]:
+        messages = _exchange(trace, shared, opening=f"<image>\nClinical history: {scan['history']}.\n")
+        if "follow_up" in trace:
+            messages += _exchange(trace["follow_up"], shared)
+        records.append(
+            {
+                "id": trace["id"],
+                "ct_rate_id": f"{trace['id']}_{trace['token']}",
+                "type": TYPE_OF_TOKEN[trace["token"]],
+                "image": image,
+                "conversations": messages,
+                "synthetic": True,
+            }
+        )
+    return records
+
+
+def _exchange(turn: dict[str, Any], shared: dict[str, str], opening: str = "") -> list[dict[str, str]]:
+    regions = shared | turn.get("observation", {})
+    observation = "\n".join(
+        LAYOUTS[turn["layout"]].format(number=number, region=region, text=text)
+        for number, (region, text) in enumerate(regions.items(), start=1)
+    )
+    stages = {
+        "task": turn["task"],
+        "observation": observation,
+        "reason": turn["reason"],
+        "answer": turn["answer"],
+    }
+    reply = "\n".join(f"<{key}>\n{text.strip()}\n</{key}>" for key, text in stages.items())
+    return [
+        {"from": "human", "value": f"{opening}{turn['question']}<{turn['token']}>"},
+        {"from": "gpt", "value": reply},
+    ]

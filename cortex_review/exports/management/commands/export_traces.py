@@ -1,0 +1,83 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from cortex_review.api.exports import PublicationSerializer
+from cortex_review.batches.changes import find_batch
+from cortex_review.batches.options import checked
+from cortex_review.common import terminal
+from cortex_review.common.errors import Conflict, UserError
+from cortex_review.common.files import written_whole
+from cortex_review.common.text import count
+from cortex_review.exports.models import Export
+from cortex_review.exports.tasks import create_export, log_fetch, stream_export
+
+
+class Command(terminal.Command):
+    help = "Write a batch's verified traces, a release bundle, a study report or training data."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        named: dict[str, Any] = {"action": "append", "metavar": "NAME", "type": terminal.text}
+        which = parser.add_mutually_exclusive_group(required=True)
+        which.add_argument("--batch", **named, help="give it again to combine batches")
+        which.add_argument(
+            "--again", type=int, metavar="ID", help="make an earlier export again, byte for byte"
+        )
+        parser.add_argument(
+            "--prefer",
+            **named,
+            default=[],
+            help="the batch that wins where outcomes differ; give it again for the next in precedence",
+        )
+        parser.add_argument("--out", required=True, metavar="FILE", type=Path, help="- for standard output")
+        parser.add_argument("--format", choices=Export.Format.values, default=Export.Format.SOURCE.value)
+        parser.add_argument(
+            "--licence", default="", type=terminal.text, help="of a bundle's source, if its card has none"
+        )
+        parser.add_argument("--url", type=terminal.text, help="where a bundle will be published")
+        parser.add_argument("--creator", type=terminal.text, help="the group that made a bundle")
+        terminal.add_json_flag(parser)
+
+    def handle(self, out: Path, **options: Any) -> None:
+        if str(out) in ("-", "/dev/stdout"):
+            stream_export(self._export(**options), sys.stdout.buffer, lambda share: None)
+            return
+        target = terminal.file_to_write(out)
+        export = self._export(**options)
+        with terminal.progress_bar("Exporting") as report, written_whole(target) as file:
+            stream_export(export, file, report)
+        result = {"records": export.records, "format": export.format, "out": str(out), "id": export.pk}
+        result |= {"unit": export.unit, "on_excluded_scans": export.on_excluded_scans}
+        self.conclude(
+            options, result, f"Wrote {count(export.records, export.unit)} to {out}, as export {export.pk}."
+        )
+
+    def _export(
+        self,
+        batch: list[str],
+        again: int | None,
+        prefer: list[str],
+        format: str,
+        licence: str,
+        **options: Any,
+    ) -> Export:
+        if again is not None:
+            if not (earlier := Export.objects.filter(pk=again).first()):
+                raise UserError(f"There is no export {again}.")
+            log_fetch(earlier, None)
+            return earlier
+        about = checked(PublicationSerializer, options)
+        first, *also = map(find_batch, batch)
+        try:
+            export = create_export(
+                first, format, also=also, prefer=list(map(find_batch, prefer)), licence=licence, **about
+            )
+        except Conflict as fault:
+            raise UserError(f"{fault.args[0].removesuffix('.')}, with --prefer.") from None
+        if export.on_excluded_scans:
+            self.note(f"Left out {count(export.on_excluded_scans, 'trace')} whose scan is excluded.")
+        if format == Export.Format.BUNDLE and not export.facts["licence"]:
+            self.note("The source names no licence, so the card says unknown. --licence states one.")
+        return export

@@ -1,1 +1,0 @@
-"""Renaming and deleting datasets and batches, which touches most other packages."""

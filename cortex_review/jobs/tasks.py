@@ -1,0 +1,231 @@
+"""The one task decorator, and how a job is claimed, watched and finished."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from celery import shared_task
+from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from cortex_review.accounts.models import User
+from cortex_review.common.errors import Conflict, Unavailable, UserError, first_line
+from cortex_review.common.text import storable
+from cortex_review.jobs.models import UNFINISHED, Job
+
+HEARTBEAT_SECONDS = 0.7
+TURN_SECONDS = 20
+ATTEMPT_LIMIT = 3
+_PASSING = (OperationalError, InterfaceError, Unavailable)
+STOPPABLE = ("check_traces", "score_traces", "generate_traces")
+STOPPED = "It was stopped by an admin. What it had done is kept."
+logger = logging.getLogger(__name__)
+TASKS: dict[str, "Task"] = {}
+
+
+class GiveWay(Exception):
+    """A long job goes to the back of its queue, and is run again from the start."""
+
+
+@dataclass
+class Run:
+    """What a task is handed: its job, and somewhere to say how far it has got."""
+
+    job: Job
+    watcher: Callable[[float], None] | None = None
+    progress: float = 0
+    started: float = field(default_factory=time.monotonic)
+
+    def report(self, share: float) -> None:
+        self.progress = share
+        if self.watcher:
+            self.watcher(share)
+
+    def give_way(self) -> None:
+        """For a task that keeps what it has done, to call wherever it could stop."""
+        if not self.row().exists():
+            raise UserError(STOPPED)
+        waiting = Job.objects.filter(queue=self.job.queue, status=Job.Status.QUEUED)
+        if self.job.queue and time.monotonic() - self.started > TURN_SECONDS and waiting.exists():
+            raise GiveWay
+
+    def row(self) -> QuerySet[Job]:
+        # Matching the attempt keeps a worker that was given up on from overwriting its successor.
+        return Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, attempts=self.job.attempts)
+
+
+@dataclass(frozen=True)
+class Task:
+    function: Callable[..., Any]
+    queue: str
+    on_failure: Callable[..., None] | None
+    clean_up: Callable[..., None] | None
+    followers: list[Callable[[Job], None]] = field(default_factory=list)
+
+    def then(self, follower: Callable[[Job], None]) -> Callable[[Job], None]:
+        """Has a function called after each success, by a package that this task's own may not import."""
+        self.followers.append(follower)
+        return follower
+
+    def enqueue(
+        self, title: str, *, by: User | None = None, key: str = "", urgent: bool = False, **arguments: Any
+    ) -> Job:
+        """Queues the task for a worker, or returns the unfinished job that has the same key."""
+        while True:
+            if key and (job := Job.objects.filter(key=key, status__in=UNFINISHED).first()):
+                if urgent and not job.urgent:
+                    Job.objects.filter(pk=job.pk).update(urgent=True)
+                return job
+            with suppress(IntegrityError), transaction.atomic():
+                job = self._create(title, by, arguments, key=key, urgent=urgent, queue=self.queue)
+                transaction.on_commit(lambda job=job: publish(job))  # type: ignore[misc]
+                return job
+
+    def run_here(self, title: str, watcher: Callable[[float], None] | None = None, **arguments: Any) -> Any:
+        """Runs the task in this process, so that commands need no worker, and raises if it fails."""
+        job = self._create(title, None, arguments, status=Job.Status.RUNNING, attempts=1)
+        return _execute(Run(job, watcher))
+
+    def _create(self, title: str, by: User | None, arguments: dict[str, Any], **fields: Any) -> Job:
+        kind = self.function.__name__
+        return Job.objects.create(
+            kind=kind, title=storable(title)[:400], created_by=by, arguments=arguments, **fields
+        )
+
+
+def task(
+    queue: str, on_failure: Callable[..., None] | None = None, clean_up: Callable[..., None] | None = None
+) -> Callable[[Callable[..., Any]], Task]:
+    """Makes `function(run, *, ...)` a task. It must be safe to run again after being killed.
+
+    `on_failure(cause, **arguments)` is called when the job fails for good, however that happens, and
+    `clean_up(**arguments)` once it can no longer be run again.
+    """
+
+    def register(function: Callable[..., Any]) -> Task:
+        TASKS[function.__name__] = Task(function, queue, on_failure, clean_up)
+        return TASKS[function.__name__]
+
+    return register
+
+
+def publish(job: Job) -> None:
+    try:
+        run_job.apply_async(args=(job.pk,), queue=job.queue, retry=False)
+    except Exception as fault:
+        logger.warning(
+            "The broker did not take job %s, so the sweeper will offer it again: %s",
+            job.pk,
+            first_line(fault),
+        )
+
+
+@shared_task(name="cortex_review.run_job")
+def run_job(job_id: int) -> None:
+    """Runs the named job, after any in its queue that a reader is waiting for."""
+    named = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).first()
+    if named is None:
+        return
+    waited_for = Job.objects.filter(queue=named.queue, status=Job.Status.QUEUED, urgent=True).order_by("pk")
+    while urgent := waited_for.first():
+        _claim_and_execute(urgent)
+    _claim_and_execute(named)
+
+
+def _claim_and_execute(job: Job) -> None:
+    # Of several workers holding the same message, only one can change the row from queued.
+    if Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED).update(
+        status=Job.Status.RUNNING, attempts=F("attempts") + 1, heard_at=timezone.now()
+    ):
+        job.refresh_from_db()
+        try:
+            _execute(Run(job, progress=job.progress))
+        except UserError:
+            pass
+        except _PASSING as fault:
+            logger.warning("Job %s (%s) was cut off. %s", job.pk, job.kind, cause_of(fault))
+            connection.close()
+        except Exception:
+            logger.exception("Job %s (%s) failed", job.pk, job.kind)
+
+
+def _execute(run: Run) -> Any:
+    try:
+        with _heartbeat(run):
+            result = TASKS[run.job.kind].function(run, **run.job.arguments)
+    except GiveWay:
+        if run.row().update(status=Job.Status.QUEUED, attempts=F("attempts") - 1, heard_at=timezone.now()):
+            publish(run.job)
+        return None
+    except SystemExit:
+        # The worker is being stopped. The sweeper offers the job to the next one.
+        raise
+    except BaseException as fault:
+        # A job that only lost its database or its store is left to fall silent, and so is offered again.
+        if not (isinstance(fault, _PASSING) and run.job.queue and run.job.attempts < ATTEMPT_LIMIT):
+            fail(run.job, run.row(), cause_of(fault))
+        raise
+    with transaction.atomic():
+        done = run.row().update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now())
+        # An attempt that was given up on, or stopped, is no success.
+        for follower in TASKS[run.job.kind].followers if done else ():
+            follower(run.job)
+    if done:
+        _clean_up(run.job)
+    return result
+
+
+@transaction.atomic
+def fail(job: Job, row: QuerySet[Job], cause: str) -> None:
+    # A job left by another version may be of a kind that this one does not have.
+    if row.update(status=Job.Status.FAILED, error=cause, finished_at=timezone.now()) and job.kind in TASKS:
+        if on_failure := TASKS[job.kind].on_failure:
+            on_failure(cause, **job.arguments)
+        _clean_up(job)
+
+
+def _clean_up(job: Job) -> None:
+    if clean_up := TASKS[job.kind].clean_up:
+        clean_up(**job.arguments)
+
+
+def stop_job(job: Job) -> None:
+    if job.kind not in STOPPABLE:
+        raise Conflict("Only checking, scoring and generating can be stopped.")
+    fail(job, Job.objects.filter(pk=job.pk, status__in=UNFINISHED), STOPPED)
+
+
+def cause_of(fault: BaseException) -> str:
+    if isinstance(fault, UserError | Unavailable):
+        return storable(str(fault))
+    if isinstance(fault, _PASSING):
+        return f"The database cannot be used: {first_line(fault)}."
+    if isinstance(fault, KeyboardInterrupt):
+        return "It was interrupted."
+    if isinstance(fault, OSError) and fault.strerror:
+        return storable(f"{fault.strerror}{f': {fault.filename}' if fault.filename else ''}.")
+    return f"An unexpected {type(fault).__name__} stopped it. The server's log has the details."
+
+
+@contextmanager
+def _heartbeat(run: Run) -> Iterator[None]:
+    finished = threading.Event()
+
+    def beat() -> None:
+        while not finished.wait(HEARTBEAT_SECONDS):
+            try:
+                run.row().update(heard_at=timezone.now(), progress=run.progress)
+            except DatabaseError:
+                connection.close()
+        connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

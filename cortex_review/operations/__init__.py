@@ -1,0 +1,1 @@
+"""Running an installation: serving, upgrades, backups, the doctor, and renaming and deleting."""

@@ -1,0 +1,146 @@
+"""Deleting a dataset or a batch that nobody has reviewed."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from cortex_review.accounts.audit import log_event
+from cortex_review.accounts.models import User
+from cortex_review.batches.models import Batch, Item
+from cortex_review.common.deletion import delete_with_dependents
+from cortex_review.common.errors import Conflict, Unavailable
+from cortex_review.common.storage import Shared
+from cortex_review.common.text import count, listed
+from cortex_review.exports.models import Export
+from cortex_review.jobs.models import Job
+from cortex_review.jobs.tasks import fail
+from cortex_review.operations.dataset_jobs import hold, unfinished_jobs
+from cortex_review.reviews.models import Draft, Review
+from cortex_review.runs.models import Run
+from cortex_review.scans.models import Scan
+from cortex_review.scoring.models import Score
+from cortex_review.traces.models import Dataset, Import, Record
+
+_CHUNK = 2000
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """A batch, or a dataset with its batches and the datasets that hold its runs' turns."""
+
+    noun: str
+    name: str
+    datasets: Sequence[Dataset]
+    batches: QuerySet[Batch]
+
+    @classmethod
+    def of(cls, target: Batch | Dataset) -> "Deletion":
+        if isinstance(target, Batch):
+            return cls("batch", target.name, [], Batch.objects.filter(pk=target.pk))
+        datasets = [target, *Dataset.objects.filter(pk__in=target.runs.values("turns"))]
+        return cls("dataset", target.name, datasets, Batch.objects.filter(dataset__in=datasets))
+
+    def preview(self) -> dict[str, Any]:
+        """What would go, whose unsent work would go with it, and why it cannot be done, if it cannot."""
+        drafts = Draft.objects.filter(assignment__batch__in=self.batches)
+        readers = sorted(set(drafts.values_list("reader__username", flat=True)))
+        unsent = drafts.count()
+        return {
+            "removes": self._removes(),
+            "drafts": unsent,
+            "warning": f"{listed(readers)} {'has' if len(readers) == 1 else 'have'} unsent work on "
+            f"{count(unsent, 'trace')}, which would be lost."
+            if unsent
+            else None,
+            "refusal": self._refusal(),
+        }
+
+    def _removes(self) -> list[str]:
+        records = Record.objects.current().filter(dataset__in=self.datasets)
+        runs = Run.objects.filter(Q(dataset__in=self.datasets) | Q(turns__in=self.datasets))
+        batches = list(self.batches.order_by("name").values_list("name", flat=True))
+        named = {
+            "dataset": [one.name for one in self.datasets],
+            "batch": batches,
+            "run": list(runs.values_list("name", flat=True)),
+            "unfinished job": [job.title for job in self._jobs()],
+        }
+        counted = {
+            "imported trace": records.count(),
+            "score": Score.objects.filter(judge__dataset__in=self.datasets).count(),
+            "export": self._exports().count(),
+        }
+        return [
+            *(f"The {noun} {name}" for noun, names in named.items() for name in names),
+            *(count(number, noun) for noun, number in counted.items() if number),
+        ]
+
+    def _refusal(self) -> str | None:
+        # A batch that is another's answer key has reviews, and so stays, as do the records that it lends.
+        reviews = Review.objects.filter(assignment__batch__in=self.batches)
+        if not (number := reviews.count()):
+            return None
+        names = sorted(set(reviews.values_list("assignment__batch__name", flat=True).distinct()))
+        where = f", in {listed(names)}" if self.datasets else ". Close it instead"
+        return f"Submitted work is never deleted, and {self.name} has {count(number, 'review')}{where}."
+
+    def _exports(self) -> QuerySet[Export]:
+        return Export.objects.filter(batch__in=self.batches)
+
+    def _jobs(self) -> QuerySet[Job]:
+        writing = list(self._exports().values_list("job", flat=True))
+        return unfinished_jobs([one.name for one in self.datasets], writing)
+
+    @transaction.atomic
+    def carry_out(self, by: User | None, discard_drafts: bool = False) -> list[str]:
+        datasets = self._lock()
+        seen = self.preview()
+        if seen["refusal"]:
+            raise Conflict(seen["refusal"], "reviewed")
+        if seen["drafts"] and not discard_drafts:
+            raise Conflict(f"{seen['warning']} Nothing was deleted.", "drafts")
+        for job in hold(self._jobs()):
+            fail(job, Job.objects.filter(pk=job.pk), f"The {self.noun} {self.name} was deleted.")
+        transaction.on_commit(partial(_remove_files, [one.path for one in self._exports().only("format")]))
+        records = Record.objects.filter(dataset__in=datasets)
+        scans = list(records.order_by().values_list("scan", flat=True).distinct())
+        delete_with_dependents(self.batches, spared=[Review])
+        delete_with_dependents(datasets, spared=[Review])
+        _forget_scans(scans)
+        log_event(by, f"{self.noun}_deleted", self.name, removed=seen["removes"], drafts=seen["drafts"])
+        return list(seen["removes"])
+
+    def _lock(self) -> QuerySet[Dataset]:
+        """A submit or a save holds its item's lock. So it has either finished, or will find the item gone."""
+        datasets = Dataset.objects.filter(pk__in=[one.pk for one in self.datasets])
+        names = set(datasets.select_for_update().order_by("pk").values_list("name", flat=True))
+        # Not FOR UPDATE: a skip that holds an item must still be able to add a row that names its batch.
+        batches = list(self.batches.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+        if names != {one.name for one in self.datasets} or not (names or batches):
+            raise Conflict(f"The {self.noun} {self.name} was renamed or deleted in the meantime.")
+        items = Item.objects.filter(batch__in=self.batches).select_for_update().order_by("pk")
+        for _ in items.values_list("pk").iterator(_CHUNK):
+            pass
+        return datasets
+
+
+def _forget_scans(ids: list[int]) -> None:
+    """Sets of pictures, and volumes that were only ever a name in the deleted records."""
+    unwanted = Q(pictures__isnull=False)
+    # An import that is under way may be about to name one of the volumes.
+    if not Import.objects.filter(complete=False).exists():
+        unwanted |= Q(status=Scan.Status.MISSING, path="", metadata={}, report={})
+    for start in range(0, len(ids), _CHUNK):
+        scans = Scan.objects.filter(unwanted, pk__in=ids[start : start + _CHUNK], records=None)
+        delete_with_dependents(scans, spared=[Review, Record])
+
+
+def _remove_files(paths: list[Shared]) -> None:
+    for path in paths:
+        with suppress(Unavailable):
+            path.unlink(missing_ok=True)

@@ -1,0 +1,35 @@
+import json
+from typing import Any
+
+from django.core.management import CommandParser
+from rich.console import Console
+from rich.text import Text
+
+from cortex_review.common import terminal
+from cortex_review.common.text import printable
+from cortex_review.operations.doctor import examine
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": "dim"}
+
+
+class Command(terminal.Command):
+    help = "Check the database, broker, workers, disk and scan folders."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--wait", type=float, default=5, metavar="SECONDS", help="for each worker (%(default)s)"
+        )
+        terminal.add_json_flag(parser)
+
+    def handle(self, wait: float, **options: Any) -> None:
+        findings, console = [], Console(soft_wrap=True)
+        for finding in examine(wait):
+            findings.append(finding._asdict())
+            if not options["json"]:
+                status = (f"{finding.status:<9}", _COLOURS[finding.status])
+                console.print(Text.assemble(status, f"{finding.check:<14}{printable(finding.detail)}"))
+        healthy = all(one["status"] != "failed" for one in findings)
+        if options["json"]:
+            self.stdout.write(json.dumps({"ok": healthy, "checks": findings}))
+        if not healthy:
+            raise SystemExit(1)

@@ -1,0 +1,160 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from cortex_review.api.batches import BatchSerializer, batch_detail, with_progress
+from cortex_review.batches.changes import find_batch
+from cortex_review.batches.models import Batch
+from cortex_review.common import terminal
+from cortex_review.reports.automated_agreement import machines_against_readers
+from cortex_review.reports.display import decimal, for_print, named, percent
+from cortex_review.reports.estimate import estimate_soundness
+from cortex_review.reports.statistics import batch_figures
+
+_STATES = {"verified": "verified (as written or after correction)", "known": "with known verdicts"}
+
+
+def _part(some: int, whole: int) -> str:
+    return f"{some:,} of {whole:,}"
+
+
+class Command(terminal.Command):
+    help = "Show a batch's progress, figures and agreement. With no name, list the batches."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="NAME", nargs="?", type=terminal.text)
+        terminal.add_json_flag(parser)
+
+    def handle(self, name: str | None, **options: Any) -> None:
+        if name is None:
+            self._list(options)
+            return
+        batch = find_batch(name)
+        detail, figures = batch_detail(batch), batch_figures(batch)
+        estimated = estimate_soundness(batch)
+        states = ", ".join(
+            f"{number:,} {_STATES.get(state, state)}"
+            for state, number in detail["progress"]["states"].items()
+            if number
+        )
+        if left_out := detail["progress"]["on_excluded_scans"]:
+            states += f". The figures leave out {left_out:,} whose scan is excluded"
+        if stranded := detail["pace"]["stranded"]:
+            states += f". {stranded:,} cannot be finished until a reviewer is added"
+        finish = detail["pace"]["expected_finish"]
+        summary = f"{batch.name} ({batch.state}). {' '.join(detail['design'])}"
+        self.conclude(
+            options,
+            detail | {"figures": figures, "machines": machines_against_readers(batch), **estimated},
+            [summary, f"Traces: {states}." + (f" Expected to finish on {finish}." if finish else "")],
+        )
+        if not options["json"]:
+            self._readers(detail["by_reader"])
+            self._figures(for_print(figures))
+            self._estimate(**for_print(estimated))
+
+    def _estimate(self, estimate: dict[str, Any] | None, unavailable: str | None) -> None:
+        if not estimate:
+            self.say("", f"No estimate. {unavailable}")
+            return
+        rows = [
+            estimate | estimate["sound"] | {"name": "whole_trace"},
+            *estimate["by_stage"],
+            *estimate["by_task_type"],
+        ]
+        share = ("" if estimate["census"] else "an estimated ") + percent(estimate["plain"])
+        adjusted = any(row["gain"] > 1 for row in rows)
+        self.say("", f"Of the {estimate['population']}, {share} were sound before correction.")
+        for remark in ["Every one was read, so there is no interval."] * estimate["census"] + estimate[
+            "warnings"
+        ]:
+            self.say(remark)
+        headings = ["", "Traces with an error", "Sound traces (95% interval)", "Adjusted by flags and scores"]
+        self.table(
+            headings[: 3 + adjusted],
+            [
+                (
+                    named(row["name"]),
+                    _part(row["faulty"], row["traces"]),
+                    percent(row["plain"]),
+                    percent(row) if row["gain"] > 1 else None,
+                )[: 3 + adjusted]
+                for row in rows
+            ],
+        )
+
+    def _list(self, options: dict[str, Any]) -> None:
+        batches = BatchSerializer(with_progress(list(Batch.objects.order_by("pk"))), many=True).data
+        if options["json"] or not batches:
+            self.conclude(options, batches, "There is no batch yet.")
+            return
+        counted = ("pending", "disputed", "verified", "rejected")
+        rows = [(one["name"], one["state"], *map(one["progress"]["states"].get, counted)) for one in batches]
+        self.table(["Batch", "State", *map(named, counted)], rows)
+
+    def _readers(self, readers: list[dict[str, Any]]) -> None:
+        self.table(
+            ["Reader", "Submitted", "Skipped", "Left", "Hours", "Seconds a trace", "Finish"],
+            [
+                (
+                    row["username"] or "(unclaimed)",
+                    *(row[name] for name in ("submitted", "skipped", "open")),
+                    f"{row['active_seconds'] / 3600:.1f}",
+                    row["seconds_a_trace"] and round(row["seconds_a_trace"]),
+                    row["expected_finish"],
+                )
+                for row in readers
+            ],
+        )
+
+    def _figures(self, figures: dict[str, Any]) -> None:
+        self.table(
+            ["", "Reviews", "Share (95% interval)"],
+            [
+                (named(one["name"]), _part(one["count"], one["of"]), percent(one))
+                for one in figures["shares"]
+                if one["of"]
+            ],
+        )
+        for title, key in (("Verdicts by stage", "by_stage"), ("Verdicts by task type", "by_task_type")):
+            self.table(
+                [title, "Accepted", "Edited", "Rejected", "With an error", "Share of verdicts"],
+                [
+                    (
+                        named(row["name"]),
+                        row["accept"],
+                        row["edit"],
+                        row["reject"],
+                        _part(row["faulty"], row["of"]),
+                        percent(row["substantive"]),
+                    )
+                    for row in figures[key]
+                ],
+            )
+        self.table(
+            ["Reason", "Verdicts"],
+            [(named(code), given) for code, given in figures["reasons"].items() if given],
+        )
+        self.table(
+            ["Agreement", "Traces", "Raw", "AC1", "Kappa", "Alpha"],
+            [
+                (
+                    named(row["stage"]),
+                    row["items"],
+                    percent(row["raw"]),
+                    *(decimal(row[name]) for name in ("ac1", "kappa", "alpha")),
+                )
+                for row in figures["agreement"]
+            ],
+        )
+        self.table(
+            ["Known verdicts", "Errors found", "Sound passed"],
+            [
+                (
+                    row["username"],
+                    "{faulty_found} of {faulty}".format(**row),
+                    "{sound_passed} of {sound}".format(**row),
+                )
+                for row in figures["calibration"]
+            ],
+        )

@@ -1,0 +1,34 @@
+"""Work that a reader has left lying goes back to the batch's other reviewers."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from cortex_review.batches.models import Batch
+from cortex_review.batches.queue import unfinished
+from cortex_review.batches.reviewers import release
+from cortex_review.jobs.sweeper import chore
+from cortex_review.reviews.models import Draft, Review
+
+
+@chore
+def release_abandoned() -> None:
+    for batch in Batch.objects.filter(state=Batch.State.OPEN, release_after_days__isnull=False):
+        since = timezone.now() - timedelta(days=batch.release_after_days or 0)
+        if batch.idle_since >= since:
+            continue
+        theirs = {"reader": OuterRef("pk"), "assignment__batch": batch}
+        idle = batch.reviewers.filter(
+            Exists(unfinished(batch).filter(reader=OuterRef("pk"))),
+            ~Exists(batch.assignments.filter(reader=OuterRef("pk"), started_at__gte=since)),
+            ~Exists(Review.objects.filter(**theirs, submitted_at__gte=since)),
+            ~Exists(Draft.objects.filter(**theirs, saved_at__gte=since)),
+        )
+        if idle.exists():
+            with transaction.atomic():
+                # Looked for again under the lock that claims take, since one may have just come back.
+                Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
+                for reader in idle:
+                    release(batch, reader, None, idle_days=batch.release_after_days)

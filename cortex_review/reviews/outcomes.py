@@ -1,0 +1,83 @@
+"""An item's outcome: from its readers' verdicts, or from an admin who excludes it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from cortex_review.accounts.audit import log_event
+from cortex_review.accounts.models import User
+from cortex_review.batches.models import Batch, Item
+from cortex_review.common.compiled import compiled
+from cortex_review.common.errors import Conflict
+from cortex_review.formats.verdicts import Outcome, Verdict, outcome_of
+from cortex_review.reviews.models import Resolution, Review
+
+
+@compiled
+def _locked(item: int) -> QuerySet[Item]:
+    return Item.objects.select_for_update(no_key=True).filter(pk=item)
+
+
+def lock_item(item_id: int) -> Item:
+    # Without it, two last readers each see the other as unfinished, and the item stays pending.
+    for item in _locked(item_id):
+        return item
+    raise Conflict("An admin has deleted the batch that this trace was in.", "released")
+
+
+def latest_reviews() -> QuerySet[Review]:
+    return Review.objects.filter(revision=F("assignment__revision"))
+
+
+def latest_resolutions(*batches: Batch) -> QuerySet[Resolution]:
+    """With no batch named, of every one."""
+    later = Resolution.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("pk"))
+    latest = Resolution.objects.filter(~Exists(later))
+    return latest.filter(item__batch__in=batches) if batches else latest
+
+
+@compiled
+def _standing(item: int) -> QuerySet[Review, Any]:
+    submitted = latest_reviews().filter(assignment__item=item, skip_reason="")
+    return submitted.order_by("assignment__slot", "verdicts__pk").values_list(
+        "pk", "verdicts__stage", "verdicts__verdict", "verdicts__text"
+    )
+
+
+def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) -> None:
+    """The caller holds the item's lock."""
+    if item.known:
+        if item.state != Item.State.KNOWN:
+            record_outcome(item, Outcome(Item.State.KNOWN), decided_by=by)
+        return
+    reviews = defaultdict(list)
+    for review, *verdict in _standing(item.pk):
+        reviews[review].append(Verdict(*verdict))
+    if len(reviews) >= item.readers:
+        record_outcome(
+            item, outcome_of(originals, list(reviews.values())), review_ids=list(reviews), decided_by=by
+        )
+    elif item.state != Item.State.PENDING:
+        record_outcome(item, Outcome(Item.State.PENDING), decided_by=by)
+
+
+@transaction.atomic
+def exclude_item(item_id: int, reason: str, by: User) -> None:
+    """An excluded item is neither served nor exported. An empty reason includes it again."""
+    item = lock_item(item_id)
+    if reason:
+        record_outcome(item, Outcome(Item.State.EXCLUDED), decided_by=by, reason=reason)
+    elif item.state == Item.State.EXCLUDED:
+        resolve(item, item.record.originals(), by)
+    log_event(
+        by, "item_excluded" if reason else "item_included", item.record.source_id, batch=item.batch.name
+    )
+
+
+def record_outcome(item: Item, outcome: Outcome, **fields: object) -> Resolution:
+    item.state = outcome.state
+    item.save(update_fields=["state"])
+    return Resolution.objects.create(item=item, state=outcome.state, changes=outcome.changes, **fields)

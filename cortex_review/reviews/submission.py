@@ -1,0 +1,176 @@
+"""Submitting a review: one short transaction, safe to repeat, that needs no worker."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+
+from cortex_review.accounts.models import User
+from cortex_review.batches.models import Assignment, Batch, Item
+from cortex_review.common.compiled import compiled, first
+from cortex_review.common.errors import Conflict, UserError
+from cortex_review.formats.verdicts import EDIT, Verdict
+from cortex_review.reviews.displayed_scan import content_seen
+from cortex_review.reviews.drafts import discard_draft, own_draft
+from cortex_review.reviews.models import Pin, Review, StageVerdict
+from cortex_review.reviews.original_report import has_seen_report
+from cortex_review.reviews.outcomes import lock_item, resolve
+from cortex_review.reviews.pins import pins_of
+from cortex_review.reviews.servings import finish_in_hand, influences, require_reviewer
+from cortex_review.reviews.stage_reveal import rubric_for, stages_shown
+
+_RELEASED = "This trace is no longer assigned to you."
+_REUSED = "This request_id was used for a different review."
+
+
+@dataclass(frozen=True)
+class Submission:
+    """With a `skip_reason` it has no verdicts. `scan_content` names what was on screen."""
+
+    request_id: UUID
+    base_revision: int
+    verdicts: Sequence[Verdict] = ()
+    skip_reason: str = ""
+    comment: str = ""
+    active_seconds: float | None = None
+    scan_content: str = ""
+    without_scan: bool = False
+    slices_seen: int | None = None
+    scores: Mapping[str, float] | None = None
+
+    def digest(self, assignment_id: int) -> str:
+        text = json.dumps([assignment_id, asdict(self)], sort_keys=True, default=str)
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+@compiled
+def _requested(reader: int, request_id: str) -> QuerySet[Review]:
+    return Review.objects.filter(reader=reader, request_id=request_id)
+
+
+@compiled
+def _slot(pk: int) -> QuerySet[Assignment, Any]:
+    return Assignment.objects.filter(pk=pk).values_list("reader", "state", "revision")
+
+
+@transaction.atomic
+def submit_review(
+    assignment: Assignment, reader: User, submission: Submission, base_version: int | None = None
+) -> Review:
+    """`base_version` names the draft that this replaces. It may differ when the request is sent again."""
+    item = lock_item(assignment.item_id)
+    digest = submission.digest(assignment.pk)
+    if earlier := first(_requested(reader.pk, submission.request_id.hex)):
+        if earlier.request_digest != digest:
+            raise Conflict(_REUSED, "request_reused")
+        return earlier
+    # As they are now that the item is locked. A slot that was taken back has no row.
+    assignment.reader_id, assignment.state, assignment.revision = first(_slot(assignment.pk)) or (None, "", 0)
+    if assignment.reader_id != reader.pk:
+        raise Conflict(_RELEASED, "released")
+    require_reviewer(assignment, reader)
+    finish_in_hand(assignment, reader)
+    if assignment.batch.state == Batch.State.CLOSED:
+        raise Conflict(
+            "This batch has been closed. Your work is kept, in case an admin opens it again.", "closed"
+        )
+    if assignment.revision != submission.base_revision:
+        raise Conflict("This trace was submitted from elsewhere in the meantime.", "stale")
+    originals = assignment.item.record.originals()
+    if not submission.skip_reason:
+        if stages_shown(assignment, reader, len(originals)) < len(originals):
+            raise UserError("This batch is read step by step. Reveal every stage before you submit.")
+        assignment.item.record.check_verdicts(submission.verdicts)
+    discard_draft(own_draft(assignment, reader), base_version)
+    review = _review(assignment, reader, submission, digest)
+    _move_on(assignment, skipped=bool(submission.skip_reason))
+    try:
+        review.save()
+    except IntegrityError:
+        # The item's lock does not hold back the same request_id sent for another item.
+        raise Conflict(_REUSED, "request_reused") from None
+    _store_verdicts(review, originals, submission.verdicts)
+    if item.state != Item.State.EXCLUDED and not _leaves_ruling(item, review):
+        resolve(item, originals)
+    return review
+
+
+def _leaves_ruling(item: Item, review: Review) -> bool:
+    """An amendment of only the comment or the pins does not undo an adjudicator's decision."""
+    if review.revision == 1 or not (
+        (latest := item.resolutions.order_by("pk").last()) and latest.adjudication
+    ):
+        return False
+    given = StageVerdict.objects.values_list("stage", "verdict", "text", "reasons", "significant")
+    before = given.filter(review__assignment=review.assignment, review__revision=review.revision - 1)
+    return list(before) == list(given.filter(review=review))
+
+
+def _review(assignment: Assignment, reader: User, submission: Submission, digest: str) -> Review:
+    scan, may_lack = assignment.scan, assignment.batch.allow_missing_scans or bool(submission.skip_reason)
+    rubric = rubric_for(assignment, assignment.item.record.trace())
+    rendition, without_scan = content_seen(scan, submission.scan_content, submission.without_scan, may_lack)
+    return Review(
+        assignment=assignment,
+        reader=reader,
+        revision=assignment.revision + 1,
+        request_id=submission.request_id,
+        request_digest=digest,
+        skip_reason=submission.skip_reason,
+        comment=submission.comment,
+        active_seconds=submission.active_seconds,
+        rendition=rendition,
+        without_scan=without_scan,
+        scores=rubric.checked(submission.scores or {}) if rubric and not submission.skip_reason else None,
+        slices_seen=submission.slices_seen,
+        report_seen=has_seen_report(reader, scan),
+        **influences(assignment, reader),
+    )
+
+
+def _move_on(assignment: Assignment, skipped: bool) -> None:
+    """A skip opens the slot to another reader, and can be taken back until one has claimed it."""
+    was_skipped = assignment.state == Assignment.State.SKIPPED
+    place = {"item_id": assignment.item_id, "slot": assignment.slot}
+    if was_skipped and not skipped:
+        # The lock waits for a claim in flight, and then no longer matches the row.
+        reopened = Assignment.objects.select_for_update().filter(**place, reader=None).first()
+        if reopened is None:
+            raise Conflict("Another reader has taken this trace since you passed it on.", "taken")
+        reopened.drafts.all().delete()
+        reopened.delete()
+    assignment.state = Assignment.State.SKIPPED if skipped else Assignment.State.SUBMITTED
+    assignment.revision += 1
+    # Releasing does not lock the item, so the reader is matched once more.
+    held = Assignment.objects.filter(pk=assignment.pk, reader=assignment.reader_id)
+    if not held.update(state=assignment.state, revision=assignment.revision):
+        raise Conflict(_RELEASED, "released")
+    if skipped and not was_skipped:
+        Assignment.objects.create(**place, batch_id=assignment.batch_id, scan_id=assignment.scan_id)
+
+
+def _store_verdicts(review: Review, originals: dict[str, str], verdicts: Sequence[Verdict]) -> None:
+    verdicts = sorted(verdicts, key=lambda verdict: list(originals).index(verdict.stage))
+    rows = StageVerdict.objects.bulk_create(
+        StageVerdict(
+            review=review,
+            stage=verdict.stage,
+            verdict=verdict.verdict,
+            text=verdict.text or "" if verdict.verdict == EDIT else "",
+            reasons=list(dict.fromkeys(verdict.reasons)),
+            significant=verdict.significant,
+            accepted_with_rest=verdict.accepted_with_rest,
+            assisted=verdict.assisted,
+        )
+        for verdict in verdicts
+    )
+    Pin.objects.bulk_create(
+        pin
+        for row, verdict in zip(rows, verdicts, strict=True)
+        for pin in pins_of(row, row.text or originals[row.stage], verdict.pins, review.assignment.scan)
+    )

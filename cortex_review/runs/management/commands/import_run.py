@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from cortex_review.common import terminal
+from cortex_review.common.text import count
+from cortex_review.runs.tasks import import_run
+
+
+class Command(terminal.Command):
+    help = "Import a model's results on MedRCube or DDx-TRACE."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "path", metavar="FILE", type=terminal.text, help="results.json or benchmark_full.json"
+        )
+        parser.add_argument("--dataset", required=True, type=terminal.text, help="that it was run on")
+        parser.add_argument(
+            "--name", required=True, type=terminal.text, help="a run of that name is replaced"
+        )
+        terminal.add_json_flag(parser)
+
+    def handle(self, path: str, dataset: str, name: str, **options: Any) -> None:
+        result = import_run.run_here(f"Import the run {name}", path=path, dataset=dataset, name=name)
+        aside = result["set_aside"]
+        summary = f"{name}: {count(result['added'], 'result')} imported, {len(aside):,} set aside."
+        self.conclude(options, result, summary, ["{place} ({id}): {cause}".format(**one) for one in aside])

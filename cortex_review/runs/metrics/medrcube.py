@@ -1,0 +1,112 @@
+"""MedRCube's accuracy by axis and by competency voxel, and its credibility groups."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from cortex_review.formats.medrcube import letter_of
+
+AXES = ("task", "modality", "parts", "dataset")
+_HIGH_LEVEL = ("Disease Diagnosis", "Abnormity Diagnosis", "Severity Grading")
+_UNPAIRED = ("Report Generation", "View Identification")
+# By whether the low-level and the high-level item were right.
+_GROUPS = {(True, True): "A", (True, False): "B", (False, False): "C", (False, True): "D"}
+# The article is not a choice.
+_LETTER = r"(A(?! (?!is\b|because|since|as\b|given|due\b|which|based|and\b|or\b|fits)[a-z])|[B-D])"
+_STATED = [
+    re.compile(rf"\b(?i:{word})\b[\s:>*]*(?:(?i:is|would be)\b)?[\s:(*]*(?:{_LETTER}|([a-d])(?=\W*$|\W*<))\b")
+    for word in ("answer", "(?:correct|best|right) (?:option|choice)")
+]
+# Nor is the letter of "hepatitis B" or "D-dimer".
+_CAPITAL = re.compile(rf"(?<![\w-])(?<!epatitis )(?<!itamin )(?<!ype ){_LETTER}(?![\w-])")
+
+
+@dataclass(frozen=True)
+class Result:
+    """One item of a run. `picture` is None if the item has none."""
+
+    record: int
+    id: str
+    place: Mapping[str, str]
+    picture: object
+    question: str
+    answer: str
+    reply: str
+    choice: str | None
+    authors_correct: bool
+    our_correct: bool
+    correct: bool
+
+    @property
+    def misread(self) -> bool:
+        return self.authors_correct != self.our_correct
+
+
+def choice_in(reply: str, options: Mapping[str, str]) -> str | None:
+    """The option that a reply means, or None if it names none or several."""
+    text = reply.rpartition("</think>")[2]
+    bare = " ".join(re.sub(r"</?\w+>|\*", " ", text).split()).rstrip(".")
+    if exact := letter_of(bare, options):
+        return exact
+    if alone := re.fullmatch(r"\(?([A-Da-d])(?:[).:].*)?", bare):
+        found = [alone[1].upper()]
+    elif stated := next(filter(None, (pattern.findall(text) for pattern in _STATED)), None):
+        found = ["".join(stated[-1]).upper()]
+    else:
+        named = {
+            letter: option
+            for letter, option in options.items()
+            if re.search(rf"(?<!\w)(?<!not )(?<!not a )(?<!not an ){re.escape(option)}(?!\w)", bare, re.I)
+        }
+        # "Unenhanced CT" is not also "CT", and the letter in "BI-RADS B" is its option's own.
+        longest = [
+            one for one in named if sum(named[one].lower() in other.lower() for other in named.values()) == 1
+        ]
+        for option in named.values():
+            bare = bare.replace(option, " ")
+        found = _CAPITAL.findall(bare) or longest
+    return found[0] if len(set(found)) == 1 and found[0] in options else None
+
+
+def _tally(results: Sequence[Result]) -> dict[str, Any]:
+    correct = sum(one.correct for one in results)
+    return {"n": len(results), "correct": correct, "accuracy": correct / len(results) if results else None}
+
+
+def _by(results: Iterable[Result], axes: Sequence[str]) -> Iterator[tuple[tuple[str, ...], dict[str, Any]]]:
+    groups = defaultdict(list)
+    for one in results:
+        groups[tuple(one.place[axis] for axis in axes)].append(one)
+    return ((names, _tally(groups[names])) for names in sorted(groups))
+
+
+def pairs(results: Iterable[Result]) -> Iterator[tuple[str, Result, Result]]:
+    """On each picture, every high-level item with every other kind, and their group."""
+    by_picture = defaultdict(list)
+    for one in results:
+        if one.picture is not None and one.place["task"] not in _UNPAIRED:
+            by_picture[one.picture].append(one)
+    for items in by_picture.values():
+        for high in (one for one in items if one.place["task"] in _HIGH_LEVEL):
+            for low in (one for one in items if one.place["task"] not in _HIGH_LEVEL):
+                yield _GROUPS[low.correct, high.correct], low, high
+
+
+def measure(results: Sequence[Result]) -> dict[str, Any]:
+    paired = list(pairs(results))
+    counted = Counter(group for group, _, _ in paired)
+    members = Counter(group for group, _ in {(group, one.record) for group, *pair in paired for one in pair})
+    a, _, c, d = (counted[group] for group in "ABCD")
+    voxel = AXES[:3]
+    return {
+        "overall": _tally(results),
+        "axes": {axis: [{"name": name, **own} for (name,), own in _by(results, [axis])] for axis in AXES},
+        "voxels": [dict(zip(voxel, names, strict=True)) | own for names, own in _by(results, voxel)],
+        "groups": {group: counted[group] for group in "ABCD"},
+        "group_items": {group: members[group] for group in "ABCD"},
+        "luck_rate": d / (a + d) if a + d else None,
+        "shortcut_probability": d / (c + d) if c + d else None,
+        "misread": sum(one.misread for one in results),
+    }

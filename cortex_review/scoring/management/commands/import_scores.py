@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from cortex_review.common import terminal
+from cortex_review.common.decoding import read_text
+from cortex_review.scoring.imported_scores import import_scores
+from cortex_review.scoring.rubrics import OWN, find_rubric
+from cortex_review.traces.selectors import find_dataset
+
+
+class Command(terminal.Command):
+    help = "Import rubric scores that were made elsewhere."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("path", metavar="FILE", type=Path, help="CSV or JSON, with id and each criterion")
+        parser.add_argument("--dataset", required=True, type=terminal.text)
+        parser.add_argument("--model", required=True, type=terminal.text, help="what made them")
+        parser.add_argument("--rubric", default=OWN, type=terminal.text, metavar="NAME", help="(%(default)s)")
+        terminal.add_json_flag(parser)
+
+    def handle(self, path: Path, dataset: str, model: str, rubric: str, **options: Any) -> None:
+        result = import_scores(
+            read_text(path), str(path), find_dataset(dataset), find_rubric(rubric), model, None
+        )
+        aside = ["{place} ({id}): {cause}".format(**row) for row in result["set_aside"]]
+        self.conclude(options, result, f"{result['imported']:,} imported, {len(aside):,} set aside.", aside)

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from cortex_review.api.scoring import NewScoringSerializer
+from cortex_review.batches.options import checked
+from cortex_review.common import terminal
+from cortex_review.common.text import count
+from cortex_review.scoring.llm_command import ModelCommand
+from cortex_review.scoring.llm_judge import preview_scoring, score_traces
+
+
+class Command(ModelCommand):
+    help = "Have the operator's model score traces by a rubric."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--dataset", required=True, type=terminal.text)
+        parser.add_argument(
+            "--task-type", type=terminal.text, metavar="TYPE", help="only traces of this type"
+        )
+        super().add_arguments(parser)
+
+    def handle(self, **options: Any) -> None:
+        criteria = {key: options[key] for key in ("dataset", "task_type") if options[key] is not None}
+        given = checked(NewScoringSerializer, options | {"filter": criteria})
+        preview = preview_scoring(criteria, given["rubric"], given["model"], given["limit"])
+        if result := self.run_once_agreed(
+            score_traces, f"Score {options['dataset']}", preview, given, options
+        ):
+            summary = f"{result['scored']:,} scored with {count(result['tokens'], 'token')}."
+            if result["errors"]:
+                summary += f" {result['errors']:,} got no readable reply. Run it again to retry."
+            self.conclude(options, result, " ".join([summary, *result["warnings"]]))

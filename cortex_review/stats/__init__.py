@@ -1,0 +1,1 @@
+"""Sampling, agreement between readers, and confidence intervals, in plain Python."""
