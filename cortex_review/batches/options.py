@@ -1,20 +1,11 @@
 """Options that several commands share. They are checked by the API's own serializers."""
 
 from argparse import BooleanOptionalAction
-from typing import Any
 
 from django.core.management import CommandParser
-from rest_framework.serializers import Serializer, ValidationError
 
 from cortex_review.batches.models import Batch
-from cortex_review.common.api_errors import sentences
-from cortex_review.common.errors import UserError
 from cortex_review.common.terminal import text
-from cortex_review.common.validation import validated
-
-
-def names(argument: str) -> list[str]:
-    return [one.strip() for one in text(argument).split(",") if one.strip()]
 
 
 def add_settings(parser: CommandParser) -> None:
@@ -44,12 +35,3 @@ def add_settings(parser: CommandParser) -> None:
     group.add_argument(
         "--self-adjudication", action=BooleanOptionalAction, help="let readers settle their own disputes"
     )
-
-
-def checked(shape: type[Serializer], options: dict[str, Any]) -> dict[str, Any]:
-    given = {name: value for name, value in options.items() if value is not None}
-    given |= {name: None for name in ("due", "release_after_days") if given.get(name) == "none"}
-    try:
-        return validated(shape, given)
-    except ValidationError as fault:
-        raise UserError(sentences(fault.detail)) from None

@@ -1,1 +1,1 @@
-"""What any app needs, with no radiology in it: errors, text, files, tables, storage, API and command bases."""
+"""What any app needs: errors, text, files, tables, storage, and base classes for views and commands."""

@@ -1,46 +1,26 @@
 """Every error is answered as {"detail": a sentence, "code": a word for scripts}."""
 
 import logging
-import sqlite3
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from cortex_review.common.errors import Conflict, Unavailable, UserError
-from cortex_review.common.files import is_out_of_room
+from cortex_review.common.errors import Conflict, UserError
+from cortex_review.common.outages import cause_of, outage
 from cortex_review.common.text import storable
-from cortex_review.jobs.tasks import cause_of
 
-_POSTGRESQL_DISK_FULL = "53100"
 logger = logging.getLogger(__name__)
 
 
 def error(status: int, detail: str, code: str) -> Response:
     return Response({"detail": storable(detail), "code": code}, status=status)
-
-
-def _database_is_full(fault: BaseException) -> bool:
-    return (
-        getattr(fault.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-        or getattr(fault.__cause__, "sqlstate", None) == _POSTGRESQL_DISK_FULL
-    )
-
-
-def outage(fault: BaseException | None) -> str:
-    """What is down or full, in words for anyone who may ask. Empty for any other fault."""
-    if fault and (is_out_of_room(fault) or _database_is_full(fault)):
-        return "The server's disk is full."
-    if isinstance(fault, OperationalError | InterfaceError):
-        return "The database does not answer."
-    return "The store of files does not answer." if isinstance(fault, Unavailable) else ""
 
 
 def answer_error(fault: Exception, context: dict[str, Any]) -> Response | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
+from rest_framework.serializers import Serializer, ValidationError
 from rich import box
 from rich.console import Console
 from rich.markup import escape
@@ -17,9 +18,11 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from cortex_review.common.api_errors import sentences
 from cortex_review.common.errors import UserError
 from cortex_review.common.single_use_flags import refuse_repeats
 from cortex_review.common.text import printable, unstorable
+from cortex_review.common.validation import validated
 
 _DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
 _LISTED = 20
@@ -110,3 +113,16 @@ def text(argument: str) -> str:
     if unstorable(argument):
         raise ArgumentTypeError("it is not UTF-8 text")
     return argument
+
+
+def names(argument: str) -> list[str]:
+    return [one.strip() for one in text(argument).split(",") if one.strip()]
+
+
+def checked(shape: type[Serializer], options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    given |= {name: None for name in ("due", "release_after_days") if given.get(name) == "none"}
+    try:
+        return validated(shape, given)
+    except ValidationError as fault:
+        raise UserError(sentences(fault.detail)) from None

@@ -1,9 +1,7 @@
 import io
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import orjson
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers, viewsets
 from rest_framework.response import Response
@@ -11,27 +9,7 @@ from rest_framework.response import Response
 from cortex_review.common.api_defaults import TooLarge
 from cortex_review.common.decoding import text_of
 from cortex_review.common.storage import scratch_folder
-from cortex_review.common.text import unstorable
 from cortex_review.common.validation import validated
-
-
-class TextMap(serializers.DictField):
-    """Text by name. In a form it is sent as JSON."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(child=serializers.CharField(allow_blank=True, trim_whitespace=False), **options)
-
-    def get_value(self, dictionary: Mapping[Any, Any]) -> Any:
-        data = dictionary.get(self.field_name, serializers.empty)
-        if isinstance(data, str):
-            with suppress(orjson.JSONDecodeError):
-                return orjson.loads(data)
-        return data
-
-    def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict) and any(unstorable(name) for name in data):
-            raise serializers.ValidationError("A name holds a character that cannot be stored.")
-        return super().to_internal_value(data)
 
 
 class Resource(viewsets.GenericViewSet):

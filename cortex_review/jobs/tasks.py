@@ -9,19 +9,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from celery import shared_task
-from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from cortex_review.accounts.models import User
-from cortex_review.common.errors import Conflict, Unavailable, UserError, first_line
+from cortex_review.common.errors import Conflict, UserError, first_line
+from cortex_review.common.outages import TRANSIENT_FAULTS, cause_of
 from cortex_review.common.text import storable
 from cortex_review.jobs.models import UNFINISHED, Job
 
 HEARTBEAT_SECONDS = 0.7
 TURN_SECONDS = 20
 ATTEMPT_LIMIT = 3
-_PASSING = (OperationalError, InterfaceError, Unavailable)
 STOPPABLE = ("check_traces", "score_traces", "generate_traces")
 STOPPED = "It was stopped by an admin. What it had done is kept."
 logger = logging.getLogger(__name__)
@@ -147,7 +147,7 @@ def _claim_and_execute(job: Job) -> None:
             _execute(Run(job, progress=job.progress))
         except UserError:
             pass
-        except _PASSING as fault:
+        except TRANSIENT_FAULTS as fault:
             logger.warning("Job %s (%s) was cut off. %s", job.pk, job.kind, cause_of(fault))
             connection.close()
         except Exception:
@@ -167,7 +167,7 @@ def _execute(run: Run) -> Any:
         raise
     except BaseException as fault:
         # A job that only lost its database or its store is left to fall silent, and so is offered again.
-        if not (isinstance(fault, _PASSING) and run.job.queue and run.job.attempts < ATTEMPT_LIMIT):
+        if not (isinstance(fault, TRANSIENT_FAULTS) and run.job.queue and run.job.attempts < ATTEMPT_LIMIT):
             fail(run.job, run.row(), cause_of(fault))
         raise
     with transaction.atomic():
@@ -198,18 +198,6 @@ def stop_job(job: Job) -> None:
     if job.kind not in STOPPABLE:
         raise Conflict("Only checking, scoring and generating can be stopped.")
     fail(job, Job.objects.filter(pk=job.pk, status__in=UNFINISHED), STOPPED)
-
-
-def cause_of(fault: BaseException) -> str:
-    if isinstance(fault, UserError | Unavailable):
-        return storable(str(fault))
-    if isinstance(fault, _PASSING):
-        return f"The database cannot be used: {first_line(fault)}."
-    if isinstance(fault, KeyboardInterrupt):
-        return "It was interrupted."
-    if isinstance(fault, OSError) and fault.strerror:
-        return storable(f"{fault.strerror}{f': {fault.filename}' if fault.filename else ''}.")
-    return f"An unexpected {type(fault).__name__} stopped it. The server's log has the details."
 
 
 @contextmanager

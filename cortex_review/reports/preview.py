@@ -1,13 +1,18 @@
 """What a plan would come to, before anything is stored."""
 
 from collections import Counter
+from dataclasses import fields
 from typing import Any
 
+from cortex_review.accounts.people import find_person
 from cortex_review.batches.allocation import lay_out
+from cortex_review.batches.changes import find_batch
 from cortex_review.batches.models import Item
 from cortex_review.batches.plan import Plan
 from cortex_review.reports.pace import usual_pace
+from cortex_review.reviews.answer_key import answer_key
 from cortex_review.scans.models import SHOWABLE, Scan
+from cortex_review.scoring.rubrics import find_rubric
 
 
 def preview(plan: Plan) -> dict[str, Any]:
@@ -49,3 +54,13 @@ def preview(plan: Plan) -> dict[str, Any]:
             for name in dict.fromkeys(reviewer.username for reviewer in plan.reviewers)
         ],
     }
+
+
+def plan_of(given: dict[str, Any]) -> Plan:
+    reviewers = [find_person(name) for name in given.pop("reviewers")]
+    key = answer_key(find_batch(given.pop("answer_key"))) if "answer_key" in given else None
+    if "rubric" in given:
+        given["rubric"] = find_rubric(given["rubric"])
+    own: dict[str, Any] = {field.name: given.pop(field.name) for field in fields(Plan) if field.name in given}
+    own.setdefault("name", "")
+    return Plan(**own, criteria=given.pop("filter"), reviewers=reviewers, key=key, options=given)

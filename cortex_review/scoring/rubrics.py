@@ -18,6 +18,7 @@ from cortex_review.formats.rubrics import FIELDS, Rules
 from cortex_review.scoring.models import Rubric
 from cortex_review.traces.companions import companions_of
 from cortex_review.traces.models import Dataset
+from cortex_review.traces.selectors import find_dataset
 
 OWN = "stagewise"
 DATA = files("cortex_review.scoring") / "data"
@@ -82,3 +83,9 @@ def parse_rubric(text: str, name: str) -> dict[str, Any]:
         return dict(json.loads(text)) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (ValueError, RecursionError) as fault:
         raise UserError(f"{name} is not a rubric in TOML or JSON: {fault}.") from None
+
+
+def release_draft(dataset: str) -> dict[str, Any]:
+    if not (prompts := release_prompts(find_dataset(dataset), "scoring")):
+        raise UserError(f"No prompts/scoring files came with {dataset}. Import its whole release folder.")
+    return draft_rubric(prompts)

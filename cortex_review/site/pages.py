@@ -11,7 +11,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
 from cortex_review.accounts.models import User
-from cortex_review.common.api_errors import outage
+from cortex_review.common.outages import outage
 from cortex_review.site.headers import policy
 
 

@@ -111,25 +111,21 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
+FEATURE_APPS = [
+    "accounts",
+    "jobs",
+    "scans",
+    "traces",
+    "scoring",
+    "batches",
+    "reviews",
+    "runs",
+    "reports",
+    "exports",
+    "operations",
+]
 INSTALLED_APPS = [
-    *(
-        f"cortex_review.{app}"
-        for app in (
-            "accounts",
-            "jobs",
-            "scans",
-            "traces",
-            "scoring",
-            "batches",
-            "reviews",
-            "runs",
-            "reports",
-            "exports",
-            "operations",
-            "demo",
-            "site",
-        )
-    ),
+    *(f"cortex_review.{app}" for app in [*FEATURE_APPS, "demo", "site"]),
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -215,10 +211,10 @@ SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if OIDC_URL el
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "cortex_review.api.access.TokenAuthentication",
-        "cortex_review.api.access.SessionAuthentication",
+        "cortex_review.accounts.authentication.TokenAuthentication",
+        "cortex_review.accounts.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["cortex_review.api.access.IsAdmin"],
+    "DEFAULT_PERMISSION_CLASSES": ["cortex_review.accounts.permissions.IsAdmin"],
     "DEFAULT_PARSER_CLASSES": ["cortex_review.common.api_defaults.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "cortex_review.common.api_defaults.AnyAccept",

@@ -3,7 +3,7 @@ import re
 
 from django.db import IntegrityError
 
-from cortex_review.api import assignments
+from cortex_review.reviews import views
 from tests.reviews.work import edit, make_batch, submit, take
 from tests.servers import Site
 
@@ -31,7 +31,7 @@ def test_a_failure_is_logged_with_its_place_but_none_of_its_words(api, first, mo
     make_batch([first])
     client, words = api(first), "A private finding."
     client.raise_request_exception = False
-    monkeypatch.setattr(assignments, "submit_review", fail)
+    monkeypatch.setattr(views, "submit_review", fail)
     assert submit(client, take(client), answer=edit(words)).status_code == 500
     [ours] = (handler for handler in logging.root.handlers if handler.name == "stderr")
     logged = "".join(map(ours.format, caplog.records))

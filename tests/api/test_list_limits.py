@@ -14,9 +14,9 @@ from rest_framework.serializers import (
     ValidationError,
 )
 
-from cortex_review.api.records import UploadSerializer
 from cortex_review.common.api_errors import sentences
 from cortex_review.common.validation import ITEM_LIMIT, validated
+from cortex_review.traces.serializers import UploadSerializer
 from tests.reviews.work import make_batch, ok, send, take
 from tests.support import ROOT, submission
 
@@ -39,7 +39,7 @@ def over_long(field, place=""):
 
 
 def test_every_list_and_dict_of_every_serializer_is_measured_first(monkeypatch):
-    import_module("cortex_review.api.urls")
+    import_module("cortex_review.site.urls")
     monkeypatch.setattr(Field, "validate_empty_values", lambda *_: pytest.fail("An item was checked."))
     shapes = [shape for shape in descendants(Serializer) if shape.__module__.startswith("cortex_review.")]
     places = set()

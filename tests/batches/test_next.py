@@ -76,7 +76,7 @@ def test_a_large_batch_keeps_its_total_between_traces_but_counts_each_one_done(
     api, first, monkeypatch, settings
 ):
     settings.CACHES = {"default": {**settings.CACHES["default"], "LOCATION": "this test only"}}
-    monkeypatch.setattr("cortex_review.reports.progress._SLOW_TO_COUNT", 1)
+    monkeypatch.setattr("cortex_review.batches.queue_counts._SLOW_TO_COUNT", 1)
     make_batch([first], spread(3), pool=True)
     shown = [review(api(first))["batch"] for _ in range(3)]
     assert [(batch["done"], batch["total"]) for batch in shown] == [(0, 3), (1, 3), (2, 3)]

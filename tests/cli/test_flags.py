@@ -1,13 +1,13 @@
 from argparse import BooleanOptionalAction
 
 import pytest
-from django.core.management import CommandError, load_command_class
+from django.core.management import CommandError, get_commands, load_command_class
 
 from cortex_review.site.main import COMMANDS
 
 
 def parser_of(name):
-    return load_command_class("cortex_review.cli", name).create_parser("cortex-review", name)
+    return load_command_class(get_commands()[name], name).create_parser("cortex-review", name)
 
 
 @pytest.mark.parametrize("name", COMMANDS)

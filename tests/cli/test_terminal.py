@@ -56,7 +56,7 @@ def test_the_log():
 def test_commands_give_their_lines_one_by_one_since_a_line_break_in_one_is_shown_as_text():
     faults = [
         f"{file.name}:{node.lineno}"
-        for file in ROOT.glob("cortex_review/cli/**/*.py")
+        for file in ROOT.glob("cortex_review/**/*.py")
         if "terminal.Command" in file.read_text()
         for statement in ast.walk(ast.parse(file.read_text()))
         if not isinstance(statement, ast.Expr)

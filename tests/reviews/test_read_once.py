@@ -1,10 +1,9 @@
 import pytest
 
-from cortex_review.api import assignments
 from cortex_review.batches import queue
 from cortex_review.language import corrections
 from cortex_review.language.statements import statements_in
-from cortex_review.reviews import read_once, selectors
+from cortex_review.reviews import read_once, selectors, views
 from tests.reviews.work import REJECT, edit, exported, make_batch, ok, reopen, review, submit, take
 from tests.support import record
 
@@ -243,10 +242,10 @@ def test_each_review_is_worked_through_once_however_many_traces_follow_it(api, f
 @pytest.mark.parametrize(
     ("module", "name", "field", "without"),
     [
-        (assignments, "read_once", "read_once", None),
-        (assignments, "shown_flags", "flags", []),
-        (assignments, "shown_scores", "scores", []),
-        (own_work, "earlier_pins", "earlier_pins", []),
+        (views, "read_once", "read_once", None),
+        (views, "shown_flags", "flags", []),
+        (views, "shown_scores", "scores", []),
+        (selectors, "earlier_pins", "earlier_pins", []),
         (queue, "_first_scan", "next_scan", None),
     ],
 )

@@ -5,9 +5,9 @@ from django.core.management import CommandParser
 from cortex_review.accounts.credentials import INVITATION_DAYS, invite, issue_token
 from cortex_review.accounts.models import Role
 from cortex_review.accounts.people import add_person
-from cortex_review.api.people import ExperienceSerializer
-from cortex_review.batches.options import checked
+from cortex_review.accounts.serializers import ExperienceSerializer
 from cortex_review.common import terminal
+from cortex_review.common.terminal import checked
 
 
 class Command(terminal.Command):

@@ -4,14 +4,14 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.exports import PublicationSerializer
 from cortex_review.batches.changes import find_batch
-from cortex_review.batches.options import checked
 from cortex_review.common import terminal
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.files import written_whole
+from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
 from cortex_review.exports.models import Export
+from cortex_review.exports.serializers import PublicationSerializer
 from cortex_review.exports.tasks import create_export, log_fetch, stream_export
 
 

@@ -4,13 +4,14 @@ from django.core.management import CommandParser
 from django.db import transaction
 
 from cortex_review.accounts.people import find_person
-from cortex_review.api.plans import BatchChangeSerializer
 from cortex_review.batches.changes import change_batch, find_batch
 from cortex_review.batches.models import Batch
-from cortex_review.batches.options import add_settings, checked, names
+from cortex_review.batches.options import add_settings
 from cortex_review.batches.reviewers import reassign
+from cortex_review.batches.serializers import BatchChangeSerializer
 from cortex_review.common import terminal
 from cortex_review.common.errors import UserError
+from cortex_review.common.terminal import checked, names
 from cortex_review.common.text import count
 from cortex_review.operations.rename import rename_batch
 

@@ -3,16 +3,17 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.plans import NewBatchSerializer, plan_of
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.id_lists import parse_ids
 from cortex_review.batches.models import Batch
-from cortex_review.batches.options import add_settings, checked, names
+from cortex_review.batches.options import add_settings
+from cortex_review.batches.serializers import NewBatchSerializer
 from cortex_review.batches.summary import describe_design
 from cortex_review.common import terminal
 from cortex_review.common.decoding import read_text
+from cortex_review.common.terminal import checked, names
 from cortex_review.common.text import count
-from cortex_review.reports.preview import preview
+from cortex_review.reports.preview import plan_of, preview
 from cortex_review.reports.progress import batch_progress
 from cortex_review.stats.sampling import ALLOCATIONS
 from cortex_review.traces.selectors import FLAG_FILTERS, ids_in

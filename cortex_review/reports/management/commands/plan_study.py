@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.estimates import MarginSerializer
-from cortex_review.batches.options import checked
 from cortex_review.common import terminal
+from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
 from cortex_review.reports.planner import plan_study
+from cortex_review.reports.serializers import MarginSerializer
 
 
 class Command(terminal.Command):

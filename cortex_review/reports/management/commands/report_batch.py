@@ -2,14 +2,15 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.batches import BatchSerializer, batch_detail, with_progress
 from cortex_review.batches.changes import find_batch
 from cortex_review.batches.models import Batch
+from cortex_review.batches.serializers import BatchSerializer
 from cortex_review.common import terminal
 from cortex_review.reports.automated_agreement import machines_against_readers
 from cortex_review.reports.display import decimal, for_print, named, percent
 from cortex_review.reports.estimate import estimate_soundness
 from cortex_review.reports.statistics import batch_figures
+from cortex_review.reports.views import batch_detail, with_progress
 
 _STATES = {"verified": "verified (as written or after correction)", "known": "with known verdicts"}
 

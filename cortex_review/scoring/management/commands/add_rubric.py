@@ -3,15 +3,21 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.rubrics import RulesSerializer, release_draft
-from cortex_review.batches.options import checked
 from cortex_review.common import terminal
 from cortex_review.common.decoding import read_text
 from cortex_review.common.errors import UserError
+from cortex_review.common.terminal import checked
 from cortex_review.formats.prompts import guess_placeholders
 from cortex_review.formats.rubrics import FIELDS
 from cortex_review.scoring.llm_command import add_map_flag, read_prompts
-from cortex_review.scoring.rubrics import add_rubric, draft_rubric, ensure_own_rubric, parse_rubric
+from cortex_review.scoring.rubrics import (
+    add_rubric,
+    draft_rubric,
+    ensure_own_rubric,
+    parse_rubric,
+    release_draft,
+)
+from cortex_review.scoring.serializers import RulesSerializer
 
 
 class Command(terminal.Command):

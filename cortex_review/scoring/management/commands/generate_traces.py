@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.scoring import GenerationSerializer
-from cortex_review.batches.options import checked
 from cortex_review.common import terminal
+from cortex_review.common.terminal import checked
 from cortex_review.scoring.generation import generate_traces, preview_generation
 from cortex_review.scoring.llm_command import ModelCommand, add_map_flag, read_prompts
+from cortex_review.scoring.serializers import GenerationSerializer
 
 
 class Command(ModelCommand):

@@ -2,12 +2,12 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from cortex_review.api.scoring import NewScoringSerializer
-from cortex_review.batches.options import checked
 from cortex_review.common import terminal
+from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
 from cortex_review.scoring.llm_command import ModelCommand
 from cortex_review.scoring.llm_judge import preview_scoring, score_traces
+from cortex_review.scoring.serializers import NewScoringSerializer
 
 
 class Command(ModelCommand):

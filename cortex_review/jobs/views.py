@@ -1,0 +1,35 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cortex_review.accounts.audit import log_event
+from cortex_review.accounts.permissions import caller
+from cortex_review.common.views import Resource
+from cortex_review.jobs.models import Job
+from cortex_review.jobs.serializers import JobFilterSerializer, JobResultSerializer, JobSerializer
+from cortex_review.jobs.tasks import stop_job
+
+
+class Jobs(Resource):
+    queryset = Job.objects.order_by("-pk")
+
+    @extend_schema(
+        parameters=[JobFilterSerializer], responses=JobSerializer(many=True), summary="Background jobs"
+    )
+    def list(self, request: Request) -> Response:
+        jobs = self.get_queryset().filter(**self.query(JobFilterSerializer))
+        return self.page(jobs.defer("result", "arguments"), JobSerializer)
+
+    @extend_schema(responses=JobResultSerializer, summary="A job and its result")
+    def retrieve(self, request: Request, pk: int) -> Response:
+        return Response(JobResultSerializer(self.get_object()).data)
+
+    @extend_schema(
+        request=None, responses=JobResultSerializer, summary="Stop checking, scoring or generating"
+    )
+    @action(["post"], detail=True)
+    def stop(self, request: Request, pk: int) -> Response:
+        stop_job(job := self.get_object())
+        log_event(caller(request), "job_stopped", job.title)
+        return self.retrieve(request, pk)

@@ -1,0 +1,228 @@
+from rest_framework import serializers
+
+from cortex_review.batches.models import Item
+from cortex_review.batches.serializers import StratumSerializer
+from cortex_review.common.fields import Finite
+from cortex_review.reviews.serializers import RemarkSerializer
+from cortex_review.scans.serializers import ScanSerializer
+
+
+class ItemFilterSerializer(serializers.Serializer):
+    batch = serializers.IntegerField(min_value=0, max_value=2**53)
+    state = serializers.ChoiceField(Item.State.values, required=False)
+    skipped = serializers.BooleanField(
+        required=False, help_text="Only pending items that someone could not judge."
+    )
+    behind = serializers.CharField(
+        required=False,
+        help_text="Instead, those behind a figure, by a tag that the manual lists under Figures.",
+    )
+
+
+class ItemSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    source_id = serializers.CharField(source="record.source_id")
+    question = serializers.CharField(source="record.question")
+    scan = ScanSerializer()
+    state = serializers.ChoiceField(Item.State.values)
+    remarks = RemarkSerializer(many=True)
+
+
+class UsualPaceSerializer(serializers.Serializer):
+    seconds_a_scan = serializers.FloatField()
+    seconds_a_trace = serializers.FloatField()
+    measured = serializers.BooleanField(
+        help_text="False until enough has been read here, when it is a guess."
+    )
+
+
+class LoadSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    reads = serializers.IntegerField()
+    scans = serializers.IntegerField()
+    hours = serializers.FloatField()
+
+
+class PreviewSerializer(serializers.Serializer):
+    population = serializers.IntegerField()
+    seed = serializers.IntegerField(allow_null=True, help_text="Send it back to get this very batch.")
+    items = serializers.IntegerField()
+    known = serializers.IntegerField()
+    read_twice = serializers.IntegerField()
+    suspect = serializers.IntegerField(help_text="In order of risk, the traces that are served first.")
+    practised = serializers.IntegerField(
+        help_text="On examinations whose verdicts a reviewer sees in practice."
+    )
+    scans = serializers.IntegerField()
+    patients = serializers.IntegerField()
+    waiting_for_scan = serializers.IntegerField()
+    reads = serializers.IntegerField()
+    hours = serializers.FloatField()
+    pace = UsualPaceSerializer()
+    strata = StratumSerializer(many=True)
+    by_reader = LoadSerializer(many=True)
+
+
+class EstimateSerializer(serializers.Serializer):
+    """Null is undefined. The interval is 95%, and allows for clustering by patient."""
+
+    value = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True)
+    high = serializers.FloatField(allow_null=True)
+
+
+class ShareSerializer(EstimateSerializer):
+    name = serializers.CharField()
+    count = serializers.IntegerField(help_text="Reviews, so a trace that was read twice may count twice.")
+    of = serializers.IntegerField()
+    traces = serializers.IntegerField(help_text="How many traces the counted reviews are of.")
+
+
+class TallySerializer(serializers.Serializer):
+    """It counts verdicts, of which a review has one for each stage."""
+
+    name = serializers.CharField()
+    accept = serializers.IntegerField()
+    edit = serializers.IntegerField()
+    reject = serializers.IntegerField()
+    faulty = serializers.IntegerField(help_text="Rejections, and edits for a reason other than wording.")
+    of = serializers.IntegerField()
+    substantive = EstimateSerializer(help_text="`faulty` as a share of `of`.")
+
+
+class AgreementSerializer(serializers.Serializer):
+    stage = serializers.CharField()
+    items = serializers.IntegerField()
+    differ = serializers.IntegerField(help_text="The items whose readers gave different verdicts.")
+    patients = serializers.IntegerField()
+    raw = EstimateSerializer()
+    ac1 = EstimateSerializer()
+    kappa = EstimateSerializer()
+    kappa_kind = serializers.ChoiceField(["cohen", "fleiss"])
+    alpha = EstimateSerializer()
+
+
+class CalibrationSerializer(serializers.Serializer):
+    """Of the traces with known verdicts that a reader has read."""
+
+    username = serializers.CharField()
+    faulty = serializers.IntegerField()
+    faulty_found = serializers.IntegerField()
+    sound = serializers.IntegerField()
+    sound_passed = serializers.IntegerField()
+
+
+class FiguresSerializer(serializers.Serializer):
+    reviews = serializers.IntegerField()
+    shares = ShareSerializer(many=True)
+    by_stage = TallySerializer(many=True)
+    by_task_type = TallySerializer(many=True)
+    reasons = serializers.DictField(child=serializers.IntegerField())
+    agreement = AgreementSerializer(many=True)
+    calibration = CalibrationSerializer(many=True)
+    assisted = serializers.IntegerField(help_text="First verdicts that reading once helped with.")
+    agreement_unassisted = AgreementSerializer(many=True)
+
+
+class _BasisSerializer(serializers.Serializer):
+    traces = serializers.IntegerField(help_text="How many of those read it rests on.")
+    faulty = serializers.IntegerField(
+        help_text="Of those, how many have an error by any verdict that stands."
+    )
+    plain = EstimateSerializer(help_text="The sound share from the verdicts alone, without flags or scores.")
+    gain = serializers.FloatField(help_text="How many times the reading that flags and scores are worth.")
+
+
+class DomainSerializer(EstimateSerializer, _BasisSerializer):
+    name = serializers.CharField()
+
+
+class AccountingSerializer(serializers.Serializer):
+    """The first three are in the estimate."""
+
+    settled = serializers.IntegerField()
+    disputed = serializers.IntegerField()
+    partly_read = serializers.IntegerField()
+    skipped = serializers.IntegerField()
+    without_scan = serializers.IntegerField()
+    unfinished = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+
+
+class SoundnessSerializer(_BasisSerializer):
+    population = serializers.CharField()
+    census = serializers.BooleanField(help_text="All of it was read, so both limits equal the value.")
+    sound = EstimateSerializer(
+        help_text="Before correction. It uses flags and scores where `gain` is above 1."
+    )
+    by_stage = DomainSerializer(many=True)
+    by_task_type = DomainSerializer(many=True)
+    patients = serializers.IntegerField()
+    judge = serializers.CharField(allow_null=True)
+    accounting = AccountingSerializer()
+    extremes = serializers.ListField(
+        child=serializers.FloatField(), help_text="If every skip and difference went one way, or the other."
+    )
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class EstimatedSerializer(serializers.Serializer):
+    unavailable = serializers.CharField(allow_null=True, help_text="Why there is no estimate.")
+    estimate = SoundnessSerializer(allow_null=True)
+
+
+class GateSerializer(serializers.Serializer):
+    """What a filter would do to the traces that the radiologists found sound, and faulty."""
+
+    name = serializers.CharField()
+    sound_passed = serializers.IntegerField()
+    sound_stopped = serializers.IntegerField()
+    faulty_passed = serializers.IntegerField()
+    faulty_stopped = serializers.IntegerField()
+    dataset_share = serializers.FloatField(
+        allow_null=True, help_text="Of the scored traces that the batch was drawn from, the share it passes."
+    )
+
+
+class CriterionAgreementSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    pairs = serializers.IntegerField()
+    exact = EstimateSerializer()
+    kappa = EstimateSerializer(help_text="With quadratic weights.")
+    bias = EstimateSerializer(help_text="The judge's score less the radiologist's.")
+
+
+class MachinesSerializer(serializers.Serializer):
+    judge = serializers.CharField(allow_null=True)
+    gates = GateSerializer(many=True)
+    criteria = CriterionAgreementSerializer(many=True)
+
+
+class MarginSerializer(serializers.Serializer):
+    dataset = serializers.CharField(max_length=100)
+    margin = Finite(
+        min_value=0.001, max_value=0.5, help_text="Half the interval's width: 0.02 is two points."
+    )
+    error_rate = Finite(
+        required=False, min_value=0.001, max_value=0.999, help_text="Expected. 0.05 by default."
+    )
+    correlation = Finite(
+        required=False, min_value=0, max_value=1, help_text="Within a patient. 0.1 by default."
+    )
+    per_scan = serializers.IntegerField(
+        required=False, min_value=1, max_value=10**6, help_text="8 by default."
+    )
+    gain = Finite(
+        required=False, min_value=1, max_value=100, help_text="As an earlier estimate found. 1 by default."
+    )
+
+
+class PlannedSerializer(serializers.Serializer):
+    reachable = serializers.BooleanField(help_text="False if even every scan is not enough.")
+    margin = serializers.FloatField()
+    scans = serializers.IntegerField()
+    per_scan = serializers.IntegerField()
+    traces = serializers.IntegerField()
+    patients = serializers.IntegerField()
+    hours = serializers.FloatField()
+    pace = UsualPaceSerializer()

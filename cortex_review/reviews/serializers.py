@@ -1,0 +1,324 @@
+import json
+from typing import Any
+
+from rest_framework import serializers
+
+from cortex_review.batches.models import Assignment, Batch, Item
+from cortex_review.batches.queue_counts import IDLE_REASONS
+from cortex_review.common.fields import Finite
+from cortex_review.formats.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
+from cortex_review.reviews import selectors
+from cortex_review.reviews.models import BaseDraft, Pin
+from cortex_review.reviews.pins import FIGURE
+from cortex_review.scans.geometry import PLANES
+from cortex_review.scans.serializers import ScanSerializer, vector
+from cortex_review.scoring.serializers import (
+    FlagSerializer,
+    ScaleSerializer,
+    ScoreSerializer,
+    SignalsSerializer,
+)
+from cortex_review.traces.serializers import TraceSerializer
+
+_NULL = "Null when nothing differs from what was submitted."
+
+
+def replaced_version() -> serializers.IntegerField:
+    return serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=10**9,
+        help_text="If given, the request is refused when your draft has another version.",
+    )
+
+
+class DraftSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    content = serializers.JSONField(allow_null=True, help_text=_NULL)
+
+    def to_representation(self, instance: BaseDraft) -> dict[str, Any]:
+        return {"version": instance.version, "content": json.loads(instance.content)}
+
+
+class RulingDraftChangeSerializer(serializers.Serializer):
+    base_version = serializers.IntegerField(min_value=0, max_value=10**9)
+    writer = serializers.CharField(
+        required=False,
+        max_length=64,
+        help_text="A name that only this client uses. It may then save over its own last save.",
+    )
+    content = serializers.JSONField(allow_null=True, help_text=_NULL)
+
+    def validate_content(self, content: Any) -> str:
+        return json.dumps(content, sort_keys=True)
+
+
+class DraftChangeSerializer(RulingDraftChangeSerializer):
+    base_revision = serializers.IntegerField(min_value=0)
+
+
+class DraftVersionSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+
+
+COMMENT_LIMIT = 10_000
+PIN_LIMIT = 50
+
+
+class PlaceSerializer(serializers.Serializer):
+    """A point, the two ends of a length, or a region's centre and a point on its edge, in LPS millimetres."""
+
+    scan = serializers.IntegerField(source="scan_id", min_value=0, max_value=2**53)
+    content = serializers.CharField(max_length=16)
+    kind = serializers.ChoiceField(Pin.Kind.values)
+    points = serializers.ListField(child=vector(), min_length=1, max_length=2)
+    plane = serializers.ChoiceField(
+        [*PLANES, FIGURE], help_text="On a figure, a point is x, y and its `number`."
+    )
+    center = Finite(min_value=-1e6, max_value=1e6)
+    width = Finite(min_value=1, max_value=1e6)
+
+
+class PinSerializer(PlaceSerializer):
+    start = serializers.IntegerField(min_value=0, help_text="In code points of the stage's final text.")
+    end = serializers.IntegerField(min_value=0)
+
+
+class EarlierPinSerializer(PlaceSerializer):
+    phrase = serializers.CharField()
+
+
+class RulingSerializer(serializers.Serializer):
+    stage = serializers.CharField(max_length=64)
+    verdict = serializers.ChoiceField(VERDICTS)
+    text = serializers.CharField(
+        required=False, allow_null=True, allow_blank=True, trim_whitespace=False, max_length=TEXT_LIMIT
+    )
+    reasons = serializers.ListField(child=serializers.ChoiceField(REASONS), required=False, max_length=50)
+    significant = serializers.BooleanField(required=False)
+
+
+class VerdictSerializer(RulingSerializer):
+    accepted_with_rest = serializers.BooleanField(required=False)
+    assisted = serializers.ChoiceField(
+        ASSISTS, required=False, allow_blank=True, help_text="How reading once helped, if it did."
+    )
+    pins = PinSerializer(many=True, required=False, max_length=PIN_LIMIT)  # type: ignore[call-arg]
+
+
+class _SentSerializer(serializers.Serializer):
+    request_id = serializers.UUIDField(help_text="Sending the same request again gives the same answer.")
+    base_revision = serializers.IntegerField(min_value=0)
+    base_version = replaced_version()
+    comment = serializers.CharField(required=False, allow_blank=True, max_length=COMMENT_LIMIT)
+    active_seconds = Finite(required=False, allow_null=True, min_value=0, max_value=1e7)
+    scan_content = serializers.CharField(required=False, allow_blank=True, max_length=16)
+    without_scan = serializers.BooleanField(required=False)
+    slices_seen = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=10**6)
+
+
+class SubmissionSerializer(_SentSerializer):
+    scores = serializers.DictField(
+        child=Finite(), required=False, help_text="By criterion, if the batch has a rubric."
+    )
+    verdicts = VerdictSerializer(many=True, max_length=1000)  # type: ignore[call-arg]
+
+
+class SkipSerializer(_SentSerializer):
+    reason = serializers.ChoiceField(SKIP_REASONS, source="skip_reason")
+
+
+class ReceiptSerializer(serializers.Serializer):
+    """It does not give the item's outcome, which would tell of other readers' verdicts."""
+
+    id = serializers.IntegerField(source="assignment_id")
+    revision = serializers.IntegerField()
+    submitted_at = serializers.DateTimeField()
+
+
+class OwnReviewSerializer(serializers.Serializer):
+    verdicts = VerdictSerializer(many=True)
+    scores = serializers.DictField(child=serializers.FloatField(), allow_null=True)
+    skip_reason = serializers.CharField()
+    comment = serializers.CharField()
+    submitted_at = serializers.DateTimeField()
+
+
+class OwnBatchSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    guidelines = serializers.CharField()
+    allow_missing_scans = serializers.BooleanField()
+    state = serializers.ChoiceField(Batch.State.values)
+    due = serializers.DateField(allow_null=True)
+    practice = serializers.BooleanField()
+    done = serializers.IntegerField()
+    total = serializers.IntegerField(help_text="Their own work, and unclaimed work that they could take.")
+
+
+class QueuedBatchSerializer(OwnBatchSerializer):
+    ready = serializers.IntegerField(help_text="What is left, less what waits for its scan.")
+    idle = serializers.ChoiceField(IDLE_REASONS, allow_null=True, help_text="Why `next` has nothing from it.")
+
+
+class MarkSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    mark = serializers.ChoiceField(selectors.MARKS)
+
+
+class FinishedSerializer(MarkSerializer):
+    batch = serializers.CharField()
+    scan = serializers.CharField()
+    question = serializers.CharField()
+    submitted_at = serializers.DateTimeField()
+    can_amend = serializers.BooleanField(
+        help_text="You are one of its batch's readers, and it is not closed."
+    )
+
+
+class SectionSerializer(serializers.Serializer):
+    title = serializers.CharField()
+    text = serializers.CharField()
+
+
+class SpanSerializer(serializers.Serializer):
+    stage = serializers.CharField()
+    start = serializers.IntegerField(help_text="In code points of the stage's original text.")
+    end = serializers.IntegerField()
+
+
+class OfferSerializer(SpanSerializer):
+    replacement = serializers.CharField()
+    reasons = serializers.ListField(child=serializers.ChoiceField(REASONS))
+    significant = serializers.BooleanField()
+
+
+class ReadOnceSerializer(serializers.Serializer):
+    """From the reader's own work on this scan."""
+
+    accepted = SpanSerializer(many=True, help_text="Sentences that they have accepted already.")
+    offers = OfferSerializer(many=True, help_text="Sentences that they have corrected already.")
+    to_amend = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Submitted work that still holds one."
+    )
+
+
+class AssignmentSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    revision = serializers.IntegerField()
+    state = serializers.ChoiceField(Assignment.State.values)
+    record = TraceSerializer()
+    scans = ScanSerializer(many=True)
+    batch = OwnBatchSerializer()
+    same_scan = MarkSerializer(many=True, help_text="Their traces on this scan, this one among them.")
+    next_scan = ScanSerializer(allow_null=True)
+    draft = DraftSerializer(allow_null=True)
+    review = OwnReviewSerializer(allow_null=True)
+    earlier_pins = EarlierPinSerializer(many=True)
+    expected = RulingSerializer(many=True, allow_null=True, help_text="In practice, once submitted.")
+    read_once = ReadOnceSerializer(allow_null=True)
+    flags = FlagSerializer(many=True, help_text="Empty unless the batch shows them.")
+    scores = ScoreSerializer(many=True)
+    rubric = ScaleSerializer(allow_null=True, help_text="If the record or the batch asks for scores.")
+    has_report = serializers.BooleanField()
+    report = SectionSerializer(many=True, allow_null=True)
+
+
+class NextSerializer(serializers.Serializer):
+    batch = serializers.IntegerField(required=False, help_text="By default, any of their batches.")
+
+
+class AheadSerializer(serializers.Serializer):
+    ahead = serializers.BooleanField(
+        required=False, help_text="It is fetched before it is wanted, and does not count as opened."
+    )
+
+
+class RevealSerializer(serializers.Serializer):
+    stages = serializers.IntegerField(min_value=1, max_value=1000, help_text="One more than you have.")
+
+
+class DisputeSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The item's id.")
+    batch = serializers.CharField(source="batch.name")
+    question = serializers.CharField(source="record.question")
+    scan = ScanSerializer()
+    still_to_read = serializers.BooleanField(
+        help_text="You have reading to do on its examination. If you open it first, those reviews say so."
+    )
+
+
+class AnonymousReviewSerializer(serializers.Serializer):
+    verdicts = VerdictSerializer(many=True)
+
+
+class DisputeDetailSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    basis = serializers.IntegerField(help_text="Changes when a reader amends. Send it with the decision.")
+    allow_missing_scans = serializers.BooleanField()
+    guidelines = serializers.CharField()
+    record = TraceSerializer()
+    scan = ScanSerializer()
+    reviews = AnonymousReviewSerializer(many=True, help_text="Shuffled.")
+    draft = DraftSerializer(allow_null=True, help_text="Your own unsent work on it.")
+
+
+class DecisionSerializer(serializers.Serializer):
+    """A verdict on each stage of the original. Any rejection rejects the trace."""
+
+    basis = serializers.IntegerField()
+    base_version = replaced_version()
+    verdicts = RulingSerializer(many=True, max_length=1000)  # type: ignore[call-arg]
+    scan_content = serializers.CharField(required=False, allow_blank=True, max_length=16)
+
+
+class DecidedSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(Item.State.values)
+
+
+class RemarkSerializer(serializers.Serializer):
+    reader = serializers.CharField()
+    skip_reason = serializers.ChoiceField(SKIP_REASONS, allow_null=True)
+    comment = serializers.CharField()
+
+
+class GivenVerdictSerializer(serializers.Serializer):
+    stage = serializers.CharField()
+    verdict = serializers.ChoiceField(VERDICTS)
+    text = serializers.CharField(allow_null=True)
+    reasons = serializers.ListField(child=serializers.ChoiceField(REASONS))
+    significant = serializers.BooleanField()
+
+
+class GivenReviewSerializer(RemarkSerializer):
+    revision = serializers.IntegerField()
+    current = serializers.BooleanField()
+    submitted_at = serializers.DateTimeField()
+    without_scan = serializers.BooleanField()
+    verdicts_seen = serializers.BooleanField(help_text="Other readers' verdicts on the examination.")
+    verdicts = GivenVerdictSerializer(many=True)
+
+
+class AdjudicationSerializer(serializers.Serializer):
+    by = serializers.CharField()
+    own_item = serializers.BooleanField()
+    without_scan = serializers.BooleanField()
+    verdicts = GivenVerdictSerializer(many=True)
+
+
+class ItemDetailSerializer(SignalsSerializer):
+    id = serializers.IntegerField()
+    state = serializers.ChoiceField(Item.State.values)
+    reason = serializers.CharField(help_text="Why it was excluded.")
+    record = TraceSerializer()
+    scan = ScanSerializer()
+    reviews = GivenReviewSerializer(many=True)
+    adjudication = AdjudicationSerializer(allow_null=True)
+    held_back = serializers.BooleanField(help_text="The verdicts, from an admin who has still to read it.")
+    can_settle = serializers.BooleanField(help_text="It is among your disputes.")
+    known = GivenVerdictSerializer(many=True, allow_null=True)
+
+
+class RecordDetailSerializer(SignalsSerializer):
+    record = TraceSerializer()
+    scan = ScanSerializer()
