@@ -51,7 +51,7 @@ bench: install browser
 
 # After changing the API.
 types: .venv/installed frontend/node_modules/installed
-	.venv/bin/python -m tests.api.types > frontend/src/api/schema.d.ts
+	.venv/bin/python -m tests.site.types > frontend/src/api/schema.d.ts
 
 # After changing the ranges in pyproject.toml. It needs uv.
 pins:

@@ -14,7 +14,7 @@ hypothesis_settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The slow folders go first, so that no process is left with one when the others have finished."""
     items.sort(
-        key=lambda item: item.path.parent.name not in ("browser", "faults", "cli", "upkeep", "stored", "api")
+        key=lambda item: item.path.parent.name not in ("browser", "faults", "site", "operations", "stored")
     )
 
 

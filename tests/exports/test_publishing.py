@@ -11,7 +11,6 @@ from cortex_review.batches.models import Batch
 from cortex_review.exports.models import Export
 from cortex_review.exports.tasks import create_export
 from cortex_review.traces.models import Companion
-from tests.api.routes import stage
 from tests.exports.release import LICENCE, opened, studied
 from tests.reviews.work import (
     REJECT,
@@ -28,6 +27,7 @@ from tests.reviews.work import (
     spread,
     submit,
 )
+from tests.site.routes import stage
 
 
 @pytest.fixture

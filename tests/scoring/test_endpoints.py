@@ -10,7 +10,7 @@ from cortex_review.scoring.llm_judge import preview_scoring
 from cortex_review.scoring.models import Reply, Score
 from tests.reviews.work import load, ok, spread
 from tests.scoring.endpoint import completion, failure, reasoning_model, scores
-from tests.scoring.test_judging import score, scored
+from tests.scoring.test_llm_judge import score, scored
 
 
 def preview():

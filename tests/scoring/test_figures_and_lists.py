@@ -6,7 +6,7 @@ from cortex_review.runs.metrics.medrcube import AXES
 from tests.reviews.work import load, ok
 from tests.runs.releases import CUBE, load_release, load_run
 from tests.scoring.endpoint import scores
-from tests.scoring.test_judging import score
+from tests.scoring.test_llm_judge import score
 from tests.support import record, run_queued_jobs
 
 

@@ -9,7 +9,7 @@ from cortex_review.scoring.management.commands import score_traces
 from cortex_review.scoring.models import Score
 from tests.reviews.work import load, ok, refusal, spread
 from tests.runs.releases import CUBE, load_release, load_run
-from tests.scoring.test_judging import score, scored
+from tests.scoring.test_llm_judge import score, scored
 from tests.support import record, run_queued_jobs
 
 

@@ -20,7 +20,7 @@ from cortex_review.operations.restore import restore
 from cortex_review.runs.tasks import import_run
 from cortex_review.scoring.questions import read_pairs
 from cortex_review.traces.models import Dataset, Record
-from tests.core.test_filetypes import picture
+from tests.common.test_filetypes import picture
 from tests.reviews.work import import_files, load, ok
 from tests.support import record, run_queued_jobs
 

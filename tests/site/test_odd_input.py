@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.api.routes import ADMIN, UPLOADS, attempt
 from tests.reviews.work import make_batch, refusal
+from tests.site.routes import ADMIN, UPLOADS, attempt
 
 ODD = [None, "a\0b", "\ud800", "🫁" * 300, -1, 2**63, 10**400, 1e308, True, [[]], {"a": 1}]
 BODIES = [b"", b"null", b"7", b'"text"', b"[]", b"[{}]", b"{", b"\xff", b'{"a": NaN}', b"[" * 2000]

@@ -2,9 +2,9 @@ import re
 
 from django.core.management import call_command
 
-from tests.api.routes import served
-from tests.api.types import FRONTEND, typescript
 from tests.reviews.work import ok
+from tests.site.routes import served
+from tests.site.types import FRONTEND, typescript
 
 
 def test_the_schema_describes_every_route(api, first):

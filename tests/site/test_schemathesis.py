@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 
 from cortex_review.accounts.credentials import issue_token
-from tests.api.routes import ADJUDICATOR, ADMIN
+from tests.site.routes import ADJUDICATOR, ADMIN
 
 EXAMPLES = int(os.environ.get("TEST_EXAMPLES", 4))
 

@@ -1,7 +1,7 @@
 import pytest
 
 from cortex_review.accounts import second_factor
-from tests.api.routes import routes, stage
+from tests.site.routes import routes, stage
 
 
 @pytest.fixture

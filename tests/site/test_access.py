@@ -1,6 +1,7 @@
 from cortex_review.accounts.credentials import set_password
 from cortex_review.accounts.people import change_person
-from tests.api.routes import (
+from tests.reviews.work import REJECT, load, make_batch, ok, reopen, review, spread, submit, take
+from tests.site.routes import (
     ADJUDICATOR,
     ADMIN,
     HOLDER,
@@ -12,7 +13,6 @@ from tests.api.routes import (
     attempt,
     served,
 )
-from tests.reviews.work import REJECT, load, make_batch, ok, reopen, review, spread, submit, take
 from tests.support import record
 
 # For a stranger, a reviewer without the work, the reviewer who has it, and an admin.
