@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from cortex_review.batches.id_lists import ID_LIMIT
 from cortex_review.batches.models import Batch, Item
-from cortex_review.common.fields import Finite
+from cortex_review.common.serializers import Finite
 from cortex_review.stats.sampling import ALLOCATIONS
 from cortex_review.traces.serializers import RecordFilterSerializer
 

@@ -2,7 +2,7 @@ from rest_framework import serializers
 
 from cortex_review.batches.models import Item
 from cortex_review.batches.serializers import StratumSerializer
-from cortex_review.common.fields import Finite
+from cortex_review.common.serializers import Finite
 from cortex_review.reviews.serializers import RemarkSerializer
 from cortex_review.scans.serializers import ScanSerializer
 

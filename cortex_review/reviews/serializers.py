@@ -5,7 +5,7 @@ from rest_framework import serializers
 
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue_counts import IDLE_REASONS
-from cortex_review.common.fields import Finite
+from cortex_review.common.serializers import Finite
 from cortex_review.formats.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
 from cortex_review.reviews import selectors
 from cortex_review.reviews.models import BaseDraft, Pin

@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from cortex_review.common.fields import Finite
+from cortex_review.common.serializers import Finite
 from cortex_review.scans.models import Scan
 
 

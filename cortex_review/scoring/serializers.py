@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.common.fields import Finite, TextMap
+from cortex_review.common.serializers import Finite, TextMap
 from cortex_review.formats.rubrics import CRITERIA_LIMIT
 from cortex_review.formats.stages import STAGE_NAMES
 from cortex_review.jobs.serializers import JobSerializer

@@ -3,7 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.common.fields import TextMap
+from cortex_review.common.serializers import TextMap
 from cortex_review.formats.partial_trace import discreet, first_stages
 from cortex_review.formats.trace import Figure, Trace
 from cortex_review.scans.models import Scan

@@ -1,9 +1,12 @@
+"""Serializer fields and bases that several apps use."""
+
 import math
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import orjson
+from django.db import models
 from rest_framework import serializers
 
 from cortex_review.common.text import unstorable
@@ -34,3 +37,12 @@ class Finite(serializers.FloatField):
         if not math.isfinite(number):
             self.fail("invalid")
         return number
+
+
+# A model in a response, where every field is present and limits on input do not apply.
+# This is no docstring, because the API schema would show it for every subclass.
+class ModelOutput(serializers.ModelSerializer):
+    def build_standard_field(self, field_name: str, model_field: models.Field) -> tuple[Any, dict[str, Any]]:
+        kind, options = super().build_standard_field(field_name, model_field)
+        choices = {"choices": list(dict(options["choices"]))} if "choices" in options else {}
+        return kind, {"allow_null": model_field.null, **choices}
