@@ -17,7 +17,7 @@ from cortex_review.exports.credits import picture_facts
 from cortex_review.exports.models import EDITION, Export
 from cortex_review.exports.outcomes import chosen_outcomes
 from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.reports.study import study_of
 from cortex_review.reviews.models import Resolution, Review
 from cortex_review.reviews.outcomes import latest_resolutions
@@ -147,8 +147,8 @@ def stream_export(export: Export, file: BinaryIO, report: Report) -> None:
 
 
 @task(BULK)
-def write_export(run: Run, *, export_id: int) -> dict[str, Any]:
+def write_export(attempt: Attempt, *, export_id: int) -> dict[str, Any]:
     export = Export.objects.only("format", "records").get(pk=export_id)
     with writing(export.path) as file:
-        stream_export(export, file, run.report)
+        stream_export(export, file, attempt.report)
     return {"records": export.records}

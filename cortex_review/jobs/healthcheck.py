@@ -4,7 +4,7 @@ from django.utils.crypto import salted_hmac
 
 from cortex_review.common.storage import shared_folder
 from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 
 
 def key_mark() -> str:
@@ -13,5 +13,5 @@ def key_mark() -> str:
 
 
 @task(BULK)
-def answer(run: Run, *, probe: str) -> dict[str, str | bool]:
+def answer(attempt: Attempt, *, probe: str) -> dict[str, str | bool]:
     return {"key": key_mark(), "sees_files": (shared_folder("uploads") / probe / "probe").is_file()}

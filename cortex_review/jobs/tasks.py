@@ -33,8 +33,8 @@ class GiveWay(Exception):
 
 
 @dataclass
-class Run:
-    """What a task is handed: its job, and somewhere to say how far it has got."""
+class Attempt:
+    """One try at a job. A task gets it as its first argument, and reports its progress to it."""
 
     job: Job
     watcher: Callable[[float], None] | None = None
@@ -89,7 +89,7 @@ class Task:
     def run_here(self, title: str, watcher: Callable[[float], None] | None = None, **arguments: Any) -> Any:
         """Runs the task in this process, so that commands need no worker, and raises if it fails."""
         job = self._create(title, None, arguments, status=Job.Status.RUNNING, attempts=1)
-        return _execute(Run(job, watcher))
+        return _execute(Attempt(job, watcher))
 
     def _create(self, title: str, by: User | None, arguments: dict[str, Any], **fields: Any) -> Job:
         kind = self.function.__name__
@@ -101,7 +101,7 @@ class Task:
 def task(
     queue: str, on_failure: Callable[..., None] | None = None, clean_up: Callable[..., None] | None = None
 ) -> Callable[[Callable[..., Any]], Task]:
-    """Makes `function(run, *, ...)` a task. It must be safe to run again after being killed.
+    """Makes `function(attempt, *, ...)` a task. It must be safe to run again after being killed.
 
     `on_failure(cause, **arguments)` is called when the job fails for good, however that happens, and
     `clean_up(**arguments)` once it can no longer be run again.
@@ -144,7 +144,7 @@ def _claim_and_execute(job: Job) -> None:
     ):
         job.refresh_from_db()
         try:
-            _execute(Run(job, progress=job.progress))
+            _execute(Attempt(job, progress=job.progress))
         except UserError:
             pass
         except TRANSIENT_FAULTS as fault:
@@ -154,29 +154,35 @@ def _claim_and_execute(job: Job) -> None:
             logger.exception("Job %s (%s) failed", job.pk, job.kind)
 
 
-def _execute(run: Run) -> Any:
+def _execute(attempt: Attempt) -> Any:
     try:
-        with _heartbeat(run):
-            result = TASKS[run.job.kind].function(run, **run.job.arguments)
+        with _heartbeat(attempt):
+            result = TASKS[attempt.job.kind].function(attempt, **attempt.job.arguments)
     except GiveWay:
-        if run.row().update(status=Job.Status.QUEUED, attempts=F("attempts") - 1, heard_at=timezone.now()):
-            publish(run.job)
+        if attempt.row().update(
+            status=Job.Status.QUEUED, attempts=F("attempts") - 1, heard_at=timezone.now()
+        ):
+            publish(attempt.job)
         return None
     except SystemExit:
         # The worker is being stopped. The sweeper offers the job to the next one.
         raise
     except BaseException as fault:
         # A job that only lost its database or its store is left to fall silent, and so is offered again.
-        if not (isinstance(fault, TRANSIENT_FAULTS) and run.job.queue and run.job.attempts < ATTEMPT_LIMIT):
-            fail(run.job, run.row(), cause_of(fault))
+        if not (
+            isinstance(fault, TRANSIENT_FAULTS) and attempt.job.queue and attempt.job.attempts < ATTEMPT_LIMIT
+        ):
+            fail(attempt.job, attempt.row(), cause_of(fault))
         raise
     with transaction.atomic():
-        done = run.row().update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now())
+        done = attempt.row().update(
+            status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now()
+        )
         # An attempt that was given up on, or stopped, is no success.
-        for follower in TASKS[run.job.kind].followers if done else ():
-            follower(run.job)
+        for follower in TASKS[attempt.job.kind].followers if done else ():
+            follower(attempt.job)
     if done:
-        _clean_up(run.job)
+        _clean_up(attempt.job)
     return result
 
 
@@ -201,13 +207,13 @@ def stop_job(job: Job) -> None:
 
 
 @contextmanager
-def _heartbeat(run: Run) -> Iterator[None]:
+def _heartbeat(attempt: Attempt) -> Iterator[None]:
     finished = threading.Event()
 
     def beat() -> None:
         while not finished.wait(HEARTBEAT_SECONDS):
             try:
-                run.row().update(heard_at=timezone.now(), progress=run.progress)
+                attempt.row().update(heard_at=timezone.now(), progress=attempt.progress)
             except DatabaseError:
                 connection.close()
         connection.close()

@@ -16,8 +16,8 @@ from cortex_review.common.text import NAME_LIMIT, name_fault, storable
 from cortex_review.common.uploads import discard_upload, fetch_upload
 from cortex_review.formats import ddx, ddx_case, ddx_run, medrcube, wrapper_cause
 from cortex_review.formats.fields import label_of, nested, number, objects, texts, words
-from cortex_review.jobs import tasks
 from cortex_review.jobs.broker import BULK
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.runs.models import Run, turns_name
 from cortex_review.traces.companions import companions_of
 from cortex_review.traces.models import Dataset, Record
@@ -30,8 +30,8 @@ _KEPT = ("case_id", "turns", "requests", "judge", "metrics_raw", "debug")
 _SetAside = list[dict[str, str]]
 
 
-@tasks.task(BULK, clean_up=discard_upload)
-def import_run(run: tasks.Run, *, path: str, dataset: str, name: str, upload: str = "") -> dict[str, Any]:
+@task(BULK, clean_up=discard_upload)
+def import_run(attempt: Attempt, *, path: str, dataset: str, name: str, upload: str = "") -> dict[str, Any]:
     """A run of the same name is replaced."""
     if cause := name_fault(name := name.strip()):
         raise UserError(f"The run's name {cause}.")
@@ -43,7 +43,7 @@ def import_run(run: tasks.Run, *, path: str, dataset: str, name: str, upload: st
     set_aside = _SetAside()
     held: dict[str, Any]
     if ddx.NAME in found.formats:
-        turns, count = _turns(run, _document(text, file), file, found, name, set_aside)
+        turns, count = _turns(attempt, _document(text, file), file, found, name, set_aside)
         held = {"format": ddx.NAME, "turns": turns}
     elif medrcube.NAME in found.formats:
         replies = _replies(text, file, found, set_aside)
@@ -51,7 +51,7 @@ def import_run(run: tasks.Run, *, path: str, dataset: str, name: str, upload: st
     else:
         raise UserError(f"A run is of a MedRCube or a DDx-TRACE dataset, and {dataset} is neither.")
     Run.objects.update_or_create(dataset=found, name=name, defaults=held)
-    log_event(run.job.created_by, "run_imported", name, dataset=found.name, results=count)
+    log_event(attempt.job.created_by, "run_imported", name, dataset=found.name, results=count)
     return {"added": count, "set_aside": set_aside}
 
 
@@ -64,8 +64,8 @@ def _replies(text: str, file: str, dataset: Dataset, set_aside: _SetAside) -> li
     """Joined by id, since the runner rewrites paths and skips some items."""
     known = defaultdict(list)
     records = Record.objects.current().filter(dataset=dataset, format=medrcube.NAME)
-    for pk, source_id, task in records.values_list("pk", "source_id", "task_type"):
-        known[source_id].append((pk, task))
+    for pk, source_id, task_type in records.values_list("pk", "source_id", "task_type"):
+        known[source_id].append((pk, task_type))
     replies: dict[int, list[Any]] = {}
     for entry in read_entries(io.BufferedReader(io.BytesIO(text.encode())), file):
         result, source_id = nested(entry.value), label_of(entry.value) or ""
@@ -118,7 +118,7 @@ def _unavailable(result: dict[str, Any], case: Record) -> list[str]:
 
 
 def _turns(
-    job: tasks.Run, document: dict[str, Any], file: str, dataset: Dataset, name: str, set_aside: _SetAside
+    attempt: Attempt, document: dict[str, Any], file: str, dataset: Dataset, name: str, set_aside: _SetAside
 ) -> tuple[Dataset, int]:
     earlier = dataset.runs.filter(name=name).values_list("turns__name", flat=True).first()
     own = earlier or turns_name(dataset.name, name)
@@ -155,7 +155,12 @@ def _turns(
     with tempfile.TemporaryDirectory() as folder:
         (lines := Path(folder) / "turns.jsonl").write_text("\n".join(map(json.dumps, made.values())))
         load_files(
-            job, [lines], own, companions_of(dataset), plain_names=True, pictures_of=dataset.picture_folder
+            attempt,
+            [lines],
+            own,
+            companions_of(dataset),
+            plain_names=True,
+            pictures_of=dataset.picture_folder,
         )
     turns = find_dataset(own)
     turns.records.exclude(source_id__in=made).update(superseded=True)

@@ -15,7 +15,7 @@ from cortex_review.common.storage import scratch_folder, writing
 from cortex_review.jobs.broker import SCANS
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.sweeper import chore
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans import cache
 from cortex_review.scans.conversion import Rendered, render
 from cortex_review.scans.models import READER_VERSION, SHOWABLE, Rendition, Scan
@@ -105,7 +105,7 @@ def _mark_failed(
 
 
 @task(SCANS, on_failure=_mark_failed)
-def prepare_scan(run: Run, *, scan_id: int, recipe: str) -> dict[str, Any]:
+def prepare_scan(attempt: Attempt, *, scan_id: int, recipe: str) -> dict[str, Any]:
     scan = Scan.objects.get(pk=scan_id)
     notice_change(scan)
     if scan.recipe != recipe or scan.status != Scan.Status.PREPARING:
@@ -113,14 +113,14 @@ def prepare_scan(run: Run, *, scan_id: int, recipe: str) -> dict[str, Any]:
     try:
         with TemporaryDirectory(dir=scratch_folder()) as scratch:
             source, folder = open_source(scan), Path(scratch)
-            rendered = render(source, folder, scan.name, scan.metadata, scan.trust_header, run.report)
+            rendered = render(source, folder, scan.name, scan.metadata, scan.trust_header, attempt.report)
             if fingerprint_of(scan) != scan.fingerprint:
                 raise UserError(
                     f"{scan.name} changed while it was being read. It will be read again when opened."
                 )
-            return {"kept": _keep(scan, source, rendered, folder, run.row().filter(urgent=True).exists())}
+            return {"kept": _keep(scan, source, rendered, folder, attempt.row().filter(urgent=True).exists())}
     except UserError as fault:
-        if run.row().exists():
+        if attempt.row().exists():
             _mark_failed(str(fault), scan_id=scan_id, recipe=recipe, status=status_for(fault))
         raise
     except (OSError, Unavailable) as fault:
@@ -128,7 +128,7 @@ def prepare_scan(run: Run, *, scan_id: int, recipe: str) -> dict[str, Any]:
             raise
         cause = str(fault) if isinstance(fault, Unavailable) else "The server's disk is full."
         cause += " It can be opened again in a minute."
-        if run.row().exists():
+        if attempt.row().exists():
             _mark_failed(cause, scan_id=scan_id, recipe=recipe, try_again=True)
         raise UserError(cause) from None
 

@@ -17,7 +17,7 @@ from cortex_review.accounts.models import User
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import count, listed
 from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans import cache
 from cortex_review.scans.discovery import Found, find_scans
 from cortex_review.scans.masks import IsMask
@@ -45,7 +45,7 @@ _SOURCE = (
 
 @task(BULK)
 def add_scans(
-    run: Run,
+    attempt: Attempt,
     *,
     path: str,
     metadata: str = "",
@@ -76,7 +76,7 @@ def add_scans(
             for name in names[start : start + _CHUNK]
         ]
         tally.update(_store(chosen, problems))
-        run.report(start / len(names))
+        attempt.report(start / len(names))
     for file, named in ((metadata, described), (reports, reported), (non_chest, unwanted)):
         if file and {*known, *by_name}.isdisjoint(named):
             cause = f"{file} names no scan that has been added. It should give whole file names."
@@ -85,9 +85,9 @@ def add_scans(
     exclude_scans(
         Scan.objects.filter(name__in=unwanted),
         "Not of the chest, by the dataset's own list.",
-        run.job.created_by,
+        attempt.job.created_by,
     )
-    log_event(run.job.created_by, "scans_added", str(root), **tally, trust_header=trust_header)
+    log_event(attempt.job.created_by, "scans_added", str(root), **tally, trust_header=trust_header)
     return {**tally, "problems": problems}
 
 

@@ -20,7 +20,7 @@ from cortex_review.formats.question import parse_question
 from cortex_review.formats.rubrics import Rules
 from cortex_review.formats.stages import find_stages
 from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.language.checks.flags import CHECKS, Flag
 from cortex_review.language.checks.per_scan import check_scan
 from cortex_review.scoring.endpoint import endpoint_host, model_name
@@ -211,7 +211,7 @@ def _check_dataset(name: str) -> None:
 
 @task(BULK, clean_up=discard_upload)
 def generate_traces(
-    run: Run,
+    attempt: Attempt,
     *,
     path: str,
     name: str,
@@ -232,9 +232,11 @@ def generate_traces(
     path, reports = fetch_upload(upload, path), fetch_upload(upload, reports)
     wording, found = generation_prompts(prompts, placeholders), find_rubric(rubric)
     pairs, set_aside = read_pairs(Path(path), name, Path(reports) if reports else None, limit)
-    pairs, asker = _usable(pairs, wording), Asker(run, model_name(model), token_limit, concurrency)
-    if not run.job.replies.exists():
-        log_event(run.job.created_by, "generation_started", dataset, model=model, endpoint=endpoint_host())
+    pairs, asker = _usable(pairs, wording), Asker(attempt, model_name(model), token_limit, concurrency)
+    if not attempt.job.replies.exists():
+        log_event(
+            attempt.job.created_by, "generation_started", dataset, model=model, endpoint=endpoint_host()
+        )
     scores = {}
     with tempfile.TemporaryDirectory() as folder:
         with (file := Path(folder) / "generated.jsonl").open("w", encoding="utf-8") as lines:
@@ -245,12 +247,12 @@ def generate_traces(
                     record["generation"]["source"] = Path(name).name
                     lines.write(json.dumps(record, ensure_ascii=False) + "\n")
                     scores[record["id"], record["type"]] = best.scores, best.judged and best.judged.pk
-                run.report(start / len(pairs))
+                attempt.report(start / len(pairs))
         if not scores:
             raise UserError(f"No usable trace was written. {set_aside[-1]['cause']}")
-        result = load_files(run, [file], dataset, plain_names=True)
+        result = load_files(attempt, [file], dataset, plain_names=True)
     _keep_scores(scores, dataset, found, model)
-    queue_check(dataset.strip(), run.job.created_by)
+    queue_check(dataset.strip(), attempt.job.created_by)
     return result | {
         "set_aside": set_aside + [one | {"place": name} for one in result["set_aside"]],
         "tokens": asker.spent,

@@ -12,7 +12,7 @@ from django.db.models import Avg, Q, Sum
 
 from cortex_review.common.errors import UnreadableReply, UserError
 from cortex_review.common.text import count
-from cortex_review.jobs.tasks import GiveWay, Run
+from cortex_review.jobs.tasks import Attempt, GiveWay
 from cortex_review.scoring.endpoint import THINKING_TOKENS, Answer, Endpoint, tokens_in
 from cortex_review.scoring.models import Reply
 
@@ -53,10 +53,12 @@ def _temperature(ask: Ask) -> float:
 
 
 class Asker:
-    def __init__(self, run: Run, model: str, token_limit: int, concurrency: int | None = None) -> None:
-        self.run, self.endpoint, self.limit = run, Endpoint(model), token_limit
+    def __init__(
+        self, attempt: Attempt, model: str, token_limit: int, concurrency: int | None = None
+    ) -> None:
+        self.attempt, self.endpoint, self.limit = attempt, Endpoint(model), token_limit
         self.width = min(concurrency or settings.MODEL_CONCURRENCY, settings.MODEL_CONCURRENCY)
-        self.spent: int = run.job.replies.aggregate(n=Sum("tokens"))["n"] or 0
+        self.spent: int = attempt.job.replies.aggregate(n=Sum("tokens"))["n"] or 0
         self.failures = 0
         self.has_worked = Reply.objects.filter(model=model, error="").exists()
 
@@ -92,7 +94,7 @@ class Asker:
             raise stop
 
     def warnings(self) -> list[str]:
-        if not (cut := self.run.job.replies.exclude(warning="").count()):
+        if not (cut := self.attempt.job.replies.exclude(warning="").count()):
             return []
         return [
             f"The server seems to have cut {count(cut, 'prompt')} short, so the model did not read it all. "
@@ -108,7 +110,7 @@ class Asker:
     def _earlier(self, ask: Ask) -> Reply | None:
         """An error or a prompt cut short stands for the rest of its own job. A later job asks again."""
         return (
-            Reply.objects.filter(Q(error="", warning="") | Q(job=self.run.job), key=self._key(ask))
+            Reply.objects.filter(Q(error="", warning="") | Q(job=self.attempt.job), key=self._key(ask))
             .order_by("error")
             .first()
         )
@@ -125,11 +127,11 @@ class Asker:
                 "What was done is kept: run it again to go on."
             )
         if self.failures >= FAILURES_IN_A_ROW:
-            last = self.run.job.replies.exclude(error="").latest("pk").error
+            last = self.attempt.job.replies.exclude(error="").latest("pk").error
             raise UserError(
                 f"It stopped after {self.failures} failures in a row. {last} Run it again to go on."
             )
-        self.run.give_way()
+        self.attempt.give_way()
 
     def _landed(self, flying: dict[Future[Answer], Ask], again: list[Ask]) -> Iterator[tuple[Ask, Reply]]:
         for future in wait(flying, return_when=FIRST_COMPLETED).done:
@@ -153,7 +155,7 @@ class Asker:
                 ask,
                 Reply.objects.create(
                     key=self._key(ask),
-                    job=self.run.job,
+                    job=self.attempt.job,
                     model=self.endpoint.model,
                     prompt_version=ask.prompt_version,
                     text=answer.text,

@@ -17,7 +17,7 @@ from cortex_review.formats.rubrics import Rules
 from cortex_review.formats.trace import Trace
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.tasks import GiveWay, Run, task
+from cortex_review.jobs.tasks import Attempt, GiveWay, task
 from cortex_review.scoring.endpoint import endpoint_host, model_name, tokens_in
 from cortex_review.scoring.judges import scoring_jobs
 from cortex_review.scoring.llm_client import Ask, Asker, usual_thinking
@@ -165,7 +165,7 @@ def queue_scoring(by: User | None, **arguments: Any) -> Job:
 
 @task(BULK)
 def score_traces(
-    run: Run,
+    attempt: Attempt,
     *,
     criteria: dict[str, Any],
     rubric: str,
@@ -177,19 +177,19 @@ def score_traces(
     found, dataset = find_rubric(rubric), find_dataset(criteria["dataset"])
     model = model_name(model)
     # Two workers at once would both pay for the traces that neither has scored yet.
-    ahead = scoring_jobs(dataset, rubric, model).filter(status=Job.Status.RUNNING, pk__lt=run.job.pk)
-    while run.job.queue and ahead.exists():
-        run.give_way()
+    ahead = scoring_jobs(dataset, rubric, model).filter(status=Job.Status.RUNNING, pk__lt=attempt.job.pk)
+    while attempt.job.queue and ahead.exists():
+        attempt.give_way()
         sleep(1)
-    own = Score.objects.filter(judge__dataset=dataset, reply__job=run.job)
+    own = Score.objects.filter(judge__dataset=dataset, reply__job=attempt.job)
     # By record, whether it got a score before this job last gave way.
     outcomes = {record: lowest is not None for record, lowest in own.values_list("record", "lowest")}
     ids = [pk for pk in _unscored(criteria, found, model)[0] if pk not in outcomes]
     ids = ids[: limit and max(0, limit - len(outcomes))]
-    asker, total = Asker(run, model, token_limit, concurrency), len(outcomes) + len(ids)
-    if not run.job.replies.exists():
+    asker, total = Asker(attempt, model, token_limit, concurrency), len(outcomes) + len(ids)
+    if not attempt.job.replies.exists():
         log_event(
-            run.job.created_by,
+            attempt.job.created_by,
             "scoring_started",
             dataset.name,
             model=model,
@@ -199,7 +199,7 @@ def score_traces(
 
     def asks() -> Iterator[Ask]:
         for record in _records(ids):
-            if run.job.queue and ahead.exists():
+            if attempt.job.queue and ahead.exists():
                 raise GiveWay
             yield _ask_about(record, found.rules)
 
@@ -209,7 +209,7 @@ def score_traces(
         judge = judge or Judge.objects.get_or_create(dataset=dataset, rubric=found, model=model)[0]
         store_scores([new_score(judge, ask.about, None if reply.error else ask.read(reply.text), reply)])
         outcomes[ask.about] = not reply.error
-        run.report(len(outcomes) / total)
+        attempt.report(len(outcomes) / total)
     scored = sum(outcomes.values())
     if outcomes and not scored:
         raise UserError(f"No trace got a score. {own.values_list('reply__error', flat=True).last()}")

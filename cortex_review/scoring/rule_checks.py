@@ -13,7 +13,7 @@ from cortex_review.accounts.models import User
 from cortex_review.formats import cortex
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.language.checks.flags import CHECKS
 from cortex_review.language.checks.parallel import check_many
 from cortex_review.scans.models import Scan
@@ -53,7 +53,7 @@ def _checkable(dataset: Dataset) -> RecordQuerySet:
 
 
 @task(BULK)
-def check_traces(run: Run, *, dataset: str) -> dict[str, Any]:
+def check_traces(attempt: Attempt, *, dataset: str) -> dict[str, Any]:
     found, rules = find_dataset(dataset), _rules_digest()
     by_scan = defaultdict(list)
     for pk, scan in _checkable(found).order_by("pk").values_list("pk", "scan"):
@@ -92,8 +92,8 @@ def check_traces(run: Run, *, dataset: str) -> dict[str, Any]:
             if len(flags) > _CHUNK or at == len(groups):
                 _store(flags, checked)
                 flags, checked = {}, []
-                run.report(at / len(groups))
-                run.give_way()
+                attempt.report(at / len(groups))
+                attempt.give_way()
     return flag_counts(found)
 
 

@@ -17,7 +17,7 @@ from cortex_review.common.uploads import discard_upload, fetch_upload
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.sweeper import SILENCE
-from cortex_review.jobs.tasks import Run, task
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans.image_sets import Picture, attach_pictures
 from cortex_review.scans.models import Scan
 from cortex_review.traces.companions import keep_companions, read_companions
@@ -32,17 +32,22 @@ _BEFORE_PICTURES = 0.1
 
 @task(BULK, clean_up=discard_upload)
 def import_traces(
-    run: Run, *, paths: list[str], dataset: str, upload: str = "", companions: dict[str, str] | None = None
+    attempt: Attempt,
+    *,
+    paths: list[str],
+    dataset: str,
+    upload: str = "",
+    companions: dict[str, str] | None = None,
 ) -> dict[str, Any]:
     """`upload` is a folder to delete afterwards, whose path means nothing to the user."""
     with opened_release([fetch_upload(upload, path) for path in paths], bool(upload)) as release:
         companions = companions or read_companions(release.folders)
         plain_names = bool(upload) or release.unzipped
-        return load_files(run, release.files, dataset, companions, plain_names, release.extras)
+        return load_files(attempt, release.files, dataset, companions, plain_names, release.extras)
 
 
 def load_files(
-    run: Run,
+    attempt: Attempt,
     files: list[Path],
     dataset: str,
     companions: dict[str, str] | None = None,
@@ -53,7 +58,7 @@ def load_files(
     """With `pictures_of`, another dataset's `picture_folder`, the records share its pictures."""
     if fault := name_fault(dataset):
         raise UserError(f"The dataset's name {fault}.")
-    origin = _begin(run.job, dataset.strip(), files)
+    origin = _begin(attempt.job, dataset.strip(), files)
     try:
         loader = Loader(origin, Wanted(extras), pictures_of)
         total, done = sum(file.stat().st_size for file in files) or 1, 0
@@ -62,13 +67,13 @@ def load_files(
             plain = f"{path.parent.name}/{path.name}" if path.name == "test.json" and files[1:] else path.name
             with unseen_writes():
                 for offset in loader.load(path, storable(plain if plain_names else str(path))):
-                    run.report((done + offset) / total * (_BEFORE_PICTURES if loader.wanted.scans else 1))
+                    attempt.report((done + offset) / total * (_BEFORE_PICTURES if loader.wanted.scans else 1))
             done += path.stat().st_size
         if not any(loader.result[name] for name in ("added", "unchanged", "superseded")):
-            run.row().update(result=loader.result)
+            attempt.row().update(result=loader.result)
             raise NothingRead(_why_nothing(loader.result["set_aside"], files), loader.result)
         sets = loader.wanted.fetch(
-            lambda share: run.report(_BEFORE_PICTURES + share * (1 - _BEFORE_PICTURES))
+            lambda share: attempt.report(_BEFORE_PICTURES + share * (1 - _BEFORE_PICTURES))
         )
         loader.result |= _count_pictures(sets)
         with transaction.atomic():
@@ -82,7 +87,7 @@ def load_files(
                 name: len(value) if isinstance(value, list) else value
                 for name, value in loader.result.items()
             }
-            log_event(run.job.created_by, "traces_imported", origin.dataset.name, **counts)
+            log_event(attempt.job.created_by, "traces_imported", origin.dataset.name, **counts)
     except BaseException as fault:
         _abandon(origin)
         if isinstance(fault, UserError) and not isinstance(fault, NothingRead):

@@ -3,7 +3,7 @@ from django.core.management import call_command
 
 from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
-from cortex_review.jobs.tasks import GiveWay, Run, run_job
+from cortex_review.jobs.tasks import Attempt, GiveWay, run_job
 from cortex_review.runs.management.commands import report_runs
 from cortex_review.scoring.management.commands import score_traces
 from cortex_review.scoring.models import Score
@@ -61,11 +61,11 @@ def test_a_run_that_gave_way_keeps_to_its_number(api, admin, model, monkeypatch)
     load(spread(8))
     turns = iter([False, False, True])
 
-    def give_way(run):
+    def give_way(attempt):
         if next(turns, False):
             raise GiveWay
 
-    monkeypatch.setattr(Run, "give_way", give_way)
+    monkeypatch.setattr(Attempt, "give_way", give_way)
     model.script = lambda prompt, usual=model.script: "No." if len(model.requests) == 1 else usual(prompt)
     job = start(api(admin), limit=4, concurrency=1)
     run_queued_jobs()
