@@ -7,9 +7,9 @@ from typing import Any
 
 import orjson
 
-from cortex_review.exports.chunks import Report, in_chunks
-from cortex_review.exports.credits import terms_of
+from cortex_review.exports.attribution import terms_of
 from cortex_review.exports.models import Export
+from cortex_review.exports.streams import Report, in_chunks
 from cortex_review.formats.question import without_model_tokens
 from cortex_review.formats.verdicts import REJECT, is_substantive
 from cortex_review.reviews.models import Resolution, StageVerdict

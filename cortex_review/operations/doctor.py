@@ -20,9 +20,9 @@ from cortex_review.common.errors import Unavailable, UserError, first_line
 from cortex_review.common.storage import files_in, remove, shared_folder, writing
 from cortex_review.common.text import count, listed
 from cortex_review.jobs.broker import QUEUES
-from cortex_review.jobs.healthcheck import answer, key_mark
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.sweeper import SILENCE
+from cortex_review.operations.tasks import answer, key_mark
 from cortex_review.operations.upgrade import prepare_store
 from cortex_review.scans.models import Scan
 

@@ -1,8 +1,8 @@
 from celery import Celery
 
 # Importing a module registers its tasks.
-import cortex_review.exports.tasks
-import cortex_review.jobs.healthcheck
+import cortex_review.exports.creation
+import cortex_review.operations.tasks
 import cortex_review.reports.population
 import cortex_review.reviews.idle_release
 import cortex_review.runs.tasks

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from cortex_review.formats.messages import replace_text, text_of_parts
 from cortex_review.scoring.models import Flag
 from cortex_review.scoring.rule_checks import check_traces

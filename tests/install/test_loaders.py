@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from tests.exports.release import opened, studied
 from tests.reviews.work import content_of, exported
 from tests.servers import install

@@ -17,7 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from cortex_review.scans.models import Scan
 from tests.reports.walk import figures_on, listed
 from tests.reviews.work import (

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from benchmarks.estimating import simulate
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from cortex_review.reports.planner import plan_study
-from cortex_review.reports.study import study_of
+from cortex_review.reports.study_report import study_of
 from cortex_review.scans.models import Scan
 from cortex_review.scans.registration import exclude_scans
 from cortex_review.stats.survey import Predictors, survey

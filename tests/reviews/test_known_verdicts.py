@@ -2,7 +2,7 @@ import pytest
 
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.plan import Plan
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from cortex_review.scans.models import Scan
 from tests.reviews.work import (
     REJECT,

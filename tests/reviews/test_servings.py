@@ -9,7 +9,7 @@ from cortex_review.accounts.people import add_person
 from cortex_review.batches.models import Assignment, Batch
 from cortex_review.batches.reviewers import deactivate
 from cortex_review.common.errors import Conflict
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from cortex_review.reviews.drafts import save_draft
 from cortex_review.reviews.idle_release import release_abandoned
 from cortex_review.scans.models import Scan

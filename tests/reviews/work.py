@@ -9,7 +9,7 @@ from pathlib import Path
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
-from cortex_review.exports.tasks import create_export, stream_export
+from cortex_review.exports.creation import create_export, stream_export
 from cortex_review.scans.models import Scan
 from cortex_review.scans.preparation import request_scan
 from cortex_review.scans.registration import add_scans

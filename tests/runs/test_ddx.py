@@ -6,8 +6,8 @@ import zipfile
 import jsonschema
 import pytest
 
-from cortex_review.exports.audit import SCHEMA
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
+from cortex_review.exports.formats.audit import SCHEMA
 from cortex_review.runs.metrics.ddx import METRICS
 from tests.reviews.work import content_of, edit, exported, import_files, ok, review, send, submit, take
 from tests.runs.releases import CASES, MANIFEST, batch_of, load_release, load_run, measured, sample

@@ -80,8 +80,8 @@ def main(version):
     django.setup()
     prepare_store()
     from cortex_review.batches.models import Batch
+    from cortex_review.exports.creation import create_export
     from cortex_review.exports.models import Export
-    from cortex_review.exports.tasks import create_export
     from cortex_review.operations.backup import back_up
     from tests.reviews.work import content_of
 

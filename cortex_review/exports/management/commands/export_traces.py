@@ -10,9 +10,9 @@ from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.files import written_whole
 from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
+from cortex_review.exports.creation import create_export, log_fetch, stream_export
 from cortex_review.exports.models import Export
 from cortex_review.exports.serializers import PublicationSerializer
-from cortex_review.exports.tasks import create_export, log_fetch, stream_export
 
 
 class Command(terminal.Command):

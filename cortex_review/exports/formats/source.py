@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from cortex_review.exports.chunks import Report, in_chunks, json_array
 from cortex_review.exports.models import Export
+from cortex_review.exports.streams import Report, in_chunks, json_array
 from cortex_review.formats.fields import strict_json
 from cortex_review.reviews.models import Resolution
 from cortex_review.traces.models import Record

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 
-from cortex_review.exports.tasks import create_export
+from cortex_review.exports.creation import create_export
 from tests.reviews.work import (
     REJECT,
     content_of,

@@ -9,9 +9,11 @@ from typing import Any
 import orjson
 from django.utils.text import slugify
 
-from cortex_review.exports import bundle_metadata, source, study_report
-from cortex_review.exports.chunks import Report, in_chunks
+from cortex_review.exports import bundle_metadata
+from cortex_review.exports.formats import report as study_report
+from cortex_review.exports.formats import source
 from cortex_review.exports.models import Export
+from cortex_review.exports.streams import Report, in_chunks
 from cortex_review.reviews.models import Resolution, Review, StageVerdict
 from cortex_review.traces.companions import companions_of, stated_licence
 from cortex_review.traces.models import Dataset

@@ -12,9 +12,9 @@ from typing import Any
 import orjson
 
 from cortex_review.batches.models import Item
-from cortex_review.exports.chunks import Ids, Report, in_chunks, json_array
-from cortex_review.exports.credits import terms_of
+from cortex_review.exports.attribution import terms_of
 from cortex_review.exports.models import Export
+from cortex_review.exports.streams import Ids, Report, in_chunks, json_array
 from cortex_review.reviews.history import reviews_by_item
 from cortex_review.reviews.models import Resolution
 from cortex_review.scans.models import Scan

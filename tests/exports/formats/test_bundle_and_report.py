@@ -8,8 +8,8 @@ import yaml
 
 from cortex_review.accounts.people import set_experience
 from cortex_review.batches.models import Batch
+from cortex_review.exports.creation import create_export
 from cortex_review.exports.models import Export
-from cortex_review.exports.tasks import create_export
 from cortex_review.traces.models import Companion
 from tests.exports.release import LICENCE, opened, studied
 from tests.reviews.work import (

@@ -11,14 +11,16 @@ from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.errors import UserError
 from cortex_review.common.storage import writing
-from cortex_review.exports import audit, bundle, source, study_report, table, training
-from cortex_review.exports.chunks import Report
-from cortex_review.exports.credits import picture_facts
+from cortex_review.exports import training
+from cortex_review.exports.attribution import picture_facts
+from cortex_review.exports.formats import audit, bundle, csv, source
+from cortex_review.exports.formats import report as study_report
 from cortex_review.exports.models import EDITION, Export
 from cortex_review.exports.outcomes import chosen_outcomes
+from cortex_review.exports.streams import Report
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
-from cortex_review.reports.study import study_of
+from cortex_review.reports.study_report import study_of
 from cortex_review.reviews.models import Resolution, Review
 from cortex_review.reviews.outcomes import latest_resolutions
 from cortex_review.scans.models import Scan
@@ -49,7 +51,7 @@ _FORMATS: dict[str, _Format] = {
         training.write_steps, (*_VERIFIED, Item.State.REJECTED), unit="line", counter=training.count_steps
     ),
     Export.Format.AUDIT: _Format(audit.write),
-    Export.Format.CSV: _Format(table.write, unit="row", counter=table.count_rows),
+    Export.Format.CSV: _Format(csv.write, unit="row", counter=csv.count_rows),
     Export.Format.REPORT: _Format(study_report.write),
 }
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from django.template.loader import render_to_string
 
-from cortex_review.exports.chunks import Report
 from cortex_review.exports.models import Export
+from cortex_review.exports.streams import Report
 
 
 def write(export: Export, report: Report) -> Iterator[bytes]:

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import Count
 
-from cortex_review.exports.audit import audited_items
-from cortex_review.exports.chunks import Ids, Report
+from cortex_review.exports.formats.audit import audited_items
 from cortex_review.exports.models import Export
+from cortex_review.exports.streams import Ids, Report
 from cortex_review.reviews.models import Review
 
 _ITEM = ("id", "task_type", "scan", "state")
