@@ -1,16 +1,14 @@
 """Fixing what an export holds, and writing it as a stream."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.errors import UserError
-from cortex_review.common.storage import writing
 from cortex_review.exports import training
 from cortex_review.exports.attribution import picture_facts
 from cortex_review.exports.formats import audit, bundle, csv, source
@@ -18,8 +16,6 @@ from cortex_review.exports.formats import report as study_report
 from cortex_review.exports.models import EDITION, Export
 from cortex_review.exports.outcomes import chosen_outcomes
 from cortex_review.exports.streams import Report
-from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.reports.study_report import study_of
 from cortex_review.reviews.models import Resolution, Review
 from cortex_review.reviews.outcomes import latest_resolutions
@@ -131,13 +127,6 @@ def log_fetch(export: Export, by: User | None) -> None:
     log_event(by, "export_fetched", export.batch.name, format=export.format, export=export.pk)
 
 
-@transaction.atomic
-def queue_export(export: Export, by: User) -> None:
-    title = f"Export {export.batch.name} ({export.format})"
-    export.job = write_export.enqueue(title, by=by, key=f"export:{export.pk}", export_id=export.pk)
-    export.save(update_fields=["job"])
-
-
 def stream_export(export: Export, file: BinaryIO, report: Report) -> None:
     # Read back, so that the first making sees just what any later one will.
     stored, kind = Export.objects.get(pk=export.pk), _FORMATS[export.format]
@@ -146,11 +135,3 @@ def stream_export(export: Export, file: BinaryIO, report: Report) -> None:
         # An earlier edition counted the traces that it was made from.
         export.records, export.unit = kind.counter(stored) if kind.counter else stored.records, kind.unit
         export.save(update_fields=["records", "unit"])
-
-
-@task(BULK)
-def write_export(attempt: Attempt, *, export_id: int) -> dict[str, Any]:
-    export = Export.objects.only("format", "records").get(pk=export_id)
-    with writing(export.path) as file:
-        stream_export(export, file, attempt.report)
-    return {"records": export.records}

@@ -13,10 +13,11 @@ from cortex_review.accounts.permissions import caller
 from cortex_review.batches.models import Batch
 from cortex_review.common.storage import size_of
 from cortex_review.common.views import Resource
-from cortex_review.exports.creation import create_export, log_fetch, queue_export
+from cortex_review.exports.creation import create_export, log_fetch
 from cortex_review.exports.formats import audit
 from cortex_review.exports.models import Export
 from cortex_review.exports.serializers import ExportFilterSerializer, ExportSerializer, NewExportSerializer
+from cortex_review.exports.tasks import queue_export
 
 
 class Exports(Resource):

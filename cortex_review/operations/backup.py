@@ -10,11 +10,16 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from cortex_review.accounts.models import User
 from cortex_review.common.files import written_whole
 from cortex_review.common.home import SECRET_FILE
 from cortex_review.common.storage import files_in, scratch_folder, shared_folder
+from cortex_review.common.text import count
 from cortex_review.operations.db_dump import Report, copy_out
 from cortex_review.operations.versions import VERSION
+from cortex_review.reviews.models import Review
+from cortex_review.scans.models import Scan
+from cortex_review.traces.models import Dataset, Record
 
 FORMAT, FORMAT_VERSION = "cortex-review-backup", 1
 MANIFEST, DATABASE = "manifest.json", "database.sqlite3"
@@ -47,3 +52,20 @@ def keep_a_copy(before: str) -> Path:
     path = folder / f"before-{before}-{timezone.now():%Y%m%d-%H%M%S}.zip"
     back_up(path)
     return path
+
+
+def holds_work() -> bool:
+    return any(model.objects.exists() for model in (User, Dataset, Scan))
+
+
+def contents() -> dict[str, int]:
+    return {
+        "people": User.objects.count(),
+        "traces": Record.objects.current().count(),
+        "reviews": Review.objects.count(),
+    }
+
+
+def described(counts: dict[str, Any]) -> str:
+    people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
+    return f"{people}, {count(counts['traces'], 'trace')} and {count(counts['reviews'], 'review')}"

@@ -4,37 +4,14 @@ import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.db import connection
 
-from cortex_review.accounts.models import User
 from cortex_review.common.errors import Conflict
-from cortex_review.common.text import count
-from cortex_review.reviews.models import Review
-from cortex_review.scans.models import Scan
-from cortex_review.traces.models import Dataset, Record
 
 _OTHERS = """SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
     AND application_name = current_setting('application_name') AND pid <> pg_backend_pid()"""
-
-
-def holds_work() -> bool:
-    return any(model.objects.exists() for model in (User, Dataset, Scan))
-
-
-def contents() -> dict[str, int]:
-    return {
-        "people": User.objects.count(),
-        "traces": Record.objects.current().count(),
-        "reviews": Review.objects.count(),
-    }
-
-
-def described(counts: dict[str, Any]) -> str:
-    people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
-    return f"{people}, {count(counts['traces'], 'trace')} and {count(counts['reviews'], 'review')}"
 
 
 @contextmanager

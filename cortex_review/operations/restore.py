@@ -19,9 +19,18 @@ from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.home import SECRET_FILE, store_secret
 from cortex_review.common.storage import files_in, remove, scratch_folder, shared_folder, writing
 from cortex_review.jobs.models import UNFINISHED, Job
-from cortex_review.operations.backup import DATABASE, FORMAT, FORMAT_VERSION, MANIFEST, keep_a_copy
+from cortex_review.operations.backup import (
+    DATABASE,
+    FORMAT,
+    FORMAT_VERSION,
+    MANIFEST,
+    contents,
+    described,
+    holds_work,
+    keep_a_copy,
+)
 from cortex_review.operations.db_dump import Report, copy_in, migrate_file
-from cortex_review.operations.locks import alone, contents, described, holds_work
+from cortex_review.operations.locks import alone
 from cortex_review.operations.versions import refuse_if_newer
 from cortex_review.scans.models import Scan
 

@@ -15,7 +15,7 @@ from cortex_review.common.views import Resource
 from cortex_review.operations.deletion import Deletion
 from cortex_review.operations.rename import rename_batch, rename_dataset
 from cortex_review.operations.serializers import DatasetNameSerializer, DeletionSerializer, DiscardSerializer
-from cortex_review.reports.views import batch_detail
+from cortex_review.reports.overview import batch_detail
 from cortex_review.traces.selectors import datasets
 
 

@@ -1,19 +1,16 @@
 """The traces that a batch was drawn from, with their flags and scores. A later import changes none of it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
 from cortex_review.batches.models import Frame
 from cortex_review.common.bulk import columns_of
-from cortex_review.jobs.models import Job
 from cortex_review.reports.review_arrays import ABSENT, Items, places
-from cortex_review.scoring.generation import generate_traces
 from cortex_review.scoring.models import Checked, Judge
 from cortex_review.scoring.risk import flag_risks
 from cortex_review.stats.survey import Predictors
-from cortex_review.traces.models import Dataset, Import
-from cortex_review.traces.tasks import import_traces
+from cortex_review.traces.models import Dataset
 
 
 @dataclass
@@ -28,16 +25,6 @@ class Checks:
     def now(cls, dataset: Dataset) -> "Checks":
         risks = flag_risks(dataset)
         return cls(Checked.objects.filter(dataset=dataset).exists(), list(risks), list(risks.values()))
-
-
-@import_traces.then
-@generate_traces.then
-def keep_checks(job: Job) -> None:
-    """Checks compare a scan's traces with each other, so new ones will change the flags of the old."""
-    for origin in Import.objects.filter(job=job, complete=True):
-        frames = Frame.objects.filter(batch__dataset=origin.dataset, checks__isnull=True)
-        if frames.exists() and origin.records.exists():
-            frames.update(checks=asdict(Checks.now(origin.dataset)))
 
 
 @dataclass

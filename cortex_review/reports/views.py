@@ -1,5 +1,4 @@
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -17,15 +16,13 @@ from cortex_review.batches.serializers import (
     NewBatchSerializer,
     PlanSerializer,
 )
-from cortex_review.batches.summary import describe_design
 from cortex_review.common.views import Resource
 from cortex_review.reports.automated_agreement import machines_against_readers
 from cortex_review.reports.drilldown import items_behind
 from cortex_review.reports.estimate import estimate_soundness
-from cortex_review.reports.pace import batch_pace, reads_by_day
+from cortex_review.reports.overview import batch_detail, with_progress
 from cortex_review.reports.planner import plan_study
 from cortex_review.reports.preview import plan_of, preview
-from cortex_review.reports.progress import batch_progress, change_stamp, reader_progress, stranded
 from cortex_review.reports.serializers import (
     EstimatedSerializer,
     FiguresSerializer,
@@ -68,25 +65,6 @@ class ItemList(Resource):
             skipped = Assignment.objects.filter(batch=wanted["batch"], state=Assignment.State.SKIPPED)
             wanted.update(pk__in=skipped.values("item"), state=Item.State.PENDING)
         return self.page(rows.filter(**wanted), ItemSerializer, _with_remarks)
-
-
-def with_progress(batches: Sequence[Batch]) -> Sequence[Batch]:
-    progress = batch_progress(batches)
-    for batch in batches:
-        batch.progress = progress[batch.pk]  # type: ignore[attr-defined]
-    return batches
-
-
-def batch_detail(batch: Batch) -> dict[str, Any]:
-    readers = reader_progress(batch)
-    vars(batch).update(
-        design=describe_design(batch),
-        by_reader=readers,
-        stamp=change_stamp(readers),
-        by_day=reads_by_day(batch),
-        pace=batch_pace(readers, stranded(batch).count()),
-    )
-    return dict(BatchDetailSerializer(with_progress([batch])[0]).data)
 
 
 class Batches(Resource):

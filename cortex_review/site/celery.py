@@ -1,9 +1,9 @@
 from celery import Celery
 
 # Importing a module registers its tasks.
-import cortex_review.exports.creation
+import cortex_review.exports.tasks
 import cortex_review.operations.tasks
-import cortex_review.reports.population
+import cortex_review.reports.tasks
 import cortex_review.reviews.idle_release
 import cortex_review.runs.tasks
 import cortex_review.scans.registration

@@ -6,7 +6,8 @@ from django.core.management import call_command
 from cortex_review.accounts.models import Event
 from cortex_review.batches.models import Batch
 from cortex_review.common.errors import Conflict
-from cortex_review.exports.creation import create_export, queue_export
+from cortex_review.exports.creation import create_export
+from cortex_review.exports.tasks import queue_export
 from cortex_review.jobs.models import Job
 from cortex_review.runs.models import Run
 from cortex_review.runs.tasks import import_run

@@ -2,7 +2,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from cortex_review.accounts.people import add_person
-from cortex_review.exports.creation import create_export, queue_export
+from cortex_review.exports.creation import create_export
+from cortex_review.exports.tasks import queue_export
 from tests.reviews.work import edit, make_batch, ok, prepared_scan, review, skip, spread, submit, take
 from tests.support import record
 

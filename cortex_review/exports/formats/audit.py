@@ -20,7 +20,7 @@ from cortex_review.reviews.models import Resolution
 from cortex_review.scans.models import Scan
 
 VERSION = 1
-SCHEMA = files("cortex_review.exports") / "audit.schema.json"
+SCHEMA = files("cortex_review.exports.formats") / "audit.schema.json"
 _DESIGN = (
     "unit",
     "per_scan",

@@ -8,8 +8,7 @@ from rich.filesize import decimal
 
 from cortex_review.common import terminal
 from cortex_review.common.errors import UserError
-from cortex_review.operations.backup import back_up
-from cortex_review.operations.locks import contents, described, holds_work
+from cortex_review.operations.backup import back_up, contents, described, holds_work
 
 
 class Command(terminal.Command):

@@ -7,7 +7,7 @@ from django.core.management import CommandParser
 
 from cortex_review.common import terminal
 from cortex_review.common.home import SECRET_FILE, stored_secret
-from cortex_review.operations.locks import described
+from cortex_review.operations.backup import described
 from cortex_review.operations.restore import restore
 
 

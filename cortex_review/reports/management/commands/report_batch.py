@@ -9,8 +9,8 @@ from cortex_review.common import terminal
 from cortex_review.reports.automated_agreement import machines_against_readers
 from cortex_review.reports.display import decimal, for_print, named, percent
 from cortex_review.reports.estimate import estimate_soundness
+from cortex_review.reports.overview import batch_detail, with_progress
 from cortex_review.reports.statistics import batch_figures
-from cortex_review.reports.views import batch_detail, with_progress
 
 _STATES = {"verified": "verified (as written or after correction)", "known": "with known verdicts"}
 

@@ -1,0 +1,20 @@
+"""What the reports do after other apps' jobs."""
+
+from dataclasses import asdict
+
+from cortex_review.batches.models import Frame
+from cortex_review.jobs.models import Job
+from cortex_review.reports.population import Checks
+from cortex_review.scoring.generation import generate_traces
+from cortex_review.traces.models import Import
+from cortex_review.traces.tasks import import_traces
+
+
+@import_traces.then
+@generate_traces.then
+def keep_checks(job: Job) -> None:
+    """Checks compare a scan's traces with each other, so new ones will change the flags of the old."""
+    for origin in Import.objects.filter(job=job, complete=True):
+        frames = Frame.objects.filter(batch__dataset=origin.dataset, checks__isnull=True)
+        if frames.exists() and origin.records.exists():
+            frames.update(checks=asdict(Checks.now(origin.dataset)))
