@@ -15,16 +15,16 @@ from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.common.errors import UserError
 from cortex_review.demo.phantoms import write_phantoms
-from cortex_review.demo.siblings import write_ddx, write_medrcube
 from cortex_review.demo.simulated_readers import seed_simulated
+from cortex_review.demo.toy_benchmarks import write_ddx, write_medrcube
 from cortex_review.demo.traces import lidc_records, phantom_records
 from cortex_review.runs.models import Run
 from cortex_review.runs.tasks import import_run
 from cortex_review.scans.discovery import find_scans
 from cortex_review.scans.geometry import geometry_of
+from cortex_review.scans.importer import add_scans
 from cortex_review.scans.models import Scan
 from cortex_review.scans.preparation import require_showable
-from cortex_review.scans.registration import add_scans
 from cortex_review.scans.sources import open_source
 from cortex_review.scoring.rule_checks import check_traces
 from cortex_review.traces.tasks import import_traces

@@ -8,8 +8,8 @@ from cortex_review.batches.models import Assignment, Batch
 from cortex_review.common.compiled import compiled
 from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import ReportSighting
+from cortex_review.scans.ct_rate import report_sections
 from cortex_review.scans.models import Scan
-from cortex_review.scans.sidecars import report_sections
 
 
 @compiled

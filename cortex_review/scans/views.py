@@ -20,6 +20,7 @@ from cortex_review.scans.chunks import DAMAGE, read_slab, slab_path
 from cortex_review.scans.discovery import is_allowed
 from cortex_review.scans.geometry import PLANES, Geometry
 from cortex_review.scans.image_sets import path_of
+from cortex_review.scans.importer import add_scans
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scans.permissions import visible_scans
 from cortex_review.scans.png import slice_png
@@ -30,7 +31,6 @@ from cortex_review.scans.preparation import (
     request_preview,
     require_showable,
 )
-from cortex_review.scans.registration import add_scans
 from cortex_review.scans.serializers import (
     AddScansSerializer,
     AheadSerializer,

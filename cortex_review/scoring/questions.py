@@ -11,8 +11,8 @@ from cortex_review.common.jsonstream import read_entries
 from cortex_review.formats import cortex, wrapper_cause
 from cortex_review.formats.fields import label_of
 from cortex_review.formats.question import parse_question
+from cortex_review.scans.ct_rate import read_reports
 from cortex_review.scans.models import Scan
-from cortex_review.scans.sidecars import read_reports
 from cortex_review.scoring.rule_checks import report_text
 
 

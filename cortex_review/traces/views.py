@@ -14,9 +14,9 @@ from cortex_review.common.bulk import on_every_core
 from cortex_review.common.views import Resource
 from cortex_review.formats import cortex
 from cortex_review.jobs.serializers import JobSerializer
+from cortex_review.scans.importer import exclude_scans, trust_scan
 from cortex_review.scans.models import Scan
 from cortex_review.scans.permissions import visible_scans
-from cortex_review.scans.registration import exclude_scans, trust_scan
 from cortex_review.scans.serializers import (
     ExclusionSerializer,
     ListedScanSerializer,

@@ -10,8 +10,8 @@ import pytest
 from cortex_review.exports.creation import create_export
 from cortex_review.exports.formats.audit import SCHEMA
 from cortex_review.exports.models import Export
+from cortex_review.scans.importer import exclude_scans
 from cortex_review.scans.models import Scan
-from cortex_review.scans.registration import exclude_scans
 from tests.reviews.work import (
     REJECT,
     content_of,

@@ -9,8 +9,8 @@ from benchmarks.estimating import simulate
 from cortex_review.exports.creation import create_export
 from cortex_review.reports.planner import plan_study
 from cortex_review.reports.study_report import study_of
+from cortex_review.scans.importer import exclude_scans
 from cortex_review.scans.models import Scan
-from cortex_review.scans.registration import exclude_scans
 from cortex_review.stats.survey import Predictors, survey
 from tests.reviews.work import (
     REJECT,

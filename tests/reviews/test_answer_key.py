@@ -2,8 +2,8 @@
 
 import pytest
 
+from cortex_review.scans.importer import exclude_scans
 from cortex_review.scans.models import Scan
-from cortex_review.scans.registration import exclude_scans
 from tests.reviews.work import load, make_batch, planned, review_all, spread
 from tests.support import record
 

@@ -4,8 +4,8 @@ import pytest
 
 from cortex_review.batches.models import Batch
 from cortex_review.runs.tasks import import_run
+from cortex_review.scans.importer import exclude_scans
 from cortex_review.scans.models import Scan
-from cortex_review.scans.registration import exclude_scans
 from tests.reviews.work import REJECT, decide, dispute_on, edit, import_files, ok, review, send, take
 from tests.runs.releases import CASES, CUBE, batch_of, load_release, load_run, measured, sample
 from tests.support import submission, write_records

@@ -4,7 +4,7 @@ import pytest
 
 from cortex_review.common import decoding
 from cortex_review.common.errors import UserError
-from cortex_review.scans.sidecars import read_metadata, read_names, read_reports
+from cortex_review.scans.ct_rate import read_metadata, read_names, read_reports
 from tests.scans.builders import metadata_row, phantom, report_row, write_csv
 
 

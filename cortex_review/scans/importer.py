@@ -19,13 +19,13 @@ from cortex_review.common.text import count, listed
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans import cache
+from cortex_review.scans.ct_rate import read_metadata, read_names, read_reports
 from cortex_review.scans.discovery import Found, find_scans
 from cortex_review.scans.masks import IsMask
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scans.preparation import EXAMINED, notice_change
 from cortex_review.scans.readers.dicom_headers import digest
 from cortex_review.scans.readers.nifti import has_geometry
-from cortex_review.scans.sidecars import read_metadata, read_names, read_reports
 from cortex_review.scans.sources import examine, fingerprint_of, location_of, point_at
 
 _CHUNK = 200

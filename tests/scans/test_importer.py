@@ -6,9 +6,9 @@ from django.core.management import call_command
 
 from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
-from cortex_review.scans import registration
+from cortex_review.scans import importer
+from cortex_review.scans.ct_rate import report_sections
 from cortex_review.scans.models import Scan
-from cortex_review.scans.sidecars import report_sections
 from tests.scans.builders import phantom, report_row, write_csv, write_dicom, write_nifti_as
 from tests.scans.viewing import add, scan
 
@@ -133,13 +133,13 @@ def test_a_list_that_names_no_known_scan_is_reported(db, folder, option):
 
 
 def test_a_scan_named_by_an_import_while_headers_are_read_gets_its_file(viewer, folder, monkeypatch):
-    find_scans = registration.find_scans
+    find_scans = importer.find_scans
 
     def meanwhile(*arguments):
         Scan.named("a.nii").save()
         return find_scans(*arguments)
 
-    monkeypatch.setattr(registration, "find_scans", meanwhile)
+    monkeypatch.setattr(importer, "find_scans", meanwhile)
     assert add(write_nifti_as(folder / "a.nii", phantom()))["added"] == 1
     assert np.array_equal(viewer.values(), phantom())
 

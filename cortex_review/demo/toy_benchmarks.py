@@ -14,7 +14,7 @@ from PIL import Image
 from cortex_review.demo.phantoms.grid import ORIGIN, SPACING
 from cortex_review.formats.medrcube import LETTERS
 
-_DATA = tomllib.loads((files("cortex_review.demo") / "data/siblings.toml").read_text(encoding="utf-8"))
+_DATA = tomllib.loads((files("cortex_review.demo") / "data/toy_benchmarks.toml").read_text(encoding="utf-8"))
 MODELS = ("invented-terse", "invented-wordy")
 
 
