@@ -12,7 +12,7 @@ from PIL import Image
 from benchmarks.measuring import peak_memory
 from benchmarks.results import Result
 from benchmarks.scans import Scans, study
-from cortex_review.scans.conversion import render
+from cortex_review.scans.conversion import convert
 from cortex_review.scans.readers.nifti import open_nifti
 from tests.servers import Site
 from tests.support import write_nifti
@@ -27,7 +27,7 @@ def _baseline(path: Path) -> None:
 
 def _ours(path: Path) -> None:
     with TemporaryDirectory(dir=path.parent) as folder:
-        render(open_nifti(path, {}, trust_header=False), Path(folder), path.name, {})
+        convert(open_nifti(path, {}, trust_header=False), Path(folder), path.name, {})
 
 
 def _seconds(work: Callable[[Path], None], path: Path) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from cortex_review.batches.assistance import dispensable
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.compiled import compiled, first
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.scans.preparation import expect_scan
+from cortex_review.scans.preparation_queue import expect_scan
 
 SCANS_AHEAD = 2
 

@@ -13,12 +13,12 @@ from django.conf import settings
 from cortex_review.common.bucket import BucketPath
 from cortex_review.common.files import written_whole
 
-Shared = Path | BucketPath
+SharedPath = Path | BucketPath
 Kind = Literal["cache", "previews", "figures", "exports", "uploads"]
 _ABANDONED_SECONDS = 24 * 3600
 
 
-def shared_folder(kind: Kind) -> Shared:
+def shared_folder(kind: Kind) -> SharedPath:
     return BucketPath(kind) if settings.BUCKET else Path(settings.HOME, kind)
 
 
@@ -37,7 +37,7 @@ def clear_abandoned() -> None:
 
 
 @contextmanager
-def writing(place: Shared) -> Iterator[BinaryIO]:
+def writing(place: SharedPath) -> Iterator[BinaryIO]:
     """Nobody can read it until all of it has been written."""
     if isinstance(place, Path):
         place.parent.mkdir(parents=True, exist_ok=True)
@@ -49,17 +49,17 @@ def writing(place: Shared) -> Iterator[BinaryIO]:
             place.upload(spool)
 
 
-def size_of(file: Shared) -> int:
+def size_of(file: SharedPath) -> int:
     return file.stat().st_size if isinstance(file, Path) else file.size()
 
 
-def files_in(folder: Shared) -> list[str]:
+def files_in(folder: SharedPath) -> list[str]:
     if isinstance(folder, BucketPath):
         return folder.files()
     return [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]
 
 
-def move_in(folder: Path, place: Shared) -> None:
+def move_in(folder: Path, place: SharedPath) -> None:
     """Puts a folder of this process's own where the others will find it."""
     if isinstance(place, Path):
         place.parent.mkdir(parents=True, exist_ok=True)
@@ -71,7 +71,7 @@ def move_in(folder: Path, place: Shared) -> None:
     shutil.rmtree(folder)
 
 
-def remove(folder: Shared) -> None:
+def remove(folder: SharedPath) -> None:
     if isinstance(folder, Path):
         shutil.rmtree(folder, ignore_errors=True)
     else:

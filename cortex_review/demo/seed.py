@@ -22,10 +22,10 @@ from cortex_review.runs.models import Run
 from cortex_review.runs.tasks import import_run
 from cortex_review.scans.discovery import find_scans
 from cortex_review.scans.geometry import geometry_of
-from cortex_review.scans.importer import add_scans
 from cortex_review.scans.models import Scan
 from cortex_review.scans.preparation import require_showable
 from cortex_review.scans.sources import open_source
+from cortex_review.scans.tasks import add_scans
 from cortex_review.scoring.rule_checks import check_traces
 from cortex_review.traces.tasks import import_traces
 

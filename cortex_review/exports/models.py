@@ -5,7 +5,7 @@ from django.utils.text import slugify
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
-from cortex_review.common.storage import Shared, shared_folder
+from cortex_review.common.storage import SharedPath, shared_folder
 from cortex_review.jobs.models import Job
 
 # Goes up when a format gains a field. Writers leave out what came after an export's own edition.
@@ -58,7 +58,7 @@ class Export(models.Model):
         return _EXTENSIONS.get(self.format, "json")
 
     @property
-    def path(self) -> Shared:
+    def path(self) -> SharedPath:
         return shared_folder("exports") / f"{self.pk}.{self.extension}"
 
     @property

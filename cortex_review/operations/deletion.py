@@ -14,7 +14,7 @@ from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.deletion import delete_with_dependents
 from cortex_review.common.errors import Conflict, Unavailable
-from cortex_review.common.storage import Shared
+from cortex_review.common.storage import SharedPath
 from cortex_review.common.text import count, listed
 from cortex_review.exports.models import Export
 from cortex_review.jobs.models import Job
@@ -140,7 +140,7 @@ def _forget_scans(ids: list[int]) -> None:
         delete_with_dependents(scans, spared=[Review, Record])
 
 
-def _remove_files(paths: list[Shared]) -> None:
+def _remove_files(paths: list[SharedPath]) -> None:
     for path in paths:
         with suppress(Unavailable):
             path.unlink(missing_ok=True)

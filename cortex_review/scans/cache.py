@@ -9,18 +9,18 @@ from django.db.models import F, Sum
 from django.utils import timezone
 
 from cortex_review.common.errors import Unavailable
-from cortex_review.common.storage import Shared, move_in, remove, shared_folder
-from cortex_review.scans.chunks import slab_path
+from cortex_review.common.storage import SharedPath, move_in, remove, shared_folder
+from cortex_review.scans.chunks import chunk_path
 from cortex_review.scans.models import Scan
 
 IN_USE = timedelta(minutes=10)
 
 
-def folder_of(scan: Scan) -> Shared:
+def folder_of(scan: Scan) -> SharedPath:
     return shared_folder("cache") / str(scan.pk) / scan.content
 
 
-def preview_of(scan: Scan) -> Shared:
+def preview_of(scan: Scan) -> SharedPath:
     return shared_folder("previews") / f"{scan.pk}-{scan.content}.png"
 
 
@@ -31,7 +31,7 @@ def someone_is_reading() -> bool:
 def is_gone(scan: Scan) -> bool:
     """A store that is down has not lost it, and must not hold up a reader who already has it."""
     with suppress(Unavailable):
-        return not slab_path(folder_of(scan), 0).is_file()
+        return not chunk_path(folder_of(scan), 0).is_file()
     return False
 
 

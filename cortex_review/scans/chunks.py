@@ -15,21 +15,21 @@ from isal import igzip
 from isal.igzip_lib import IsalError
 
 from cortex_review.common.bucket import BucketPath
-from cortex_review.common.storage import Shared
+from cortex_review.common.storage import SharedPath
 from cortex_review.scans.geometry import Geometry
 
-Folder = TypeVar("Folder", Path, BucketPath, Shared)
+Folder = TypeVar("Folder", Path, BucketPath, SharedPath)
 _SPILL_BYTES = 32 << 20
-# What reading a slab raises when its file is gone, cut short or corrupt.
+# What reading a chunk raises when its file is gone, cut short or corrupt.
 DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, IsalError)  # type: ignore[assignment]
 
 
-def slab_path(folder: Folder, index: int) -> Folder:
+def chunk_path(folder: Folder, index: int) -> Folder:
     return folder / f"{index}.slab"
 
 
-def encode_slab(slab: np.ndarray) -> bytes:
-    values = slab.ravel()
+def encode_chunk(chunk: np.ndarray) -> bytes:
+    values = chunk.ravel()
     differences = np.empty(values.size, "<i2")
     differences[0] = values[0]
     np.subtract(values[1:], values[:-1], out=differences[1:])
@@ -40,8 +40,8 @@ def encode_slab(slab: np.ndarray) -> bytes:
     return igzip.compress(planes.data, compresslevel=1, mtime=0)
 
 
-def read_slab(folder: Shared, index: int, geometry: Geometry) -> np.ndarray:
-    low, high = np.frombuffer(igzip.decompress(slab_path(folder, index).read_bytes()), np.uint8).reshape(
+def read_chunk(folder: SharedPath, index: int, geometry: Geometry) -> np.ndarray:
+    low, high = np.frombuffer(igzip.decompress(chunk_path(folder, index).read_bytes()), np.uint8).reshape(
         2, -1
     )
     folded = high.astype(np.uint16) << 8 | low
@@ -51,13 +51,13 @@ def read_slab(folder: Shared, index: int, geometry: Geometry) -> np.ndarray:
     return np.cumsum(differences, dtype=np.int16).reshape(slices, geometry.rows, geometry.columns)
 
 
-def oriented_slabs(
+def oriented_chunks(
     frames: Iterable[np.ndarray], geometry: Geometry, scratch: Path
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Regroups a source's frames into numbered slabs, holding only a few in memory."""
+    """Regroups a source's frames into numbered chunks, holding only a few in memory."""
     total, size = len(geometry.positions), geometry.slab_slices
     flips = tuple(slice(None, None, -1 if reverse else 1) for reverse in geometry.source_reversed)
-    order = range(geometry.slab_count)[flips[0]]
+    order = range(geometry.chunk_count)[flips[0]]
     lengths = [min(size, total - index * size) for index in order]
     stream = iter(frames)
     if geometry.source_axes[0] == 0:

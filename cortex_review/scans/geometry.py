@@ -17,7 +17,7 @@ from cortex_review.scans.readers.source import Source
 
 PLANES = ("axial", "coronal", "sagittal")
 _TOWARD = np.array([[0, 0, -1], [0, 1, 0], [1, 0, 0]])
-_SLAB_BYTES = 2 << 20
+_CHUNK_BYTES = 2 << 20
 _REFORMAT_SIDE = 1024
 
 
@@ -52,7 +52,7 @@ class Geometry:
         return len(self.positions), self.rows, self.columns
 
     @property
-    def slab_count(self) -> int:
+    def chunk_count(self) -> int:
         return -(-len(self.positions) // self.slab_slices)
 
     @cached_property
@@ -197,5 +197,5 @@ def geometry_of(source: Source) -> Geometry:
         thickness=thickness,
         source_axes=list(axes),
         source_reversed=reverse,
-        slab_slices=min(16, max(1, _SLAB_BYTES // (2 * sizes[1] * sizes[2]))),
+        slab_slices=min(16, max(1, _CHUNK_BYTES // (2 * sizes[1] * sizes[2]))),
     )

@@ -15,7 +15,7 @@ _AIR, _DENSEST = -1024, 3071
 
 
 @dataclass(frozen=True)
-class Calibration:
+class ValueMapping:
     """`override` replaces the file's own rescale. Values that are not HU are multiplied by `scale`."""
 
     override: Rescale | None = None
@@ -61,15 +61,15 @@ def padding_of(frame: Frame) -> np.ndarray | None:
     return reached
 
 
-def shown(frame: Frame, calibration: Calibration) -> tuple[np.ndarray, bool]:
+def shown(frame: Frame, mapping: ValueMapping) -> tuple[np.ndarray, bool]:
     """A frame as it is kept for the viewer, and whether all of its values fitted."""
-    slope, intercept = calibration.override or frame.rescale
+    slope, intercept = mapping.override or frame.rescale
     stored, padded = frame.stored, padding_of(frame)
     if padded is not None:
         stored = np.where(padded, stored[~padded].min() if not padded.all() else 0, stored)
-    values, fitted = rescaled(stored, Rescale(slope * calibration.scale, intercept * calibration.scale))
+    values, fitted = rescaled(stored, Rescale(slope * mapping.scale, intercept * mapping.scale))
     if padded is not None:
-        values = np.where(padded, np.int16(_AIR if calibration.hounsfield else OUTSIDE), values)
+        values = np.where(padded, np.int16(_AIR if mapping.hounsfield else OUTSIDE), values)
     return values, fitted
 
 
@@ -131,25 +131,25 @@ def metadata_rescale(metadata: Mapping[str, Any]) -> Rescale | None:
     return Rescale(*metadata["rescale"]) if "rescale" in metadata else None
 
 
-def calibration_from_voxels(
+def mapping_from_voxels(
     name: str, source: Source, sample: list[Frame], metadata: Mapping[str, Any], trust_header: bool
-) -> Calibration:
+) -> ValueMapping:
     """Decides from a sample of each frame, so that a rescale is never applied twice or left out."""
-    if source.calibration == "none":
+    if source.hounsfield_basis == "none":
         return _other_values(sample, source.inverted)
     values = _joined(sample)
     listed = metadata_rescale(metadata)
-    if source.calibration == "header":
+    if source.hounsfield_basis == "header":
         # A rewritten series may have lost the rescale of only some of its images.
         plain = [frame for frame in sample if frame.rescale == (1, 0)]
         fits = _fits_header(values, not plain) and (not plain or _fits_header(_joined(plain), False))
         if fits and not _rescaled_twice(values):
-            return Calibration(None, "Hounsfield units from each image's rescale.")
+            return ValueMapping(None, "Hounsfield units from each image's rescale.")
     elif looks_like_hu(values) and not _rescaled_twice(values):
         unused = " The metadata's rescale was not applied." if listed else ""
-        return Calibration(None, f"The file's values are already Hounsfield units.{unused}")
+        return ValueMapping(None, f"The file's values are already Hounsfield units.{unused}")
     if listed and _needed_rescaling(_joined(sample, listed)):
-        return Calibration(
+        return ValueMapping(
             listed,
             f"Hounsfield units from the metadata: slope {listed.slope:g}, intercept {listed.intercept:g}.",
         )
@@ -163,7 +163,7 @@ def calibration_from_voxels(
         advice = ", with or without the metadata's rescale. Correct its RescaleSlope and RescaleIntercept"
     elif metadata:
         advice = ", and its row in the metadata lacks RescaleSlope or RescaleIntercept. Fill that in"
-    elif source.calibration == "header":
+    elif source.hounsfield_basis == "header":
         advice = ", so its rescale was probably lost or applied twice. Export the series again"
     else:
         advice = ". Add it again with its metadata (--metadata)"
@@ -174,10 +174,10 @@ def calibration_from_voxels(
 
 
 def _joined(sample: list[Frame], override: Rescale | None = None) -> np.ndarray:
-    return np.concatenate([shown(frame, Calibration(override))[0].ravel() for frame in sample])
+    return np.concatenate([shown(frame, ValueMapping(override))[0].ravel() for frame in sample])
 
 
-def _other_values(sample: list[Frame], inverted: bool) -> Calibration:
+def _other_values(sample: list[Frame], inverted: bool) -> ValueMapping:
     """A power of ten that keeps their detail in 16 bits, and a window that covers nearly all of them."""
     parts = []
     for frame in sample:
@@ -187,7 +187,7 @@ def _other_values(sample: list[Frame], inverted: bool) -> Calibration:
     values = np.concatenate(parts)
     values = values[np.abs(values) < 1e30]
     if not values.any():
-        return Calibration(hounsfield=False, window={"center": 0, "width": 2})
+        return ValueMapping(hounsfield=False, window={"center": 0, "width": 2})
     reach = np.abs(values).max()
     whole = reach <= _HIGHEST and not (values % 1).any()
     # Half of the range is left for values that the sample missed.
@@ -201,4 +201,4 @@ def _other_values(sample: list[Frame], inverted: bool) -> Calibration:
     if high - low < 2:
         low, high = sorted((values.min() * scale, values.max() * scale))
     window = {"center": float(round((low + high) / 2)), "width": float(max(2, round(high - low)))}
-    return Calibration(hounsfield=False, scale=scale, window=window)
+    return ValueMapping(hounsfield=False, scale=scale, window=window)

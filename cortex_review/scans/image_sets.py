@@ -11,16 +11,16 @@ import numpy as np
 from PIL import Image
 
 from cortex_review.common.filetypes import HEAD, placeholder_fault, type_of
-from cortex_review.common.storage import Shared, shared_folder, writing
+from cortex_review.common.storage import SharedPath, shared_folder, writing
 from cortex_review.scans.models import Rendition, Scan
 
 SIZE_LIMIT, PIXEL_LIMIT = 50 << 20, 50_000_000
-_CHUNK = 500
+_ROWS_A_QUERY = 500
 # A picture has `file`, `width` and `height`, or else the `cause` of its absence. Either may have a `credit`.
 Picture = dict[str, Any]
 
 
-def path_of(file: str) -> Shared:
+def path_of(file: str) -> SharedPath:
     return shared_folder("figures") / file[:2] / file
 
 
@@ -69,8 +69,8 @@ def _in_eight_bits(image: Image.Image) -> bytes:
 def attach_pictures(found: Mapping[int, Mapping[str, Picture]]) -> None:
     """By scan and path. A picture that was kept earlier stays, unless another has come in its place."""
     ids = sorted(found)
-    for start in range(0, len(ids), _CHUNK):
-        rows = Scan.objects.select_for_update(no_key=True).filter(pk__in=ids[start : start + _CHUNK])
+    for start in range(0, len(ids), _ROWS_A_QUERY):
+        rows = Scan.objects.select_for_update(no_key=True).filter(pk__in=ids[start : start + _ROWS_A_QUERY])
         renditions = []
         for scan in rows.order_by("pk"):
             held = {one["path"]: one for one in scan.pictures or []}

@@ -16,19 +16,18 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import count, listed
-from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.tasks import Attempt, task
+from cortex_review.jobs.tasks import Attempt
 from cortex_review.scans import cache
 from cortex_review.scans.ct_rate import read_metadata, read_names, read_reports
 from cortex_review.scans.discovery import Found, find_scans
 from cortex_review.scans.masks import IsMask
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.scans.preparation import EXAMINED, notice_change
+from cortex_review.scans.preparation import CHECKED_FIELDS, notice_change
 from cortex_review.scans.readers.dicom_headers import digest
 from cortex_review.scans.readers.nifti import has_geometry
-from cortex_review.scans.sources import examine, fingerprint_of, location_of, point_at
+from cortex_review.scans.sources import check_source, fingerprint_of, location_of, point_at
 
-_CHUNK = 200
+_ROWS_A_TRANSACTION = 200
 _REGROUPED = "Images were added to this series or taken from it on {:%Y-%m-%d} (UTC)."
 _SOURCE = (
     "path",
@@ -43,8 +42,7 @@ _SOURCE = (
 )
 
 
-@task(BULK)
-def add_scans(
+def import_scans(
     attempt: Attempt,
     *,
     path: str,
@@ -70,10 +68,10 @@ def add_scans(
     search.finish(root)
     tally: Counter[str] = Counter(added=0, updated=0, unchanged=0, failed=0, masks=search.masks)
     names = list(by_name)
-    for start in range(0, len(names), _CHUNK):
+    for start in range(0, len(names), _ROWS_A_TRANSACTION):
         chosen = [
             _choose(by_name[name], known.get(name), replace, problems)
-            for name in names[start : start + _CHUNK]
+            for name in names[start : start + _ROWS_A_TRANSACTION]
         ]
         tally.update(_store(chosen, problems))
         attempt.report(start / len(names))
@@ -107,7 +105,7 @@ class _Search:
         if found.fault:
             self.problems.append({"name": found.name, "cause": found.fault})
         elif not found.masks:
-            self._examine(found.name, found)
+            self._check(found.name, found)
         if series := found.series:
             top = (
                 found.path.parents[len(series.home) - 1]
@@ -146,7 +144,7 @@ class _Search:
                 advice = "If they are parts of one series, add the folder that holds both."
                 self.problems.append({"name": name, "cause": f"{cause} {advice}"})
 
-    def _examine(self, name: str, found: Found) -> None:
+    def _check(self, name: str, found: Found) -> None:
         known = self.known.get(name)
         scan = copy.copy(known) or Scan.named(name)
         scan.metadata = self.metadata.get(name, scan.metadata)
@@ -160,7 +158,7 @@ class _Search:
                     setattr(scan, field, salted_hmac(field, value, algorithm="sha256").hexdigest()[:16])
         # Adding a failed scan again is how an admin asks for another try, and sound headers prove little.
         failed = known is not None and known.status == Scan.Status.FAILED
-        if isinstance(examine(scan, found.series, thorough=failed), IsMask):
+        if isinstance(check_source(scan, found.series, thorough=failed), IsMask):
             self.masks += 1
             self.label_maps.append(str(location_of(scan)))
         else:
@@ -171,12 +169,12 @@ class _Search:
         holders = self.by_folder.get((location_of(scan), scan.series.partition(":")[0]), [])
         holders = [one for one in holders if one.series and one.series.variant == scan.variant] or holders
         if len(holders) == 1:
-            self._examine(scan.name, holders[0])
+            self._check(scan.name, holders[0])
             return
         if not fingerprint_of(scan):
             return
         again = copy.copy(scan)
-        fault = examine(again)
+        fault = check_source(again)
         if holders:
             again.status = Scan.Status.EXCLUDED if scan.exclusion else Scan.Status.FAILED
             names = listed([found.name for found in holders])
@@ -185,7 +183,7 @@ class _Search:
             again.status, again.cause, again.path, again.fingerprint = Scan.Status.MISSING, "", "", ""
         else:
             return
-        again.save(update_fields=[*EXAMINED, "path"])
+        again.save(update_fields=[*CHECKED_FIELDS, "path"])
         cache.drop(again)
 
 
@@ -197,7 +195,7 @@ def _choose(
         return candidates[0]
     places = {os.path.realpath(location_of(scan)): scan for scan in reversed(candidates)}
     in_use = known if known and not replace and fingerprint_of(known) else None
-    if in_use and not isinstance(examine(copy.copy(in_use)), IsMask):
+    if in_use and not isinstance(check_source(copy.copy(in_use)), IsMask):
         in_use = places.setdefault(os.path.realpath(location_of(in_use)), in_use)
     rivals = list(places.values())
     if len(rivals) > 1:
@@ -277,9 +275,9 @@ def _update(stored: Scan, scan: Scan) -> str:
     settled = stored.status in (*SHOWABLE, Scan.Status.NEEDS_METADATA) and scan.status in SHOWABLE
     if changed or not settled:
         scan.notices = stored.notices
-        for field in (*EXAMINED, *_SOURCE):
+        for field in (*CHECKED_FIELDS, *_SOURCE):
             setattr(stored, field, getattr(scan, field))
-        stored.save(update_fields=[*EXAMINED, *_SOURCE])
+        stored.save(update_fields=[*CHECKED_FIELDS, *_SOURCE])
         if stored.cached_bytes:
             cache.drop(stored)
     elif (stored.variant, stored.doubt) != (scan.variant, scan.doubt):
@@ -290,19 +288,19 @@ def _update(stored: Scan, scan: Scan) -> str:
 def _attach(described: dict[str, dict[str, Any]], reported: dict[str, dict[str, str]]) -> None:
     """Gives metadata and reports to every known scan they name, wherever its file is."""
     scans = [scan for scan in Scan.objects.iterator() if scan.name in described or scan.name in reported]
-    for start in range(0, len(scans), _CHUNK):
+    for start in range(0, len(scans), _ROWS_A_TRANSACTION):
         with transaction.atomic():
-            for scan in scans[start : start + _CHUNK]:
+            for scan in scans[start : start + _ROWS_A_TRANSACTION]:
                 if reported.get(scan.name, scan.report) != scan.report:
                     Scan.objects.filter(pk=scan.pk).update(report=reported[scan.name])
                 if described.get(scan.name, scan.metadata) != scan.metadata:
                     scan.metadata = described[scan.name]
-                    reexamine(scan, "metadata")
+                    recheck(scan, "metadata")
 
 
-def reexamine(scan: Scan, *changed: str) -> None:
-    examine(scan)
-    scan.save(update_fields=[*EXAMINED, *changed])
+def recheck(scan: Scan, *changed: str) -> None:
+    check_source(scan)
+    scan.save(update_fields=[*CHECKED_FIELDS, *changed])
     cache.drop(scan)
 
 
@@ -311,7 +309,7 @@ def exclude_scans(scans: Iterable[Scan], reason: str, by: User | None) -> None:
     for scan in scans:
         if scan.exclusion != reason:
             scan.exclusion = reason
-            reexamine(scan, "exclusion")
+            recheck(scan, "exclusion")
             log_event(by, "scan_excluded" if reason else "scan_included", scan.name, reason=reason)
 
 
@@ -319,5 +317,5 @@ def trust_scan(scan: Scan, by: User) -> None:
     if scan.status != Scan.Status.NEEDS_METADATA:
         raise Conflict(f"{scan.name} is not waiting for metadata.")
     scan.trust_header = True
-    reexamine(scan, "trust_header")
+    recheck(scan, "trust_header")
     log_event(by, "header_trusted", scan.name)

@@ -49,7 +49,7 @@ class Scan(models.Model):
     report = models.JSONField(default=dict)
     notices = models.JSONField(default=list)
 
-    # What preparing it found. This outlives the cached slabs.
+    # What preparing it found. This outlives the cached chunks.
     content = models.CharField(max_length=16, blank=True)
     reader_version = models.PositiveSmallIntegerField(default=0)
     unit = models.CharField(max_length=8, blank=True)

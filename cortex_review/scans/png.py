@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from cortex_review.common.storage import Shared
-from cortex_review.scans.chunks import read_slab
+from cortex_review.common.storage import SharedPath
+from cortex_review.scans.chunks import read_chunk
 from cortex_review.scans.geometry import Geometry, Grid
 from cortex_review.scans.hounsfield import OUTSIDE
 
@@ -16,7 +16,7 @@ _LUNG_AND_HEART = {"center": -250.0, "width": 1500.0}
 
 
 def slice_png(
-    folder: Shared, geometry: Geometry, plane: str, index: int, center: float, width: float
+    folder: SharedPath, geometry: Geometry, plane: str, index: int, center: float, width: float
 ) -> bytes:
     picture = windowed(cut(folder, geometry, plane, index), center, width)
     if plane != "axial":
@@ -52,16 +52,16 @@ def windowed(values: np.ndarray, center: float, width: float) -> Image.Image:
     return Image.fromarray(np.rint(np.clip(share, 0, 1) * 255).astype(np.uint8))
 
 
-def cut(folder: Shared, geometry: Geometry, plane: str, index: int) -> np.ndarray:
+def cut(folder: SharedPath, geometry: Geometry, plane: str, index: int) -> np.ndarray:
     if plane == "axial":
-        return read_slab(folder, index // geometry.slab_slices, geometry)[index % geometry.slab_slices]
+        return read_chunk(folder, index // geometry.slab_slices, geometry)[index % geometry.slab_slices]
     if not geometry.aligned:
         return _resampled(folder, geometry, geometry.grid(plane), index)
-    slabs = (read_slab(folder, at, geometry) for at in range(geometry.slab_count))
-    return np.concatenate([slab.take(index, axis=1 if plane == "coronal" else 2) for slab in slabs])
+    chunks = (read_chunk(folder, at, geometry) for at in range(geometry.chunk_count))
+    return np.concatenate([chunk.take(index, axis=1 if plane == "coronal" else 2) for chunk in chunks])
 
 
-def _resampled(folder: Shared, geometry: Geometry, grid: Grid, index: int) -> np.ndarray:
+def _resampled(folder: SharedPath, geometry: Geometry, grid: Grid, index: int) -> np.ndarray:
     """Blends the two slices on either side of each point. Where slices are missing it draws nothing."""
     y, x = np.indices((grid.height, grid.width)).reshape(2, -1, 1)
     points = np.add(grid.origin, np.multiply(index, grid.step)) + x * grid.right + y * grid.down
@@ -73,8 +73,8 @@ def _resampled(folder: Shared, geometry: Geometry, grid: Grid, index: int) -> np
     outside = unblended & (np.abs(depth - depths[nearest]) > geometry.usual_step / 2)
     place = np.where(unblended, nearest, place)
     total = np.zeros(len(points))
-    for at in range(geometry.slab_count):
-        for number, values in enumerate(read_slab(folder, at, geometry), at * geometry.slab_slices):
+    for at in range(geometry.chunk_count):
+        for number, values in enumerate(read_chunk(folder, at, geometry), at * geometry.slab_slices):
             near = np.flatnonzero(np.abs(place - number) < 1)
             row, column = (
                 np.rint((points[near] - geometry.positions[number]) @ geometry.to_plane.T).astype(int).T

@@ -87,9 +87,9 @@ class OpeningWindowSerializer(serializers.Serializer):
 class VolumeSerializer(ScanSerializer):
     warnings = serializers.ListField(child=serializers.CharField())
     unit = serializers.CharField(help_text="HU, or empty when the values are something else.")
-    scale = serializers.FloatField(help_text="A slab holds the source's values times this. It is 1 for HU.")
+    scale = serializers.FloatField(help_text="A chunk holds the source's values times this. It is 1 for HU.")
     window = OpeningWindowSerializer(
-        allow_null=True, help_text="Shows values that are not HU, in the units of the slabs."
+        allow_null=True, help_text="Shows values that are not HU, in the units of the chunks."
     )
     orientation_assumed = serializers.BooleanField()
     facts = serializers.DictField(child=serializers.CharField())
@@ -114,7 +114,7 @@ class AheadSerializer(serializers.Serializer):
     ahead = serializers.BooleanField(default=False, help_text="Nobody is waiting, so start no work.")
 
 
-class SlabCheckSerializer(serializers.Serializer):
+class ChunkCheckSerializer(serializers.Serializer):
     check = serializers.BooleanField(
         default=False, help_text="It did not decode: rebuild it if it is damaged."
     )

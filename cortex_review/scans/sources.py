@@ -113,7 +113,7 @@ def status_for(fault: UserError) -> str:
     return Scan.Status.NEEDS_METADATA if isinstance(fault, NeedsMetadata) else Scan.Status.FAILED
 
 
-def examine(scan: Scan, series: Series | None = None, thorough: bool = False) -> UserError | None:
+def check_source(scan: Scan, series: Series | None = None, thorough: bool = False) -> UserError | None:
     """Forgets what was prepared and sets the status from the source's headers. The caller saves.
 
     `thorough` reads every voxel too. Returns what is wrong with the source, if anything is.

@@ -16,35 +16,30 @@ from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.views import Resource
 from cortex_review.jobs.serializers import JobSerializer
 from cortex_review.scans import cache
-from cortex_review.scans.chunks import DAMAGE, read_slab, slab_path
+from cortex_review.scans.chunks import DAMAGE, chunk_path, read_chunk
 from cortex_review.scans.discovery import is_allowed
 from cortex_review.scans.geometry import PLANES, Geometry
 from cortex_review.scans.image_sets import path_of
-from cortex_review.scans.importer import add_scans
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scans.permissions import visible_scans
 from cortex_review.scans.png import slice_png
-from cortex_review.scans.preparation import (
-    expect_scan,
-    lost,
-    notice_change,
-    request_preview,
-    require_showable,
-)
+from cortex_review.scans.preparation import mark_lost, notice_change, require_showable
+from cortex_review.scans.preparation_queue import expect_scan, request_preview
 from cortex_review.scans.serializers import (
     AddScansSerializer,
     AheadSerializer,
+    ChunkCheckSerializer,
     PreparingSerializer,
     ScanIdsSerializer,
     ScanSerializer,
     ScanSummarySerializer,
-    SlabCheckSerializer,
     VolumeSerializer,
     WindowSerializer,
 )
+from cortex_review.scans.tasks import add_scans
 
 
-class ScanActions(Resource):
+class ScanImportViewSet(Resource):
     queryset = Scan.objects.none()
 
     def get_queryset(self) -> QuerySet[Scan]:
@@ -89,18 +84,18 @@ _SOFT_TISSUE = {"center": 40, "width": 400}
 _PNG = {(200, "image/png"): OpenApiTypes.BINARY}
 
 
-class Pictures(Resource):
+class ScanImageViewSet(Resource):
     permission_classes = [IsAuthenticated]
     queryset = Scan.objects.none()
 
     def get_queryset(self) -> QuerySet[Scan]:
-        return visible_scans(caller(self.request)).filter(pictures__isnull=self.action != "figure")
+        return visible_scans(caller(self.request)).filter(pictures__isnull=self.action != "picture")
 
     @extend_schema(
         responses={**_PNG, (200, "image/jpeg"): OpenApiTypes.BINARY},
         summary="A figure, by the file that its trace gives",
     )
-    def figure(self, request: Request, pk: int, file: str) -> HttpResponse:
+    def picture(self, request: Request, pk: int, file: str) -> HttpResponse:
         if not any(picture.get("file") == file for picture in self.get_object().pictures):
             raise Http404
         try:
@@ -112,7 +107,7 @@ class Pictures(Resource):
     @extend_schema(
         parameters=[AheadSerializer],
         responses={200: VolumeSerializer, 202: PreparingSerializer},
-        summary="What the viewer needs before its slabs",
+        summary="What the viewer needs before its chunks",
     )
     def volume(self, request: Request, pk: int) -> Response:
         scan = self._current()
@@ -134,25 +129,25 @@ class Pictures(Resource):
         )
 
     @extend_schema(
-        parameters=[SlabCheckSerializer],
+        parameters=[ChunkCheckSerializer],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY, 202: PreparingSerializer},
         summary="A few 16-bit slices, in the viewer's own format",
     )
-    def slab(self, request: Request, pk: int, content: str, index: int) -> HttpResponse:
+    def chunk(self, request: Request, pk: int, content: str, index: int) -> HttpResponse:
         scan = self.get_object()
         require_showable(scan)
         if content != scan.content:
             raise Conflict(f"{scan.name} has changed. Open it again.", "changed")
         if scan.status == Scan.Status.READY:
             try:
-                if self.query(SlabCheckSerializer)["check"]:
-                    read_slab(cache.folder_of(scan), index, _geometry(scan))
-                data = slab_path(cache.folder_of(scan), index).read_bytes()
+                if self.query(ChunkCheckSerializer)["check"]:
+                    read_chunk(cache.folder_of(scan), index, _geometry(scan))
+                data = chunk_path(cache.folder_of(scan), index).read_bytes()
                 return HttpResponse(data, content_type="application/octet-stream")
             except DAMAGE:
-                if index >= _geometry(scan).slab_count:
+                if index >= _geometry(scan).chunk_count:
                     raise Http404 from None
-                lost(scan)
+                mark_lost(scan)
         return self._waiting(scan) or _accepted(1)
 
     @extend_schema(
@@ -174,7 +169,7 @@ class Pictures(Resource):
         try:
             picture = slice_png(cache.folder_of(scan), geometry, plane, index, **window)
         except DAMAGE:
-            lost(scan)
+            mark_lost(scan)
             return self._waiting(scan) or _accepted(1)
         return HttpResponse(picture, content_type="image/png")
 

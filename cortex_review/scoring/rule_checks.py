@@ -16,8 +16,8 @@ from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.language.checks.flags import CHECKS
 from cortex_review.language.checks.parallel import check_many
-from cortex_review.scans.importer import add_scans
 from cortex_review.scans.models import Scan
+from cortex_review.scans.tasks import add_scans
 from cortex_review.scoring.models import Checked, Flag
 from cortex_review.traces.models import Dataset, Record, RecordQuerySet
 from cortex_review.traces.selectors import datasets, find_dataset

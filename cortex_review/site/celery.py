@@ -6,7 +6,7 @@ import cortex_review.operations.tasks
 import cortex_review.reports.tasks
 import cortex_review.reviews.idle_release
 import cortex_review.runs.tasks
-import cortex_review.scans.importer
+import cortex_review.scans.tasks
 import cortex_review.scoring.generation
 import cortex_review.traces.tasks  # noqa: F401
 

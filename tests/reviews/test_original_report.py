@@ -2,7 +2,7 @@ import pytest
 
 from cortex_review.accounts.models import Event
 from cortex_review.reviews.models import Review
-from cortex_review.scans.importer import add_scans
+from cortex_review.scans.tasks import add_scans
 from tests.reviews.work import make_batch, ok, refusal, review, take
 from tests.support import record, write_nifti
 

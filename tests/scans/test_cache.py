@@ -10,9 +10,10 @@ from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import run_job
 from cortex_review.scans import cache, preparation
-from cortex_review.scans.chunks import slab_path
+from cortex_review.scans.chunks import chunk_path
 from cortex_review.scans.models import Scan
-from cortex_review.scans.preparation import expect_scan
+from cortex_review.scans.preparation_queue import expect_scan, request_scan
+from cortex_review.scans.tasks import try_scans_again
 from tests.scans.builders import phantom, write_nifti_as
 from tests.scans.viewing import add, scan
 from tests.support import run_queued_jobs
@@ -103,7 +104,7 @@ DAMAGES = {
 def test_a_damaged_slab_is_rebuilt_and_never_shown(viewer, damage, route):
     route = route.format(scan("a.nii").content)
     before = viewer.ask(route, "a.nii").content
-    DAMAGES[damage](slab_path(cache.folder_of(scan("a.nii")), 0))
+    DAMAGES[damage](chunk_path(cache.folder_of(scan("a.nii")), 0))
     assert viewer.ask(route, "a.nii").status_code == 202
     assert viewer.wait_for(route, "a.nii").content == before
 
@@ -128,11 +129,11 @@ def test_a_scan_that_met_a_full_disk_says_so_and_is_tried_again_later(monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr(cache, "keep", full)
-        preparation.request_scan(scan("b.nii"))
+        request_scan(scan("b.nii"))
         run_queued_jobs()
     assert (scan("b.nii").status, "disk is full" in scan("b.nii").cause) == ("failed", True)
-    preparation.try_scans_again()
-    preparation.request_scan(scan("b.nii"))
+    try_scans_again()
+    request_scan(scan("b.nii"))
     run_queued_jobs()
     assert scan("b.nii").status == "ready"
 
@@ -141,8 +142,8 @@ def test_a_scan_is_not_tried_again_because_of_how_its_cause_is_worded(monkeypatc
     def damaged(*_):
         raise UserError("Cannot read the file called It can be opened again in a minute.")
 
-    monkeypatch.setattr(preparation, "render", damaged)
-    preparation.request_scan(scan("b.nii"))
+    monkeypatch.setattr(preparation, "convert", damaged)
+    request_scan(scan("b.nii"))
     run_queued_jobs()
-    preparation.try_scans_again()
+    try_scans_again()
     assert scan("b.nii").status == "failed"

@@ -42,15 +42,15 @@ def test_a_file_that_was_only_copied_again_leaves_no_notice(viewer, folder):
 
 def test_a_file_that_changes_while_it_is_read_is_read_again(viewer, folder, monkeypatch):
     add(write_nifti_as(folder / "a.nii", phantom()))
-    render = preparation.render
+    convert = preparation.convert
 
     def interrupted(*arguments):
-        rendered = render(*arguments)
+        rendered = convert(*arguments)
         rewrite(folder / "a.nii", phantom(seed=1))
         return rendered
 
     with monkeypatch.context() as patch:
-        patch.setattr(preparation, "render", interrupted)
+        patch.setattr(preparation, "convert", interrupted)
         viewer.ask("volume/")
         run_queued_jobs()
     assert "changed while it was being read" in scan().cause

@@ -7,8 +7,8 @@ import io
 import numpy as np
 from PIL import Image
 
-from cortex_review.scans.importer import add_scans
 from cortex_review.scans.models import Scan
+from cortex_review.scans.tasks import add_scans
 from tests.support import run_queued_jobs
 
 

@@ -50,7 +50,7 @@ def open_series(series: Series, name: str, trust_header: bool) -> Source:
             raise NeedsMetadata(f"{name} {UNIT_SPACING}")
         warnings.append(UNIT_SPACING_TRUSTED if trust_header else UNIT_SPACING_INFERRED)
     warnings += _spacing_warnings(steps, details)
-    calibration, decision = _calibration([image.details for image in kept], name, trust_header, warnings)
+    basis, decision = _hounsfield_basis([image.details for image in kept], name, trust_header, warnings)
     if any(image.details.lossy for image in kept):
         warnings.append("The images were compressed with loss, so values are approximate.")
     joined = [f"Its images lie in {len(series.folders):,} folders."] if len(series.folders) > 1 else []
@@ -62,7 +62,7 @@ def open_series(series: Series, name: str, trust_header: bool) -> Source:
         positions=np.array([image.position for image in kept]),
         thickness=details.thickness,
         frames=lambda: _frames(kept),
-        calibration=calibration,
+        hounsfield_basis=basis,
         inverted=details.inverted,
         decisions=["Geometry from each image's position and orientation.", *joined, decision],
         warnings=warnings,
@@ -82,7 +82,9 @@ def _spacing_warnings(steps: np.ndarray, details: Details) -> list[str]:
     ]
 
 
-def _calibration(every: list[Details], name: str, trust_header: bool, warnings: list[str]) -> tuple[str, str]:
+def _hounsfield_basis(
+    every: list[Details], name: str, trust_header: bool, warnings: list[str]
+) -> tuple[str, str]:
     if not all(details.hounsfield for details in every):
         warnings.append("The values are not Hounsfield units.")
         return "none", "Not Hounsfield units, by its modality or rescale type."

@@ -90,7 +90,7 @@ def open_nifti(path: Path, metadata: Mapping[str, Any], trust_header: bool) -> S
         positions=affine[:3, 3] + np.arange(count)[:, None] * steps[:, 2],
         thickness=float(np.linalg.norm(steps[:, 2])),
         frames=lambda: _frames(path, header),
-        calibration="voxels",
+        hounsfield_basis="voxels",
         orientation_assumed=assumed,
         decisions=decisions,
         warnings=warnings,

@@ -21,7 +21,7 @@ UNIT_SPACING_TRUSTED = "A spacing of exactly 1 mm is assumed to be true, on an a
 
 
 class NeedsMetadata(UserError):
-    """The file is sound, but showing it would mean guessing its geometry or calibration."""
+    """The file is sound, but showing it would mean guessing its geometry or Hounsfield units."""
 
 
 class Rescale(NamedTuple):
@@ -49,7 +49,7 @@ class Source:
     thickness: float
     frames: Callable[[], Iterator[Frame]]
     # "header": HU unless the voxels contradict it. "voxels": HU only if they look it. "none": not HU.
-    calibration: str
+    hounsfield_basis: str
     orientation_assumed: bool = False
     # Whether low values are meant to be white (MONOCHROME1).
     inverted: bool = False

@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from cortex_review.common import terminal
 from cortex_review.common.text import count
-from cortex_review.scans.importer import add_scans
+from cortex_review.scans.tasks import add_scans
 
 _FILES = {
     "metadata": ("CSV", "CT-RATE's metadata, used only for files that need it"),
