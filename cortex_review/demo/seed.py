@@ -18,8 +18,8 @@ from cortex_review.demo.phantoms import write_phantoms
 from cortex_review.demo.simulated_readers import seed_simulated
 from cortex_review.demo.toy_benchmarks import write_ddx, write_medrcube
 from cortex_review.demo.traces import lidc_records, phantom_records
+from cortex_review.runs.importer import import_run
 from cortex_review.runs.models import Run
-from cortex_review.runs.tasks import import_run
 from cortex_review.scans.discovery import find_scans
 from cortex_review.scans.geometry import geometry_of
 from cortex_review.scans.models import Scan
@@ -27,7 +27,7 @@ from cortex_review.scans.preparation import require_showable
 from cortex_review.scans.sources import open_source
 from cortex_review.scans.tasks import add_scans
 from cortex_review.scoring.rule_checks import check_traces
-from cortex_review.traces.tasks import import_traces
+from cortex_review.traces.importer import import_traces
 
 PEOPLE = {"admin": Role.ADMIN, "reader-1": Role.REVIEWER, "reader-2": Role.REVIEWER}
 _PHANTOM_BATCH, _LIDC_BATCH = "Synthetic phantoms", "LIDC-IDRI-0001, invented traces"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from cortex_review.language.attributes import Place, Size, places_in
+from cortex_review.language.places_and_sizes import Place, Size, places_in
 from cortex_review.language.sentences import Sentence
 from cortex_review.language.vocabulary import Term, terms_in, words_of
 

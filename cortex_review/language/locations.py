@@ -2,8 +2,8 @@
 
 from bisect import bisect
 
-from cortex_review.language.attributes import places_in, sizes_in
 from cortex_review.language.claim import ABSENT, Claim, Setting
+from cortex_review.language.places_and_sizes import places_in, sizes_in
 from cortex_review.language.vocabulary import FINDINGS, Term
 
 

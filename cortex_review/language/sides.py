@@ -2,7 +2,7 @@
 
 import re
 
-from cortex_review.language.attributes import SIDES, places_in
+from cortex_review.language.places_and_sizes import SIDES, places_in
 from cortex_review.language.vocabulary import Term
 
 _NAMED = (

@@ -14,9 +14,9 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from cortex_review.common.text import comparable
-from cortex_review.language.attributes import places_in
 from cortex_review.language.claim import setting_of
-from cortex_review.language.claims import OPTION
+from cortex_review.language.claim_extraction import OPTION
+from cortex_review.language.places_and_sizes import places_in
 from cortex_review.language.sentences import Sentence, sentences_of
 from cortex_review.language.sides import gives_own_side, is_relative, sides_in
 from cortex_review.language.vocabulary import Term, terms_in, words_of

@@ -6,8 +6,8 @@ from cortex_review.batches.models import Frame
 from cortex_review.jobs.models import Job
 from cortex_review.reports.population import Checks
 from cortex_review.scoring.generation import generate_traces
+from cortex_review.traces.importer import import_traces
 from cortex_review.traces.models import Import
-from cortex_review.traces.tasks import import_traces
 
 
 @import_traces.then

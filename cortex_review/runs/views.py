@@ -8,6 +8,7 @@ from cortex_review.accounts.permissions import caller
 from cortex_review.common.uploads import kept_uploads, share_upload
 from cortex_review.common.views import Resource
 from cortex_review.jobs.serializers import JobSerializer
+from cortex_review.runs.importer import FILE_LIMIT, import_run
 from cortex_review.runs.measures import measures_of, results_behind
 from cortex_review.runs.models import Run
 from cortex_review.runs.serializers import (
@@ -17,7 +18,6 @@ from cortex_review.runs.serializers import (
     RunFilterSerializer,
     RunSerializer,
 )
-from cortex_review.runs.tasks import FILE_LIMIT, import_run
 from cortex_review.traces.selectors import find_dataset
 
 

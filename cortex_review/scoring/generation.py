@@ -30,10 +30,10 @@ from cortex_review.scoring.models import Judge, Reply, Rubric
 from cortex_review.scoring.questions import Pair, read_pairs
 from cortex_review.scoring.rubrics import DATA, find_rubric
 from cortex_review.scoring.rule_checks import queue_check
+from cortex_review.traces.importer import load_files
 from cortex_review.traces.loader import check_format, formats_in
 from cortex_review.traces.models import Record
 from cortex_review.traces.selectors import datasets, find_dataset
-from cortex_review.traces.tasks import load_files
 
 FIELDS = ("question", "history", "report", "reference_answer", "task_type", "id")
 CANDIDATE_LIMIT = 10

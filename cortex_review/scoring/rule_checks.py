@@ -19,9 +19,9 @@ from cortex_review.language.checks.parallel import check_many
 from cortex_review.scans.models import Scan
 from cortex_review.scans.tasks import add_scans
 from cortex_review.scoring.models import Checked, Flag
+from cortex_review.traces.importer import import_traces
 from cortex_review.traces.models import Dataset, Record, RecordQuerySet
 from cortex_review.traces.selectors import datasets, find_dataset
-from cortex_review.traces.tasks import import_traces
 
 _CHUNK = 500
 # More traces than this of one scan are checked in groups, which bounds the time and the memory.

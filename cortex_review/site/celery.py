@@ -5,10 +5,10 @@ import cortex_review.exports.tasks
 import cortex_review.operations.tasks
 import cortex_review.reports.tasks
 import cortex_review.reviews.idle_release
-import cortex_review.runs.tasks
+import cortex_review.runs.importer
 import cortex_review.scans.tasks
 import cortex_review.scoring.generation
-import cortex_review.traces.tasks  # noqa: F401
+import cortex_review.traces.importer  # noqa: F401
 
 app = Celery("cortex_review")
 app.config_from_object("django.conf:settings", namespace="CELERY")

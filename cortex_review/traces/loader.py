@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from cortex_review.common.apart import run_apart
 from cortex_review.common.bulk import insert_rows
 from cortex_review.common.errors import UserError
+from cortex_review.common.processes import run_apart
 from cortex_review.formats import FORMATS, cortex
 from cortex_review.scans.cache import someone_is_reading
 from cortex_review.scans.models import NAME_LENGTH, Scan

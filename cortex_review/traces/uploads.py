@@ -7,7 +7,7 @@ from cortex_review.accounts.models import User
 from cortex_review.common.uploads import kept_uploads, share_upload
 from cortex_review.jobs.models import Job
 from cortex_review.traces.companions import checked_companions
-from cortex_review.traces.tasks import import_traces
+from cortex_review.traces.importer import import_traces
 
 UPLOAD_LIMIT = 4 << 30
 

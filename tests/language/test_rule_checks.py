@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.planted import detection, flags_of, read_set
-from cortex_review.language.claims import claims_in
+from cortex_review.language.claim_extraction import claims_in
 
 SOUND = {
     "type": "closedended",

@@ -9,8 +9,8 @@ from cortex_review.common.errors import Conflict
 from cortex_review.exports.creation import create_export
 from cortex_review.exports.tasks import queue_export
 from cortex_review.jobs.models import Job
+from cortex_review.runs.importer import import_run
 from cortex_review.runs.models import Run
-from cortex_review.runs.tasks import import_run
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Dataset, Record
 from tests.reviews.work import (

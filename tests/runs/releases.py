@@ -4,7 +4,7 @@ import json
 
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.plan import Plan
-from cortex_review.runs.tasks import import_run
+from cortex_review.runs.importer import import_run
 from tests.reviews.work import import_files, ok
 from tests.support import shared
 

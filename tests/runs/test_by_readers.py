@@ -3,7 +3,7 @@
 import pytest
 
 from cortex_review.batches.models import Batch
-from cortex_review.runs.tasks import import_run
+from cortex_review.runs.importer import import_run
 from cortex_review.scans.importer import exclude_scans
 from cortex_review.scans.models import Scan
 from tests.reviews.work import REJECT, decide, dispute_on, edit, import_files, ok, review, send, take

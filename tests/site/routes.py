@@ -17,7 +17,7 @@ from cortex_review.batches.creation import create_batch
 from cortex_review.batches.plan import Plan
 from cortex_review.exports.creation import create_export
 from cortex_review.exports.tasks import queue_export
-from cortex_review.runs.tasks import import_run
+from cortex_review.runs.importer import import_run
 from cortex_review.scoring.models import Judge
 from cortex_review.scoring.rubrics import OWN, find_rubric, own_content
 from cortex_review.scoring.rule_checks import queue_check

@@ -58,7 +58,7 @@ def machines(admin, folder):
     from django.core.files.uploadedfile import SimpleUploadedFile
     from PIL import Image
 
-    from cortex_review.runs.tasks import import_run
+    from cortex_review.runs.importer import import_run
     from tests.reviews import work
     from tests.support import record, run_queued_jobs, write_records
 

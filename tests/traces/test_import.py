@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cortex_review.common.errors import NothingRead, UserError
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
-from cortex_review.traces import loader, tasks
+from cortex_review.traces import importer, loader
 from cortex_review.traces.loader import _Seen
 from cortex_review.traces.models import Dataset, Import, Record
 from tests.reviews.work import import_files, load, make_batch, ok, spread, take
@@ -150,7 +150,7 @@ def test_an_import_that_died_is_never_seen_and_the_next_clears_it_away(api, admi
 
 def test_an_import_whose_last_commit_landed_unanswered_is_not_cleared_away():
     load([record("one")])
-    tasks._abandon(Import.objects.get())
+    importer._abandon(Import.objects.get())
     assert Record.objects.current().count() == 1
 
 

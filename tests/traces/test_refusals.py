@@ -17,7 +17,7 @@ from cortex_review.common.decoding import read_text
 from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
 from cortex_review.operations.restore import restore
-from cortex_review.runs.tasks import import_run
+from cortex_review.runs.importer import import_run
 from cortex_review.scoring.questions import read_pairs
 from cortex_review.traces.models import Dataset, Record
 from tests.common.test_filetypes import picture

@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from cortex_review.language.attributes import OTHER_SIDE, SIDES, Place, Size, alike
 from cortex_review.language.checks.flags import quoted
 from cortex_review.language.claim import ABSENT, PRESENT, UNNAMED, Claim
+from cortex_review.language.places_and_sizes import OTHER_SIDE, SIDES, Place, Size, alike
 from cortex_review.language.vocabulary import FINDINGS
 
 _EVERYWHERE = ("", "")

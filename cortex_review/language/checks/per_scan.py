@@ -6,7 +6,6 @@ from functools import cache
 
 from cortex_review.common.text import count
 from cortex_review.formats.trace import Trace
-from cortex_review.language.attributes import SIDES
 from cortex_review.language.checks.comparison import (
     Account,
     Telling,
@@ -18,7 +17,8 @@ from cortex_review.language.checks.comparison import (
 from cortex_review.language.checks.flags import DIFFERS, Flag
 from cortex_review.language.checks.per_trace import Examined, check_trace
 from cortex_review.language.claim import ABSENT, PRESENT, Claim
-from cortex_review.language.claims import claims_in
+from cortex_review.language.claim_extraction import claims_in
+from cortex_review.language.places_and_sizes import SIDES
 from cortex_review.language.vocabulary import FINDINGS
 
 

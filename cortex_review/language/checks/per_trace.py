@@ -15,9 +15,9 @@ from cortex_review.language.checks.comparison import (
 )
 from cortex_review.language.checks.flags import DIFFERS, Flag, quoted
 from cortex_review.language.checks.options import chosen_letter, letter_of, option_flags
-from cortex_review.language.checks.text import text_flags
+from cortex_review.language.checks.text_faults import text_flags
 from cortex_review.language.claim import ABSENT, PRESENT, UNNAMED, UNSURE, Claim
-from cortex_review.language.claims import claims_in, claims_of
+from cortex_review.language.claim_extraction import claims_in, claims_of
 from cortex_review.language.sentences import sentences_of
 from cortex_review.language.vocabulary import FINDINGS
 

@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from cortex_review.common import terminal
 from cortex_review.common.text import count
-from cortex_review.runs.tasks import import_run
+from cortex_review.runs.importer import import_run
 
 
 class Command(terminal.Command):

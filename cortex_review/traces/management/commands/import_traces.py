@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from cortex_review.common import terminal
 from cortex_review.common.errors import NothingRead
 from cortex_review.common.text import count
-from cortex_review.traces.tasks import import_traces
+from cortex_review.traces.importer import import_traces
 
 
 class Command(terminal.Command):

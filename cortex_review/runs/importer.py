@@ -20,9 +20,9 @@ from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.runs.models import Run, turns_name
 from cortex_review.traces.companions import companions_of
+from cortex_review.traces.importer import load_files
 from cortex_review.traces.models import Dataset, Record
 from cortex_review.traces.selectors import find_dataset
-from cortex_review.traces.tasks import load_files
 
 FILE_LIMIT, REPLY_LIMIT = 200 << 20, 10_000
 # A case's result repeats its metrics and prompts many times over, and only these are read.

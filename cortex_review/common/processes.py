@@ -17,7 +17,7 @@ _AHEAD = 4
 # Not multiprocessing, which would load the whole of the parent's program again.
 _CHILD = (
     "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
-    "from cortex_review.common.apart import serve; serve()"
+    "from cortex_review.common.processes import serve; serve()"
 )
 
 
