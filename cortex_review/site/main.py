@@ -12,9 +12,8 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import DatabaseError
 
 from cortex_review.common.errors import Unavailable, UserError, first_line
-from cortex_review.common.home import home_folder
+from cortex_review.common.home import home_folder, prepare_home
 from cortex_review.common.text import printable
-from cortex_review.operations.upgrade import prepare_home, prepare_store
 
 COMMANDS = (
     "demo",
@@ -61,6 +60,9 @@ def main() -> None:
             _load()
             # The doctor has something to say when this fails.
             if arguments[0] in set(COMMANDS) - {"doctor"} and not {"--help", "-h"} & set(arguments):
+                # It imports models, which only a loaded Django allows.
+                from cortex_review.operations.upgrade import prepare_store
+
                 prepare_store()
             execute_from_command_line(["cortex-review", *arguments])
     except (UserError, Unavailable) as fault:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import django
 
-from cortex_review.operations.upgrade import prepare_home, prepare_store
+from cortex_review.common.home import prepare_home
 
 
 def fill(folder):
@@ -78,13 +78,14 @@ def main(version):
     os.environ["DJANGO_SETTINGS_MODULE"] = "cortex_review.site.settings"
     prepare_home()
     django.setup()
-    prepare_store()
     from cortex_review.batches.models import Batch
     from cortex_review.exports.creation import create_export
     from cortex_review.exports.models import Export
     from cortex_review.operations.backup import back_up
+    from cortex_review.operations.upgrade import prepare_store
     from tests.reviews.work import content_of
 
+    prepare_store()
     with tempfile.TemporaryDirectory() as folder:
         fill(Path(folder))
     exports = [create_export(Batch.objects.get(name="pilot"), format) for format in Export.Format.values]
