@@ -192,7 +192,7 @@ def test_two_tabs_never_overwrite_each_other_unasked(study):
 def test_a_part_of_the_ui_that_does_not_arrive_offers_a_reload(study):
     page = study.read()
     add_words(page, "Kept")
-    page.route("**/Painter-*.js", lambda route: route.abort(), times=1)
+    page.route("**/SliceRenderer-*.js", lambda route: route.abort(), times=1)
     page.reload()
     page.get_by_role("button", name="Reload").click()
     expect_words(page, "Kept")

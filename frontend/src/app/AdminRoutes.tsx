@@ -1,16 +1,16 @@
 import { Route, Routes } from "react-router";
+import { LogPage } from "../features/accounts/LogPage";
+import { PeoplePage } from "../features/accounts/PeoplePage";
 import { BatchesPage } from "../features/batches/BatchesPage";
 import { BatchPage } from "../features/batches/BatchPage";
 import { ItemPage } from "../features/batches/ItemPage";
 import { NewBatchPage } from "../features/batches/NewBatchPage";
 import { JobsPage } from "../features/jobs/JobsPage";
-import { LogPage } from "../features/log/LogPage";
-import { PeoplePage } from "../features/people/PeoplePage";
 import { RunsPage } from "../features/runs/RunsPage";
 import { ScanPage } from "../features/scans/ScanPage";
 import { ScansPage } from "../features/scans/ScansPage";
 import { ScoringPage } from "../features/scoring/ScoringPage";
-import { RecordPage } from "../features/traces/RecordPage";
+import { RecordPage } from "../features/traces/TracePage";
 import { TracesPage } from "../features/traces/TracesPage";
 import { NotFound } from "./NotFound";
 

@@ -1,15 +1,15 @@
 import { lazy, Suspense } from "react";
 import { Navigate, Route, Routes } from "react-router";
+import { AccountPage } from "../features/accounts/AccountPage";
+import { SignedIn, useMe } from "../features/accounts/SignedIn";
+import { SignInPage, WelcomePage } from "../features/accounts/signIn";
 import { DisputePage } from "../features/disputes/DisputePage";
 import { DisputesPage } from "../features/disputes/DisputesPage";
-import { KEPT_RULINGS } from "../features/disputes/Ruling";
-import { useKeptWork } from "../features/drafts/useKeptWork";
+import { KEPT_RULINGS } from "../features/disputes/decisionDraft";
+import { useKeptWork } from "../features/drafts/useUnsentDrafts";
 import { QueuePage } from "../features/queue/QueuePage";
 import { ReadingPage } from "../features/reading/ReadingPage";
-import { KEPT_REVIEWS } from "../features/reading/Sheet";
-import { AccountPage } from "../features/session/AccountPage";
-import { SignInPage, WelcomePage } from "../features/session/entrance";
-import { SignedIn, useMe } from "../features/session/SignedIn";
+import { KEPT_REVIEWS } from "../features/reading/reviewDraft";
 import { NotFound } from "./NotFound";
 
 const AdminRoutes = lazy(() => import("./AdminRoutes"));

@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { Link } from "react-router";
-import { Page } from "../features/session/Page";
-import { Empty } from "../ui/Empty";
+import { Page } from "../features/layout/Page";
+import { Empty } from "../ui/EmptyState";
 
 export function NotFound() {
   return (

@@ -12,7 +12,7 @@ import { watchActivity } from "../domain/activity";
 import { styleNonce } from "../ui/nonce";
 import { loadPainter } from "../viewer/Pane";
 import { App } from "./App";
-import { Crash } from "./Crash";
+import { Crash } from "./ErrorBoundary";
 import { theme } from "./theme";
 
 if (location.pathname.startsWith("/read")) void loadPainter();

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { Lens } from "./camera";
-import { cut, OUTSIDE, project, regionValues, slabRange, type Voxels } from "./cutting";
+import { decodeSlab } from "./chunk";
 import { crossing, meetingPoint, nearestIndex, pixelOf, pointAt, sideOf } from "./geometry";
-import { decodeSlab } from "./slab";
+import { cut, OUTSIDE, project, regionValues, slabRange, type Voxels } from "./reslice";
 
 const [LEFT, BACK, DOWN] = [
   [0.5, 0, 0],

@@ -1,7 +1,16 @@
 import { expect, test } from "vitest";
 import type { Pin } from "./pins";
+import {
+  acceptRest,
+  changeStage,
+  finalText,
+  judge,
+  type,
+  unfinished,
+  verdictsOf,
+  workOn,
+} from "./reviewRules";
 import { seeded } from "./seeded.test-support";
-import { acceptRest, changeStage, finalText, judge, type, unfinished, verdictsOf, workOn } from "./work";
 
 const TEXT = "A spiculated nodule of 31 mm lies in the right lung. The heart is normal. No effusion is seen.";
 

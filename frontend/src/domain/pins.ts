@@ -3,8 +3,8 @@
  * not from the last keystroke, so it comes back when its words are typed again, pasted or restored.
  */
 
-import { type Change, changesBetween, follow, type Span } from "./changes";
 import type { Place } from "./geometry";
+import { type Change, changesBetween, follow, type Span } from "./textDiff";
 
 export interface Pin extends Place, Span {
   /** Where it stood in `Pinned.pinnedIn`. */

@@ -1,4 +1,4 @@
-import type { SentVerdict } from "./work";
+import type { SentVerdict } from "./reviewRules";
 
 const faulted = (verdicts: readonly SentVerdict[]): string[] =>
   verdicts.filter(({ reasons }) => reasons?.some((reason) => reason !== "wording")).map(({ stage }) => stage);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { type Offer, offersOn, placed, takeOffers } from "./readOnce";
-import { type StageWork, type, verdictsOf, workOn } from "./work";
+import { type StageWork, type, verdictsOf, workOn } from "./reviewRules";
 
 const text = "🫁 Clear. A nodule on the right. No fluid.";
 const offer: Offer = {

@@ -1,9 +1,9 @@
 /** What a reader has settled on this scan already, placed in the text as it now stands. */
 
-import { type Change, changesBetween, follow, type Span } from "./changes";
-import { withoutSentence } from "./removal";
+import { changeStage, finalText, type StageWork, type, type Work } from "./reviewRules";
+import { withoutSentence } from "./sentenceRemoval";
+import { type Change, changesBetween, follow, type Span } from "./textDiff";
 import type { Reason } from "./vocabulary";
-import { changeStage, finalText, type StageWork, type, type Work } from "./work";
 
 export interface StageSpan extends Span {
   stage: string;

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { changesBetween, follow, sameText } from "./changes";
 import { fromField, inField, offsetInField, offsetInText } from "./lineEnds";
 import { layOut } from "./markup";
 import { seeded } from "./seeded.test-support";
+import { changesBetween, follow, sameText } from "./textDiff";
 
 const shown = (text: string) =>
   layOut(text).map(({ kind, cells }) => [

@@ -1,6 +1,6 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
 import { useState } from "react";
-import { type Bounds, numberWanted, typedNumber } from "../domain/typedNumber";
+import { type Bounds, numberWanted, typedNumber } from "../domain/parseNumber";
 
 export interface NumberFieldProps
   extends Bounds,

@@ -1,9 +1,9 @@
 /** Measurements and pins, drawn over a picture. */
 
 import { type PointerEvent, useLayoutEffect, useRef } from "react";
-import { cut, regionValues } from "../domain/cutting";
 import { lengthOf, nearestIndex, type Place, pixelOf } from "../domain/geometry";
-import { arrange, type Box, leader } from "../domain/labels";
+import { arrange, type Box, leader } from "../domain/labelLayout";
+import { cut, regionValues } from "../domain/reslice";
 import { valueText } from "../domain/vocabulary";
 import type { Surface } from "./pointer";
 

@@ -9,20 +9,20 @@ import {
   useState,
 } from "react";
 import { Lens, type Pair } from "../domain/camera";
-import { project, slabRange } from "../domain/cutting";
 import type { Plane } from "../domain/geometry";
-import { Corners, ReferenceLine, Sides } from "./Labels";
+import { project, slabRange } from "../domain/reslice";
 import { type Mark, Marks } from "./Marks";
-import type { Painter } from "./Painter";
+import { Corners, ReferenceLine, Sides } from "./overlays";
 import { type Drag, onWheel, type Surface, startDrag, startMeasuring } from "./pointer";
 import { SliceBar } from "./SliceBar";
-import type { View } from "./View";
+import type { Painter } from "./SliceRenderer";
+import type { View } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
 // Cornerstone is most of the UI's weight, so it arrives while the scan does.
-let painting: Promise<typeof import("./Painter")> | undefined;
-export function loadPainter(): Promise<typeof import("./Painter")> {
-  painting ??= import("./Painter");
+let painting: Promise<typeof import("./SliceRenderer")> | undefined;
+export function loadPainter(): Promise<typeof import("./SliceRenderer")> {
+  painting ??= import("./SliceRenderer");
   // A failure is reported where it is needed, and not by those who only fetch it early.
   painting.catch(() => {});
   return painting;

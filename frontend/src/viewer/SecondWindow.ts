@@ -3,7 +3,7 @@ import { login } from "../api/client";
 import { watchActivity } from "../domain/activity";
 import { listenForKeys } from "../keymap/useKeys";
 import { styleNonce } from "../ui/nonce";
-import type { View } from "./View";
+import type { View } from "./ViewerStore";
 
 /**
  * The second window is an empty page that this one draws into. With no state of its own, it cannot

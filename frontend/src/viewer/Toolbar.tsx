@@ -3,7 +3,7 @@ import { KeyButton } from "../keymap/KeyButton";
 import { KEYMAP } from "../keymap/keymap";
 import { usePicked } from "../ui/useStore";
 import { commandsOf } from "./commands";
-import { PRESETS, type View, type ViewState } from "./View";
+import { PRESETS, type View, type ViewState } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
 const SLABS = [5, 10, 15, 20, 30, 50];

@@ -6,11 +6,11 @@ import { KeyButton } from "../keymap/KeyButton";
 import { useKeys } from "../keymap/useKeys";
 import { usePicked, useStore } from "../ui/useStore";
 import { commandsOf } from "./commands";
-import { Figures } from "./Figures";
+import { Figures } from "./ImageSet";
 import type { Mark } from "./Marks";
 import { loadPainter, Pane } from "./Pane";
 import { Toolbar } from "./Toolbar";
-import { type Figure, View } from "./View";
+import { type Figure, View } from "./ViewerStore";
 import type { Scan, Volume } from "./Volume";
 import "./viewer.css";
 

@@ -1,7 +1,7 @@
 import { ApiError, api, call, errorOf, pause, type Schemas, signedInAgain } from "../api/client";
-import type { Voxels } from "../domain/cutting";
+import type { Voxels } from "../domain/reslice";
 import { Store } from "../domain/store";
-import { discard, fetchSlab, startSlabWorker } from "./slabs";
+import { discard, fetchSlab, startSlabWorker } from "./chunks";
 
 export type Scan = Schemas["Volume"] & Voxels;
 

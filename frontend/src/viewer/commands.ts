@@ -1,6 +1,6 @@
 import { clamp, PLANES } from "../domain/geometry";
 import { toggleSecondWindow } from "./SecondWindow";
-import { PRESETS, type View } from "./View";
+import { PRESETS, type View } from "./ViewerStore";
 
 const after = <T>(values: readonly T[], value: T): T | undefined =>
   values[(values.indexOf(value) + 1) % values.length];

@@ -1,9 +1,9 @@
 /** What the mouse and the trackpad do in a pane. */
 
 import type { Lens, Pair } from "../domain/camera";
-import { cut, slabRange } from "../domain/cutting";
 import { clamp, lengthOf, type Place, type Plane, pointAt } from "../domain/geometry";
-import type { View } from "./View";
+import { cut, slabRange } from "../domain/reslice";
+import type { View } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
 export const MOUSE = [

@@ -3,18 +3,18 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
 import { count, day, number } from "../../domain/vocabulary";
+import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
-import { Clipped, Pager, Rows, To } from "../../ui/Rows";
 import { Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
-import { usePeople } from "../people/PeoplePage";
+import { usePeople } from "../accounts/PeoplePage";
+import { Page } from "../layout/Page";
 import { AddScansDialog } from "../scans/AddScansDialog";
-import { useScanSummary } from "../scans/parts";
-import { Page } from "../session/Page";
+import { useScanSummary } from "../scans/scanDetails";
 import { useDatasets } from "../traces/datasets";
 import { ImportDialog } from "../traces/ImportDialog";
 import { NewBatchButton } from "./NewBatchPage";
-import { Outcomes, toDecide } from "./Outcomes";
+import { Outcomes, toDecide } from "./OutcomeBar";
 
 export function BatchesPage() {
   const { page, turn } = useFilters();

@@ -3,13 +3,13 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, when } from "../../domain/vocabulary";
+import { Pager, Rows } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
 import { Awaited } from "../../ui/Loaded";
-import { Pager, Rows } from "../../ui/Rows";
 import { Status } from "../../ui/Status";
-import { isUnfinished } from "../jobs/JobWatch";
-import { Section } from "../session/Page";
+import { isUnfinished } from "../jobs/JobProgress";
+import { Section } from "../layout/Page";
 import { ExportForm, FORMATS, type Wanted } from "./ExportForm";
 
 type Export = Schemas["Export"];

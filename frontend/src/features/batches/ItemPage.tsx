@@ -3,13 +3,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "react-router";
 import { api, byId, call } from "../../api/client";
 import { Dialog } from "../../ui/Dialog";
-import { Exclusion } from "../../ui/Exclusion";
+import { Exclusion } from "../../ui/ExcludeButton";
 import { Form } from "../../ui/Form";
 import { Status } from "../../ui/Status";
-import { BesideScan } from "../scans/BesideScan";
-import { Given } from "../trace/Given";
-import { Flags, Scores } from "../trace/Signals";
-import { PlainStage, TraceBody } from "../trace/TraceBody";
+import { BesideScan } from "../scans/ViewerPage";
+import { Flags, Scores } from "../traces/flagsAndScores";
+import { Given } from "../traces/StageVerdict";
+import { PlainStage, TraceBody } from "../traces/TraceBody";
 import { remarkOf } from "./Items";
 
 export function ItemPage() {

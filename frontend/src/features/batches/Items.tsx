@@ -3,12 +3,12 @@ import { useEffect, useRef } from "react";
 import { useLocation, useNavigationType } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { number, SKIP_REASONS } from "../../domain/vocabulary";
+import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
-import { Clipped, Pager, Rows, To } from "../../ui/Rows";
 import { nameOf, Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
-import { Section } from "../session/Page";
-import { useFigures } from "./useFigures";
+import { Section } from "../layout/Page";
+import { useFigures } from "./useStatistics";
 
 export const remarkOf = ({ reader, skip_reason, comment }: Schemas["Remark"]): string =>
   `${reader}: ${[skip_reason && `Can't judge (${SKIP_REASONS[skip_reason].toLowerCase()})`, comment].filter(Boolean).join(". ")}`;

@@ -2,9 +2,9 @@ import { Button, Code, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
+import { To } from "../../ui/DataTable";
 import { download } from "../../ui/download";
 import { Loaded } from "../../ui/Loaded";
-import { To } from "../../ui/Rows";
 
 const FILE = "needed-scans.txt";
 

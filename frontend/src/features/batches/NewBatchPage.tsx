@@ -2,15 +2,15 @@ import { Button, Checkbox, Grid, NativeSelect, SimpleGrid, TextInput } from "@ma
 import { useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
-import { Empty } from "../../ui/Empty";
+import { Empty } from "../../ui/EmptyState";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
+import { Page } from "../layout/Page";
 import { labelOf, useRubrics } from "../scoring/queries";
-import { Page } from "../session/Page";
 import { type Filter, useDatasets } from "../traces/datasets";
+import { Preview } from "./BatchPreview";
 import { Group, optionsOf, ReadingOptions, Reviewers, useBatches, Whole } from "./fields";
-import { Preview } from "./Preview";
-import { Draw, Eligible } from "./selection";
+import { Draw, Eligible } from "./traceSelection";
 
 export type Plan = Schemas["PlanRequest"];
 export interface Planning {

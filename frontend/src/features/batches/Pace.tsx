@@ -2,8 +2,8 @@ import { SimpleGrid } from "@mantine/core";
 import { Link } from "react-router";
 import type { Schemas } from "../../api/client";
 import { count, day, duration, number } from "../../domain/vocabulary";
-import { Tile } from "../../ui/Tile";
-import { tracesBehind } from "./Behind";
+import { Tile } from "../../ui/StatTile";
+import { tracesBehind } from "./TraceCountLink";
 
 const DAY_MS = 86_400_000;
 const DAYS_SHOWN = 42;

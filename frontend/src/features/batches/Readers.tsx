@@ -2,12 +2,12 @@ import { NativeSelect, Progress, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, day, duration, when } from "../../domain/vocabulary";
+import { Rows, To } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
-import { Rows, To } from "../../ui/Rows";
-import { usePeople } from "../people/PeoplePage";
-import { Section } from "../session/Page";
-import { Behind, tracesBehind } from "./Behind";
+import { usePeople } from "../accounts/PeoplePage";
+import { Section } from "../layout/Page";
+import { Behind, tracesBehind } from "./TraceCountLink";
 
 type Batch = Schemas["BatchDetail"];
 

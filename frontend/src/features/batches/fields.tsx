@@ -14,10 +14,10 @@ import {
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, call, type Schemas } from "../../api/client";
+import { To } from "../../ui/DataTable";
 import type { Fields } from "../../ui/Form";
 import { NumberField, type NumberFieldProps } from "../../ui/NumberField";
-import { To } from "../../ui/Rows";
-import { usePeople } from "../people/PeoplePage";
+import { usePeople } from "../accounts/PeoplePage";
 
 type Batch = Schemas["Batch"];
 

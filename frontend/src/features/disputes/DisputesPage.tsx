@@ -2,11 +2,11 @@ import { Alert, Button } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
-import { Empty } from "../../ui/Empty";
+import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
+import { Empty } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
-import { Clipped, Pager, Rows, To } from "../../ui/Rows";
 import { useFilters } from "../../ui/useFilters";
-import { Page } from "../session/Page";
+import { Page } from "../layout/Page";
 
 export const fetchDisputes = (page = 1) =>
   call(() => api.GET("/api/v1/disputes/", { params: { query: { page } } }));

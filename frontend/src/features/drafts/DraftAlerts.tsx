@@ -1,8 +1,8 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
+import { finalText, sameWork, type Work } from "../../domain/reviewRules";
 import { JUDGED, REASONS, stageName } from "../../domain/vocabulary";
-import { finalText, sameWork, type Work } from "../../domain/work";
 import { useStore } from "../../ui/useStore";
-import { StageText } from "../trace/StageText";
+import { StageText } from "../traces/StageText";
 import type { DraftStore } from "./DraftStore";
 import "./drafts.css";
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../../api/client";
+import { type, verdictsOf, type Work, workOn } from "../../domain/reviewRules";
 import { seeded } from "../../domain/seeded.test-support";
-import { type, verdictsOf, type Work, workOn } from "../../domain/work";
 import { DraftStore, type OnServer } from "./DraftStore";
 
 const STAGES = [{ key: "task", text: "Task." }];

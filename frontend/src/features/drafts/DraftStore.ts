@@ -5,9 +5,9 @@
  */
 
 import { ApiError, pause } from "../../api/client";
+import { extended, gistOf, isWorkOn, sameWork, type Work, workOn } from "../../domain/reviewRules";
 import { Store } from "../../domain/store";
-import { extended, gistOf, isWorkOn, sameWork, type Work, workOn } from "../../domain/work";
-import { type Clock, type Copy, includes, LocalCopies, merged, serverClock } from "./copies";
+import { type Clock, type Copy, includes, LocalCopies, merged, serverClock } from "./localCopies";
 
 export interface OnServer {
   stages: readonly { key: string; text: string }[];

@@ -2,14 +2,14 @@ import { Button, Progress, SegmentedControl, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { when } from "../../domain/vocabulary";
+import { Clipped, Pager, Rows } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
-import { Empty } from "../../ui/Empty";
+import { Empty } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
-import { Clipped, Pager, Rows } from "../../ui/Rows";
 import { nameOf, Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
-import { Page } from "../session/Page";
-import { isUnfinished, JobWatch } from "./JobWatch";
+import { Page } from "../layout/Page";
+import { isUnfinished, JobWatch } from "./JobProgress";
 
 const STOPPABLE = ["check_traces", "score_traces", "generate_traces"];
 const STATUSES = ["queued", "running", "done", "failed"];

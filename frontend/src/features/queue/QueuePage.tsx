@@ -4,15 +4,15 @@ import { useEffect } from "react";
 import { Link } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { count, day, number, when } from "../../domain/vocabulary";
-import { Empty } from "../../ui/Empty";
+import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
+import { Empty } from "../../ui/EmptyState";
 import { Fault, Loaded } from "../../ui/Loaded";
-import { Clipped, Pager, Rows, To } from "../../ui/Rows";
 import { Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
+import { startSlabWorker } from "../../viewer/chunks";
 import { loadPainter } from "../../viewer/Pane";
-import { startSlabWorker } from "../../viewer/slabs";
-import { Page, Section } from "../session/Page";
-import { useMe } from "../session/SignedIn";
+import { useMe } from "../accounts/SignedIn";
+import { Page, Section } from "../layout/Page";
 
 const IDLE = {
   paused: ["Paused", "It carries on when an admin resumes it."],

@@ -7,9 +7,9 @@ import { KeyHelp } from "../../keymap/KeyHelp";
 import { useKeys } from "../../keymap/useKeys";
 import { MOUSE } from "../../viewer/pointer";
 import { SaveState } from "../drafts/SaveState";
-import { TopBar } from "../session/Page";
-import { StageText } from "../trace/StageText";
-import type { Assignment, Sheet } from "./Sheet";
+import { TopBar } from "../layout/Page";
+import { StageText } from "../traces/StageText";
+import type { Assignment, Sheet } from "./reviewDraft";
 
 export function ReadingBar({
   batch,

@@ -3,17 +3,17 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "react-router";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
-import { Empty } from "../../ui/Empty";
+import { Empty } from "../../ui/EmptyState";
 import { usePicked } from "../../ui/useStore";
-import type { View } from "../../viewer/View";
 import { useView, Viewer } from "../../viewer/Viewer";
-import { Page, TopBar } from "../session/Page";
-import type { Opened } from "./Course";
+import type { View } from "../../viewer/ViewerStore";
+import { Page, TopBar } from "../layout/Page";
+import { Report } from "./OriginalReport";
 import { marksOf } from "./pins";
 import { ReadingBar } from "./ReadingBar";
-import { Report } from "./Report";
+import type { Opened } from "./ReadingSession";
 import { TracePanel } from "./TracePanel";
-import { useTrace } from "./useTrace";
+import { useTrace } from "./useReadingSession";
 import "./reading.css";
 
 export function ReadingPage() {

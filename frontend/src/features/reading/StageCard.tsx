@@ -1,17 +1,17 @@
 import { Textarea } from "@mantine/core";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Schemas } from "../../api/client";
-import { sameText } from "../../domain/changes";
 import { fromField, inField, offsetInField } from "../../domain/lineEnds";
+import * as rules from "../../domain/reviewRules";
+import { sameText } from "../../domain/textDiff";
 import { codesOf, REASONS } from "../../domain/vocabulary";
-import * as rules from "../../domain/work";
 import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS } from "../../keymap/keymap";
-import { StageNote } from "../trace/StageNote";
-import { type Note, StageText, selectedSpan, type Tint } from "../trace/StageText";
-import { ReasonChips } from "../trace/TraceBody";
+import { StageNote } from "../traces/StageNote";
+import { type Note, StageText, selectedSpan, type Tint } from "../traces/StageText";
+import { ReasonChips } from "../traces/TraceBody";
 import { LostPins } from "./pins";
-import type { Judging } from "./useJudging";
+import type { Judging } from "./useReviewEditor";
 
 const VERDICTS = {
   accept: ["Accept", "✓ Accepted"],

@@ -5,18 +5,18 @@ import { SKIP_REASONS, type SkipReason, when } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import { useStore } from "../../ui/useStore";
-import type { View } from "../../viewer/View";
-import { Given } from "../trace/Given";
-import { Flags, Scores } from "../trace/Signals";
-import { TraceBody } from "../trace/TraceBody";
+import type { View } from "../../viewer/ViewerStore";
+import { Flags, Scores } from "../traces/flagsAndScores";
+import { Given } from "../traces/StageVerdict";
+import { TraceBody } from "../traces/TraceBody";
 import { assistanceOn } from "./assistance";
-import type { Opened } from "./Course";
-import { Footer } from "./Footer";
 import { PinBar, usePinning } from "./pins";
-import { Siblings } from "./Siblings";
+import { Footer } from "./ReadingFooter";
+import type { Opened } from "./ReadingSession";
 import { StageCard } from "./StageCard";
+import { Siblings } from "./TraceSquares";
 import { useActiveTime } from "./useActiveTime";
-import { useJudging } from "./useJudging";
+import { useJudging } from "./useReviewEditor";
 
 const SCROLL_PIXELS = 120;
 

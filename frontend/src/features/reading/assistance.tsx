@@ -1,11 +1,11 @@
 /** Reading once, and the flags that a batch may show: what is laid over a stage, and what is offered with it. */
 
 import { type Offer, offersOn, placed, takeOffers } from "../../domain/readOnce";
-import { finalText, type StageWork, type Work } from "../../domain/work";
+import { finalText, type StageWork, type Work } from "../../domain/reviewRules";
 import { KeyButton } from "../../keymap/KeyButton";
-import { StageText, type Tint } from "../trace/StageText";
-import type { Assignment } from "./Sheet";
-import type { Judging } from "./useJudging";
+import { StageText, type Tint } from "../traces/StageText";
+import type { Assignment } from "./reviewDraft";
+import type { Judging } from "./useReviewEditor";
 
 export function assistanceOn({ read_once: earlier, flags }: Assignment, judging: Judging) {
   const { work, cursor } = judging;

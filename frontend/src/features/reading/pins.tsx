@@ -2,18 +2,18 @@
 
 import { notifications } from "@mantine/notifications";
 import { useEffect, useRef } from "react";
-import { changesBetween, follow } from "../../domain/changes";
 import { contains, lengthOf, nearestIndex, type Place, placeOf } from "../../domain/geometry";
 import { offsetInText } from "../../domain/lineEnds";
 import type { Pin } from "../../domain/pins";
-import * as rules from "../../domain/work";
+import * as rules from "../../domain/reviewRules";
+import { changesBetween, follow } from "../../domain/textDiff";
 import { KeyButton } from "../../keymap/KeyButton";
 import { usePicked } from "../../ui/useStore";
 import { type Mark, millimetres } from "../../viewer/Marks";
-import type { View } from "../../viewer/View";
-import { type Note, selectedSpan } from "../trace/StageText";
-import type { Assignment } from "./Sheet";
-import type { Judging } from "./useJudging";
+import type { View } from "../../viewer/ViewerStore";
+import { type Note, selectedSpan } from "../traces/StageText";
+import type { Assignment } from "./reviewDraft";
+import type { Judging } from "./useReviewEditor";
 
 const samePlace = (one: Place, other: Place): boolean =>
   one.scan === other.scan && one.kind === other.kind && String(one.points) === String(other.points);

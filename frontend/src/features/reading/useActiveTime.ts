@@ -1,8 +1,8 @@
 import { useEffect } from "react";
 import { SIGNS_OF_LIFE } from "../../domain/activity";
 import { usePicked } from "../../ui/useStore";
-import type { View } from "../../viewer/View";
-import type { Sheet } from "./Sheet";
+import type { View } from "../../viewer/ViewerStore";
+import type { Sheet } from "./reviewDraft";
 
 const IDLE_MS = 60_000;
 

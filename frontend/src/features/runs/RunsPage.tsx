@@ -4,15 +4,15 @@ import { useState } from "react";
 import { api, call, type Schemas } from "../../api/client";
 import { upload } from "../../api/upload";
 import { Dialog } from "../../ui/Dialog";
-import { Empty } from "../../ui/Empty";
+import { Empty } from "../../ui/EmptyState";
 import { Form } from "../../ui/Form";
 import { Awaited, Loaded } from "../../ui/Loaded";
 import { useFilters } from "../../ui/useFilters";
-import { JobInDialog } from "../jobs/JobWatch";
-import { Page } from "../session/Page";
+import { JobInDialog } from "../jobs/JobProgress";
+import { Page } from "../layout/Page";
 import { useDatasets } from "../traces/datasets";
-import { type Basis, Cube } from "./Cube";
-import { Routes } from "./Routes";
+import { Routes } from "./DdxTraceResults";
+import { type Basis, Cube } from "./MedRCubeResults";
 import "./runs.css";
 
 const BASES: Record<string, [Basis, string, string][]> = {

@@ -3,8 +3,8 @@ import { useState } from "react";
 import { api, call } from "../../api/client";
 import { Dialog } from "../../ui/Dialog";
 import { type Fields, Form } from "../../ui/Form";
-import { JobInDialog } from "../jobs/JobWatch";
-import { useScanSummary } from "./parts";
+import { JobInDialog } from "../jobs/JobProgress";
+import { useScanSummary } from "./scanDetails";
 
 export function AddScansDialog({ variant }: { variant?: string }) {
   return (

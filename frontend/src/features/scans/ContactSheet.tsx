@@ -3,9 +3,9 @@ import { useMutation } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { To } from "../../ui/Rows";
+import { To } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
-import { type Scan, ScanActions } from "./parts";
+import { type Scan, ScanActions } from "./scanDetails";
 
 /** Each scan's middle axial and coronal pictures, to spot one that is mirrored or not of the chest. */
 export function ContactSheet({ scans }: { scans: readonly Scan[] }) {

@@ -3,10 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "react-router";
 import { api, byId, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { To } from "../../ui/Rows";
+import { To } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
-import { BesideScan } from "./BesideScan";
-import { ScanActions, ScanNotes } from "./parts";
+import { ScanActions, ScanNotes } from "./scanDetails";
+import { BesideScan } from "./ViewerPage";
 
 export function ScanPage() {
   const id = Number(useParams().id);

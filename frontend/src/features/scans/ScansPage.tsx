@@ -2,15 +2,15 @@ import { Group, SegmentedControl } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call } from "../../api/client";
 import { number } from "../../domain/vocabulary";
-import { Empty } from "../../ui/Empty";
+import { Pager, Rows, To } from "../../ui/DataTable";
+import { Empty } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
-import { Pager, Rows, To } from "../../ui/Rows";
 import { nameOf, Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
-import { Page } from "../session/Page";
+import { Page } from "../layout/Page";
 import { AddScansDialog } from "./AddScansDialog";
 import { ContactSheet } from "./ContactSheet";
-import { type Scan, ScanActions, ScanNotes, useScanSummary } from "./parts";
+import { type Scan, ScanActions, ScanNotes, useScanSummary } from "./scanDetails";
 
 const STATUSES = ["ready", "preparing", "found", "missing", "needs_metadata", "failed", "excluded"];
 const VIEWS = [

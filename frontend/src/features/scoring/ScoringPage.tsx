@@ -3,18 +3,18 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { CHECKS, codesOf, count, number, percent, when } from "../../domain/vocabulary";
+import { Clipped, Rows, To } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
-import { Empty } from "../../ui/Empty";
+import { Empty } from "../../ui/EmptyState";
 import { Awaited, Loaded } from "../../ui/Loaded";
-import { Clipped, Rows, To } from "../../ui/Rows";
 import { useFilters } from "../../ui/useFilters";
 import { NewBatchButton } from "../batches/NewBatchPage";
-import { Page, Section } from "../session/Page";
+import { Page, Section } from "../layout/Page";
 import { useDatasets } from "../traces/datasets";
 import { GenerateForm, ScoreFileForm, ScoreForm } from "./forms";
 import { labelOf, scoringOf, useRubrics } from "./queries";
 import { ReleaseRubric, RubricForm } from "./RubricForm";
-import "../batches/figures.css";
+import "../batches/statistics.css";
 
 interface Props {
   dataset: string;

@@ -17,7 +17,7 @@ import { upload } from "../../api/upload";
 import { count, number } from "../../domain/vocabulary";
 import { type Fields, Form } from "../../ui/Form";
 import { NumberField } from "../../ui/NumberField";
-import { JobInDialog, SetAside } from "../jobs/JobWatch";
+import { JobInDialog, SetAside } from "../jobs/JobProgress";
 import { labelOf, useRubrics } from "./queries";
 import { GIVEN_FIELDS, Prompts } from "./RubricForm";
 

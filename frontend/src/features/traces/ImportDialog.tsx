@@ -5,7 +5,7 @@ import type { Schemas } from "../../api/client";
 import { upload } from "../../api/upload";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
-import { JobInDialog } from "../jobs/JobWatch";
+import { JobInDialog } from "../jobs/JobProgress";
 import { useDatasets } from "./datasets";
 import { folderFault, hasPictures, pathIn, recordsIn } from "./releaseFolder";
 

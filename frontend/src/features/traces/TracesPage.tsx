@@ -1,14 +1,14 @@
 import { Group, NativeSelect, Pill } from "@mantine/core";
 import type { Schemas } from "../../api/client";
 import { number, taskTypeName } from "../../domain/vocabulary";
-import { Empty } from "../../ui/Empty";
+import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
+import { Empty } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
-import { Clipped, Pager, Rows, To } from "../../ui/Rows";
 import { Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
 import { NewBatchButton } from "../batches/NewBatchPage";
+import { Page } from "../layout/Page";
 import { useJudgeName } from "../scoring/queries";
-import { Page } from "../session/Page";
 import { DatasetControls } from "./DatasetControls";
 import {
   type Filter,

@@ -1,0 +1,242 @@
+/** The part of a new batch's form that says which traces it holds. */
+
+import {
+  Button,
+  Checkbox,
+  FileButton,
+  Flex,
+  NativeSelect,
+  SimpleGrid,
+  TagsInput,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
+import { useDebouncedCallback } from "@mantine/hooks";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Schemas } from "../../api/client";
+import { upload } from "../../api/upload";
+import { count } from "../../domain/vocabulary";
+import { useJudgeName } from "../scoring/queries";
+import {
+  type Filter,
+  FLAG_CHOICES,
+  hasScan,
+  SCAN_CHOICES,
+  taskTypeChoices,
+  useDatasets,
+} from "../traces/datasets";
+import { Group, Whole } from "./fields";
+import type { Planning } from "./NewBatchPage";
+import { Planner } from "./SampleSizePlanner";
+
+export function Eligible({ plan: { filter }, change }: Planning) {
+  const { data: datasets = [] } = useDatasets();
+  const narrow = (changed: Filter): void => change({ filter: { ...filter, ...changed } });
+  const judge = useJudgeName(filter);
+  const about = [filter.scan && `Only those about ${filter.scan}.`, judge && `By the scores of ${judge}.`];
+  return (
+    <Group title="Which traces" about={about.filter(Boolean).join(" ")}>
+      <SimpleGrid cols={2} spacing="xs">
+        <NativeSelect
+          aria-label="Dataset"
+          data={datasets.map(({ name }) => name)}
+          value={filter.dataset}
+          onChange={({ target }) =>
+            narrow({ dataset: target.value, task_type: undefined, scan: undefined, judge: undefined })
+          }
+        />
+        <NativeSelect
+          aria-label="Task type"
+          data={taskTypeChoices(
+            datasets.find(({ name }) => name === filter.dataset),
+            filter.task_type,
+          )}
+          value={filter.task_type ?? ""}
+          onChange={({ target }) => narrow({ task_type: target.value || undefined })}
+        />
+        <NativeSelect
+          aria-label="Scan"
+          data={SCAN_CHOICES}
+          value={String(filter.has_scan ?? "")}
+          onChange={({ target }) => narrow({ has_scan: hasScan(target.value) })}
+        />
+        <NativeSelect
+          aria-label="Flag"
+          data={FLAG_CHOICES}
+          value={filter.flag ?? ""}
+          onChange={({ target }) =>
+            narrow({ flag: (target.value || undefined) as Filter["flag"], judge: undefined })
+          }
+        />
+        <TextInput
+          aria-label="Holding this text"
+          style={{ gridColumn: "1 / -1" }}
+          placeholder="Holding this text"
+          maxLength={200}
+          value={filter.search ?? ""}
+          onChange={({ target }) => narrow({ search: target.value || undefined })}
+        />
+      </SimpleGrid>
+      <Ids dataset={filter.dataset} ids={filter.ids} onChange={(ids) => narrow({ ids })} />
+    </Group>
+  );
+}
+
+const readIds = async (file: File, dataset?: string): Promise<string[]> =>
+  (await upload<Schemas["IdList"]>("/api/v1/id-lists/", { file, dataset })).ids;
+
+function Ids({
+  dataset,
+  ids,
+  onChange,
+}: {
+  dataset?: string;
+  ids?: string[];
+  onChange(ids?: string[]): void;
+}) {
+  const [typed, setTyped] = useState("");
+  const [waiting, setWaiting] = useState(false);
+  const read = useMutation({ mutationFn: (file: File) => readIds(file, dataset), meta: { inline: true } });
+  const readTyped = useDebouncedCallback((text: string) => {
+    setWaiting(false);
+    if (text.trim())
+      return read.mutate(new File([text], "The list"), { onSuccess: (found) => onChange(found) });
+    read.reset();
+    onChange(undefined);
+  }, 300);
+  const choose = (file: File | null): void => {
+    if (!file) return;
+    read.mutate(file, {
+      onSuccess: (found) => {
+        setTyped(found.join("\n"));
+        onChange(found);
+      },
+    });
+  };
+  // Otherwise a list that could not be read would make a batch of everything.
+  const unread = read.error?.message ?? (waiting || read.isPending ? "The list is still being read." : "");
+  return (
+    <Flex gap="xs" align="start">
+      <Textarea
+        ref={(field) => field?.setCustomValidity(unread)}
+        aria-label="Ids"
+        placeholder="Only these ids. Paste them here"
+        flex={1}
+        rows={typed ? 4 : 1}
+        value={typed}
+        error={read.error?.message}
+        description={ids && count(ids.length, "id")}
+        inputWrapperOrder={["input", "description", "error"]}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          setWaiting(true);
+          readTyped(target.value);
+        }}
+      />
+      <FileButton onChange={choose} inputProps={{ "aria-label": "File of ids" }}>
+        {(props) => (
+          <Button {...props} variant="default">
+            Upload ids
+          </Button>
+        )}
+      </FileButton>
+    </Flex>
+  );
+}
+
+const DRAWS = {
+  all: ["All of them", { sample: null, unit: undefined, per_scan: null, stratify: [], order: "random" }],
+  risk: [
+    "The likeliest errors first",
+    { sample: null, unit: undefined, per_scan: null, stratify: [], order: "risk" },
+  ],
+  trace: ["Random traces", { sample: 200, unit: "trace", per_scan: null, order: "random" }],
+  scan: ["Random scans, whole", { sample: 20, unit: "scan", per_scan: null, order: "random" }],
+  few: ["Random scans, a few traces of each", { sample: 200, unit: "scan", per_scan: 8, order: "random" }],
+} satisfies Record<string, [string, Partial<Planning["plan"]>]>;
+
+export function Draw({ plan, change }: Planning) {
+  const [draw, setDraw] = useState<keyof typeof DRAWS>(plan.order === "risk" ? "risk" : "all");
+  const samples = draw !== "all" && draw !== "risk";
+  return (
+    <Group title="How many">
+      <SimpleGrid cols={2} spacing="xs">
+        <NativeSelect
+          label="Take"
+          data={Object.entries(DRAWS).map(([value, [label]]) => ({ value, label }))}
+          value={draw}
+          onChange={({ target }) => {
+            setDraw(target.value as typeof draw);
+            change({ top: null, ...DRAWS[target.value as typeof draw][1] });
+          }}
+        />
+        <Flex gap="xs">
+          {draw === "risk" && (
+            <Whole
+              label="Only the riskiest"
+              placeholder="All"
+              value={plan.top}
+              onChange={(top) => change({ top })}
+            />
+          )}
+          {samples && (
+            <Whole
+              label={draw === "trace" ? "Traces" : "Scans"}
+              value={plan.sample}
+              onChange={(sample) => change({ sample })}
+              required
+            />
+          )}
+          {draw === "few" && (
+            <Whole
+              label="From each"
+              value={plan.per_scan}
+              onChange={(per_scan) => change({ per_scan })}
+              required
+            />
+          )}
+          {plan.order === "random" && (
+            <Whole label="Seed" min={0} value={plan.seed} onChange={(seed) => change({ seed })} required />
+          )}
+        </Flex>
+        {samples && (
+          <TagsInput
+            label="Stratify by"
+            placeholder={plan.stratify?.length ? "" : "Choose, or type a record's field"}
+            data={["task_type", "sex", "age", "kernel"]}
+            maxTags={5}
+            value={plan.stratify ?? []}
+            onChange={(stratify) => change({ stratify })}
+          />
+        )}
+        {!!plan.stratify?.length && (
+          <NativeSelect
+            label="Each stratum gets"
+            data={[
+              { value: "proportional", label: "Its share" },
+              { value: "equal", label: "The same number" },
+            ]}
+            value={plan.allocation}
+            onChange={({ target }) => change({ allocation: target.value as typeof plan.allocation })}
+          />
+        )}
+      </SimpleGrid>
+      {plan.unit === "scan" && <Planner plan={plan} change={change} />}
+      {draw === "all" ? (
+        <Checkbox
+          label="Serve scans in random order, so that what has been read is always a random sample"
+          checked={plan.order === "random"}
+          onChange={({ target }) => change({ order: target.checked ? "random" : "import" })}
+        />
+      ) : (
+        <Text size="sm" c="dimmed">
+          {samples
+            ? "Scans are served in random order, so an unfinished study is still a random sample."
+            : "This finds errors quickly, but says nothing of how many there are. For that, draw at random."}
+        </Text>
+      )}
+    </Group>
+  );
+}

@@ -1,0 +1,44 @@
+import { Anchor } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
+import { useEffect } from "react";
+import type { DraftStore } from "./DraftStore";
+import { keptKeys } from "./localCopies";
+
+export interface KeptWork {
+  /** The start of its keys in the browser's storage, up to the id. */
+  prefix(person: string): string;
+  page(id: number): string;
+  open(person: string, id: number): Promise<Pick<DraftStore, "state">>;
+}
+
+/** Work that a closed tab left unsent is sent when the person comes back, whichever page they open. */
+export function useKeptWork(person: string, kind: KeptWork): void {
+  useEffect(() => {
+    const prefix = kind.prefix(person);
+    const keys = keptKeys().filter((key) => key.startsWith(prefix));
+    for (const id of new Set(keys.map((key) => Number.parseInt(key.slice(prefix.length), 10)))) {
+      if (location.pathname === kind.page(id)) continue;
+      kind.open(person, id).then(
+        ({ state }) => state.conflict && askToChoose(kind.page(id)),
+        () => {},
+      );
+    }
+  }, [person, kind]);
+}
+
+function askToChoose(page: string): void {
+  if (location.pathname === page) return;
+  notifications.show({
+    id: page,
+    color: "yellow",
+    autoClose: false,
+    message: (
+      <>
+        This computer holds work on a trace that was also changed elsewhere.{" "}
+        <Anchor href={page} inherit>
+          Choose which version to keep
+        </Anchor>
+      </>
+    ),
+  });
+}

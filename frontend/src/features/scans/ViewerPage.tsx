@@ -1,0 +1,55 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useNavigate } from "react-router";
+import type { Schemas } from "../../api/client";
+import { KeyButton } from "../../keymap/KeyButton";
+import { Fault } from "../../ui/Loaded";
+import { useView, Viewer } from "../../viewer/Viewer";
+import { Page, TopBar } from "../layout/Page";
+
+interface Props<Data> {
+  query: UseQueryResult<Data>;
+  scanOf(data: Data): Schemas["Scan"];
+  figuresOf?(data: Data): Schemas["Trace"]["figures"];
+  titleOf(data: Data): string;
+  children(data: Data): ReactNode;
+}
+
+/** An admin's view of something beside its scan, laid out as the reading screen is. */
+export function BesideScan<Data>({
+  query: { data, error },
+  scanOf,
+  figuresOf,
+  titleOf,
+  children,
+}: Props<Data>) {
+  const view = useView();
+  const navigate = useNavigate();
+  if (!data) {
+    return error ? (
+      <Page title="Not found">
+        <Fault error={error} />
+      </Page>
+    ) : (
+      <TopBar title="Loading" />
+    );
+  }
+  return (
+    <div className="workspace">
+      <TopBar title={titleOf(data)} />
+      <Viewer view={view} scan={scanOf(data)} figures={figuresOf?.(data)} />
+      <main className="panel">
+        <div className="panel-title">
+          <KeyButton className="quiet" onClick={() => navigate(-1)}>
+            ‹ Back
+          </KeyButton>
+          <h1>{titleOf(data)}</h1>
+        </div>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
+        <div className="panel-body" tabIndex={0}>
+          {children(data)}
+        </div>
+      </main>
+    </div>
+  );
+}

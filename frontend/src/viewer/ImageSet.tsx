@@ -1,0 +1,218 @@
+/** PNG and JPEG pictures. Nothing is known of their values, scale or sides, so none of those is shown. */
+
+import { useElementSize } from "@mantine/hooks";
+import { type PointerEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
+import type { Schemas } from "../api/client";
+import { Lens, type Pair } from "../domain/camera";
+import { clamp } from "../domain/geometry";
+import { KeyButton } from "../keymap/KeyButton";
+import { useKeys } from "../keymap/useKeys";
+import { useStore } from "../ui/useStore";
+import { commandsOf } from "./commands";
+import type { Mark } from "./Marks";
+import { type Drag, onWheel, startLooking } from "./pointer";
+import { Detach, Tool } from "./Toolbar";
+import { AS_STORED, type Figure, type View } from "./ViewerStore";
+import "./imageSet.css";
+
+interface Props {
+  view: View;
+  scan: Schemas["Scan"];
+  figures: readonly Figure[];
+  pins?: readonly Mark[];
+  tools?: ReactNode;
+  end?: ReactNode;
+  advice?: ReactNode;
+}
+
+const addressOf = (scan: Schemas["Scan"], { file }: Figure): string =>
+  `/api/v1/scans/${scan.id}/figures/${file}`;
+
+export function Figures({ view, scan, figures, pins = [], tools, end, advice }: Props) {
+  useLayoutEffect(() => view.openFigures(scan.id, scan.content, figures), [view, scan, figures]);
+  const state = useStore(view);
+  const at = state.scanId === scan.id ? figures.findIndex(({ number }) => number === state.figure) : -1;
+  const figure = figures[at];
+  const step = (by: number): void => view.showFigure(figures[clamp(at + by, 0, figures.length - 1)]?.number);
+  const reset = (): void => {
+    view.reset();
+    view.set({ window: AS_STORED });
+  };
+  const { zoomIn, zoomOut, invert, detach, leave } = commandsOf(view);
+  useKeys({
+    zoomIn,
+    zoomOut,
+    invert,
+    detach,
+    leave,
+    reset,
+    sliceUp: () => step(-1),
+    sliceDown: () => step(1),
+  });
+  return (
+    <>
+      <div className="toolbar" role="toolbar" aria-label="Viewer">
+        {tools}
+        <Tool view={view} command="zoomIn" />
+        <Tool view={view} command="zoomOut" />
+        <Tool view={view} command="invert" on={({ inverted }) => inverted} />
+        <KeyButton command="reset" onClick={reset}>
+          Reset
+        </KeyButton>
+        <span className="spacer dim figure-hint">Drag for contrast, Shift drag to pan</span>
+        {end}
+        <Detach view={view} />
+      </div>
+      {figure && state.stage && !figure.stages.includes(state.stage) && (
+        <div className="viewer-notices" role="status">
+          {figure.stages.length
+            ? "This picture belongs to another step."
+            : "No step uses this picture, so a model was not shown it."}
+        </div>
+      )}
+      {figure?.file ? (
+        <Picture key={`${scan.id} ${figure.file}`} {...{ view, scan, figure, pins, step }} />
+      ) : (
+        <div className="viewer-message" role="status">
+          <strong>{figure ? "This picture is not here" : "No picture to show yet"}</strong>
+          <p>{figure?.cause}</p>
+          {!scan.content && advice}
+        </div>
+      )}
+      {figure && (figure.title || figure.caption || figure.credit.length > 0) && (
+        <section className="figure-caption" aria-label="Caption">
+          <b>{figure.title}</b> {figure.caption}
+          <small>{figure.credit.map(([column, value]) => `${column}: ${value}`).join(" · ")}</small>
+        </section>
+      )}
+      {figures.length > 1 && (
+        <nav className="figure-strip" aria-label="Pictures">
+          {figures.map((one) => (
+            <button
+              key={one.number}
+              type="button"
+              tabIndex={-1}
+              aria-current={one === figure}
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={() => view.showFigure(one.number)}
+            >
+              {one.file ? <img src={addressOf(scan, one)} alt="" /> : <i>Not here</i>}
+              {one.title}
+            </button>
+          ))}
+        </nav>
+      )}
+    </>
+  );
+}
+
+interface PictureProps extends Pick<Props, "view" | "scan"> {
+  figure: Figure;
+  pins: readonly Mark[];
+  step(by: number): void;
+}
+
+function Picture({ view, scan, figure, pins, step }: PictureProps) {
+  const { cameras, window, inverted, tool, touches } = useStore(view);
+  const { ref, ...box } = useElementSize<HTMLElement>();
+  const [failed, setFailed] = useState(false);
+  const drag = useRef<Drag>(null);
+  const [width, height] = [figure.width ?? 1, figure.height ?? 1];
+  const grid = { width, height, count: 1, origin: [], right: [1, 0, 0], down: [0, 1, 0], step: [] };
+  const lens = new Lens(grid, cameras.axial, [box.width, box.height]);
+  const surface = { view, plane: "axial", lens } as const;
+  const [left, top] = lens.toScreen([-0.5, -0.5]);
+  const slope = ((inverted ? -1 : 1) * 255) / window.width;
+  const levels = { type: "linear", slope, intercept: 0.5 - (slope * window.center) / 255 };
+  const pane = useRef<HTMLDivElement>(null);
+  const within = (event: { clientX: number; clientY: number }): Pair => {
+    const { x = 0, y = 0 } = pane.current?.getBoundingClientRect() ?? {};
+    return [event.clientX - x, event.clientY - y];
+  };
+  // React's own wheel listener is passive, so it could not stop a pinch from zooming the page.
+  useEffect(() => {
+    const element = pane.current;
+    const turn = (event: WheelEvent): void => onWheel(surface, event, within(event), step);
+    element?.addEventListener("wheel", turn, { passive: false });
+    return () => element?.removeEventListener("wheel", turn);
+  });
+  const press = (event: PointerEvent<HTMLElement>): void => {
+    const from = within(event);
+    event.preventDefault();
+    event.currentTarget.setPointerCapture(event.pointerId);
+    view.set({ touches: touches + 1 });
+    drag.current = startLooking(surface, event.nativeEvent, from, () => {
+      const pixel = lens.toPixel(from);
+      if (tool !== "point" || !lens.holds(pixel)) return;
+      const points = [[...pixel.map((value) => Math.round(value * 10) / 10), figure.number]];
+      view.offer({ scan: scan.id, content: scan.content, kind: "point", points, plane: "figure", ...window });
+    });
+  };
+  if (failed) {
+    return (
+      <div className="viewer-message" role="alert">
+        <strong>This picture did not arrive</strong>
+        <KeyButton className="outlined" onClick={() => setFailed(false)}>
+          Try again
+        </KeyButton>
+      </div>
+    );
+  }
+  return (
+    <section ref={ref} className="figure" aria-label="Picture">
+      <div
+        ref={pane}
+        className="pane"
+        data-tool={tool}
+        onPointerDown={press}
+        onPointerMove={(event) => drag.current?.move(within(event))}
+        onPointerUp={() => drag.current?.end()}
+        onLostPointerCapture={() => {
+          drag.current = null;
+        }}
+        onMouseDown={(event) => event.preventDefault()}
+        onContextMenu={(event) => event.preventDefault()}
+        role="none"
+      >
+        <img
+          src={addressOf(scan, figure)}
+          alt={figure.title}
+          draggable={false}
+          style={{ left, top, width: width * lens.perMillimetre, height: height * lens.perMillimetre }}
+          onLoad={() => view.set({ shown: scan.content })}
+          onError={() => setFailed(true)}
+        />
+        <svg aria-hidden>
+          <filter id="levels" colorInterpolationFilters="sRGB">
+            <feComponentTransfer>
+              <feFuncR {...levels} />
+              <feFuncG {...levels} />
+              <feFuncB {...levels} />
+            </feComponentTransfer>
+          </filter>
+        </svg>
+        {pins.map(({ place, number }) => {
+          const [x = 0, y = 0, on] = place.points[0] ?? [];
+          const [cx, cy] = lens.toScreen([x, y]);
+          return (
+            place.content === scan.content &&
+            on === figure.number && (
+              <div key={`${number} ${x} ${y}`} className="mark">
+                <svg aria-hidden>
+                  <circle cx={cx} cy={cy} r={9} />
+                </svg>
+                <span className="mark-label" style={{ top: cy, left: cx + 21, pointerEvents: "none" }}>
+                  <span className="pin-number">{number}</span>
+                </span>
+              </div>
+            )
+          );
+        })}
+        <span className="corner" data-corner="bottom left">
+          {width} × {height} px
+          {(window !== AS_STORED || inverted) && " · contrast changed"}
+        </span>
+      </div>
+    </section>
+  );
+}

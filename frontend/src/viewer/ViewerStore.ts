@@ -1,0 +1,281 @@
+import type { Schemas } from "../api/client";
+import { type Camera, FITTED } from "../domain/camera";
+import {
+  centreOf,
+  clamp,
+  meetingPoint,
+  nearestIndex,
+  PLANES,
+  type Place,
+  type Plane,
+  type Vector,
+} from "../domain/geometry";
+import type { Projection } from "../domain/reslice";
+import { Store } from "../domain/store";
+import { middleOf, type Scan, type Volume } from "./Volume";
+import { Volumes } from "./VolumeCache";
+
+export const PRESETS = {
+  soft: { center: 40, width: 400 },
+  lung: { center: -600, width: 1500 },
+  bone: { center: 480, width: 2500 },
+  brain: { center: 40, width: 80 },
+} as const;
+
+/** A figure's grey levels as they are stored. */
+export const AS_STORED = { center: 127.5, width: 255 };
+
+export type Figure = Schemas["Figure"];
+export type Tool = "window" | Place["kind"];
+export type Indices = Record<Plane, number>;
+
+export interface ViewState {
+  /** The scan that was asked for. `volume` may be another reconstruction of its examination. */
+  scanId: number | null;
+  volume: Volume | null;
+  indices: Indices | null;
+  cameras: Record<Plane, Camera>;
+  window: { center: number; width: number };
+  inverted: boolean;
+  main: Plane;
+  alone: boolean;
+  hovered: Plane | null;
+  projection: Projection;
+  slab: number;
+  cine: boolean;
+  tool: Tool;
+  measurements: Place[];
+  /** While set, the next place that the reader points at or measures is handed to it. */
+  taker: ((place: Place) => void) | null;
+  secondWindow: Window | null;
+  /** Rises each time the reader presses on a picture. */
+  touches: number;
+  /** The content of the scan that was asked for, once a picture of it has been on screen. */
+  shown: string | null;
+  unshowable: boolean;
+  /** In place of a volume. `figure` is the number of the one on screen, and the axial camera is its own. */
+  figures: readonly Figure[] | null;
+  figure: number | null;
+  /** The key of the stage that is being judged. */
+  stage: string | null;
+}
+
+const EACH_SCAN = {
+  indices: null,
+  cameras: { axial: FITTED, coronal: FITTED, sagittal: FITTED },
+  projection: "slice",
+  cine: false,
+  tool: "window",
+  measurements: [],
+  taker: null,
+  shown: null,
+  unshowable: false,
+  figures: null,
+  figure: null,
+  stage: null,
+} satisfies Partial<ViewState>;
+
+const byPlane = (index: (plane: Plane) => number): Indices =>
+  Object.fromEntries(PLANES.map((plane) => [plane, index(plane)])) as Indices;
+
+/** What the viewer shows and how. It lasts from one trace to the next. */
+export class View extends Store<ViewState> {
+  readonly volumes = new Volumes();
+  /** The pictures that have been in the large pane since the scan was opened. */
+  readonly seen = new Set<string>();
+  private destination: Vector | null = null;
+  private opening: Scan["window"] = null;
+  private unwatch = (): void => {};
+
+  constructor() {
+    const preferences = {
+      window: PRESETS.lung,
+      inverted: false,
+      main: "axial",
+      alone: false,
+      slab: 10,
+    } as const;
+    super({
+      ...EACH_SCAN,
+      ...preferences,
+      scanId: null,
+      volume: null,
+      hovered: null,
+      touches: 0,
+      secondWindow: null,
+    });
+  }
+
+  get scan(): Scan | null {
+    return this.state.volume?.state.scan ?? null;
+  }
+
+  /** The plane that keys act on. */
+  get plane(): Plane {
+    return this.state.hovered ?? this.state.main;
+  }
+
+  /** Opening the scan that is already open changes nothing, unless its content is known to have changed. */
+  open(scanId: number, content = ""): void {
+    const { volume, shown, window } = this.state;
+    const outdated = (known?: string | null): boolean => !!content && !!known && known !== content;
+    if (scanId === this.state.scanId && !volume?.state.fault && !outdated(shown)) return;
+    // A usual chest window carries over. One tuned to the last scan would only puzzle.
+    const chest = [PRESETS.soft, PRESETS.lung, PRESETS.bone].some((preset) => preset === window);
+    this.seen.clear();
+    this.destination = null;
+    this.display(scanId, false, { ...EACH_SCAN, scanId, window: chest ? window : PRESETS.lung });
+    if (outdated(this.scan?.content)) this.state.volume?.reload();
+  }
+
+  openFigures(scanId: number, content: string, figures: readonly Figure[]): void {
+    const { shown, figure } = this.state;
+    if (scanId !== this.state.scanId || (shown && shown !== content)) {
+      this.unwatch();
+      this.volumes.clear();
+      this.seen.clear();
+      this.set({ ...EACH_SCAN, scanId, volume: null, window: AS_STORED, inverted: false });
+    } else if (figures.some(({ number }) => number === figure)) {
+      this.set({ figures, unshowable: !content });
+      return;
+    }
+    this.set({
+      figures,
+      figure: (figures.find(({ file }) => file) ?? figures[0])?.number ?? null,
+      unshowable: !content,
+    });
+  }
+
+  showFigure(figure: number | undefined): void {
+    if (figure === undefined || figure === this.state.figure) return;
+    this.set({ figure, cameras: EACH_SCAN.cameras, window: AS_STORED });
+  }
+
+  /** Brings up a stage's own evidence, unless some of it is on screen. */
+  follow(stage: string): void {
+    if (this.state.figures) this.set({ stage });
+    const own = this.state.figures?.filter(({ stages }) => stages.includes(stage)) ?? [];
+    if (!own.some(({ number }) => number === this.state.figure)) this.showFigure(own[0]?.number);
+  }
+
+  close(): void {
+    this.unwatch();
+    this.state.secondWindow?.close();
+    this.set({ ...EACH_SCAN, scanId: null, volume: null, secondWindow: null });
+    this.volumes.clear();
+  }
+
+  /** Shows another reconstruction at the same place in the patient. */
+  switchTo(scanId: number): void {
+    const { indices, volume } = this.state;
+    if (scanId === volume?.id) return;
+    if (this.scan && indices) this.destination = meetingPoint(this.scan, indices);
+    this.display(scanId, true, { indices: null });
+  }
+
+  private display(scanId: number, keepPrevious: boolean, change: Partial<ViewState>): void {
+    this.unwatch();
+    const volume = this.volumes.show(scanId, keepPrevious);
+    this.unwatch = volume.subscribe(() => this.settle());
+    this.set({ ...change, volume });
+    this.settle();
+  }
+
+  private settle(): void {
+    const { scan, destination } = this;
+    if (!scan || this.state.volume?.state.fault) {
+      const { volume, scanId } = this.state;
+      this.set({
+        indices: null,
+        ...(volume?.id === scanId && { shown: null, unshowable: !!volume.state.fault }),
+      });
+    } else if (!this.state.indices) {
+      this.destination = null;
+      this.fitWindow(scan);
+      if (destination) this.goTo(destination);
+      else this.move(byPlane((plane) => middleOf(scan.grids[plane].count)));
+    }
+  }
+
+  /** The presets are in HU, so a scan of other values opens in a window of its own. A pin's window stays. */
+  private fitWindow({ window: own }: Scan): void {
+    const { window } = this.state;
+    const preset = Object.values(PRESETS).some((one) => one === window);
+    if (preset ? own : window === this.opening) this.set({ window: own ?? PRESETS.lung });
+    this.opening = own;
+  }
+
+  private move(indices: Indices): void {
+    this.state.volume?.look(indices.axial);
+    this.set({ indices });
+  }
+
+  goTo(point: Vector): void {
+    const { scan } = this;
+    if (scan) this.move(byPlane((plane) => nearestIndex(scan, plane, point)));
+    else this.destination = point;
+  }
+
+  setIndex(plane: Plane, index: number): void {
+    const { indices } = this.state;
+    const within = clamp(index, 0, (this.scan?.grids[plane].count ?? 1) - 1);
+    if (indices && within !== indices[plane]) this.move({ ...indices, [plane]: within });
+  }
+
+  scroll(by: number, plane = this.plane): void {
+    if (this.state.cine) this.set({ cine: false });
+    this.setIndex(plane, (this.state.indices?.[plane] ?? 0) + by);
+  }
+
+  setCamera(plane: Plane, camera: Camera): void {
+    this.set({ cameras: { ...this.state.cameras, [plane]: camera } });
+  }
+
+  /** Picks a tool up, or puts it down if it is in hand. A region is of one slice, so it ends a projection. */
+  toggleTool(tool: Tool): void {
+    const resting = this.state.taker ? "point" : "window";
+    this.set({
+      tool: tool === this.state.tool ? resting : tool,
+      ...(tool === "region" && { projection: "slice" }),
+    });
+  }
+
+  ask(taker: ViewState["taker"]): void {
+    this.set({ taker, tool: taker ? "point" : "window" });
+  }
+
+  /** Hands a place over if one was asked for, and otherwise keeps it as a measurement. */
+  offer(place: Place): void {
+    const { taker, measurements } = this.state;
+    const others = measurements.filter((other) => other !== place);
+    this.set({ taker: null, tool: "window", measurements: taker ? others : [...others, place] });
+    taker?.(place);
+  }
+
+  /** Brings back the reconstruction, plane, slice and window in which a place was marked. */
+  restore(place: Place): void {
+    const window = { center: place.center, width: place.width };
+    if (place.plane === "figure") {
+      this.showFigure(place.points[0]?.[2]);
+      this.set({ window, cameras: EACH_SCAN.cameras });
+      return;
+    }
+    this.switchTo(place.scan);
+    this.set({ main: place.plane, hovered: null, window, projection: "slice", cine: false });
+    this.setCamera(place.plane, FITTED);
+    this.goTo(centreOf(place));
+  }
+
+  reset(): void {
+    const { cameras, projection, cine } = EACH_SCAN;
+    this.set({ cameras, projection, cine, inverted: false, main: "axial" });
+    if (this.scan?.window) this.set({ window: this.scan.window });
+  }
+
+  /** Called once a picture has really been drawn. */
+  drew(scan: Scan, plane: Plane, index: number): void {
+    if (plane !== this.state.main) return;
+    this.seen.add(`${scan.id} ${plane} ${index}`);
+    if (scan.id === this.state.scanId && this.state.shown !== scan.content) this.set({ shown: scan.content });
+  }
+}

@@ -1,0 +1,84 @@
+/** What is written and ruled over a picture. */
+
+import type { Pair } from "../domain/camera";
+import { along, crossing, depthsOf, sideOf } from "../domain/geometry";
+import { OUTSIDE } from "../domain/reslice";
+import { capitalised, valueText } from "../domain/vocabulary";
+import type { Surface } from "./pointer";
+
+export function Sides({ surface: { scan, lens } }: { surface: Surface }) {
+  const { right, down } = lens.grid;
+  const sides = { right, bottom: down, left: along([0, 0, 0], right, -1), top: along([0, 0, 0], down, -1) };
+  return Object.entries(sides).map(([edge, direction]) => (
+    <span key={edge} className="side" data-edge={edge}>
+      {sideOf(direction)}
+      {scan.orientation_assumed && "?"}
+    </span>
+  ));
+}
+
+/** The line of the plane that the wheel would move. */
+export function ReferenceLine({ surface: { view, scan, plane, lens } }: { surface: Surface }) {
+  if (view.plane === plane || !view.state.indices) return null;
+  const [from, to] = crossing(scan, view.state.indices, plane, view.plane);
+  const [[x1, y1], [x2, y2]] = [lens.toScreen(from), lens.toScreen(to)];
+  return (
+    <svg className="reference" aria-hidden>
+      <line {...{ x1, y1, x2, y2 }} />
+    </svg>
+  );
+}
+
+function describe({ view, scan, plane }: Surface, range: Pair): string {
+  const { projection } = view.state;
+  const rounded = (value: number): number => Number(value.toFixed(2));
+  if (projection === "slice")
+    return plane === "axial" && scan.thickness ? ` · ${rounded(scan.thickness)} mm` : "";
+  const depths = depthsOf(scan, plane);
+  const one = plane === "axial" ? scan.usual_step : (depths[1] ?? 0) - (depths[0] ?? 0);
+  const thickness = (depths[range[1]] ?? 0) - (depths[range[0]] ?? 0) + one;
+  return ` · ${projection === "mip" ? "MIP" : "MinIP"} ${Number(thickness.toFixed(1))} mm`;
+}
+
+export function Corners({
+  surface,
+  range,
+  pointer,
+}: {
+  surface: Surface;
+  range: Pair;
+  pointer: Pair | null;
+}) {
+  const { view, scan, plane, index, lens, picture } = surface;
+  const { window, main, inverted } = view.state;
+  const pixel = pointer && lens.toPixel(pointer);
+  const value =
+    pixel && lens.holds(pixel) && picture?.[Math.round(pixel[1]) * lens.grid.width + Math.round(pixel[0])];
+  const { age, sex, kernel, contrast } = scan.facts;
+  const facts = [[age && `${age} y`, sex].filter(Boolean).join(" "), kernel, contrast]
+    .filter(Boolean)
+    .join(" · ");
+  return (
+    <>
+      <div className="corner" data-corner="top left">
+        {plane === main && <div className="scan-name">{scan.name}</div>}
+        <div>{capitalised(plane) + describe(surface, range)}</div>
+        {plane === main && <div>{facts}</div>}
+      </div>
+      <div className="corner" data-corner="top right" data-testid="slice">
+        {index + 1} / {lens.grid.count}
+      </div>
+      {plane === main && (
+        <div className="corner" data-corner="bottom left" data-testid="window">
+          W {valueText(window.width, Math.abs(scan.scale))} L {valueText(window.center, scan.scale)}
+          {inverted && " · Inverted"}
+        </div>
+      )}
+      <div className="corner" data-corner="bottom right" data-testid="value">
+        {typeof value === "number" &&
+          value !== OUTSIDE &&
+          `${valueText(value, scan.scale)} ${scan.unit}`.trim()}
+      </div>
+    </>
+  );
+}
