@@ -8,7 +8,7 @@ from tests.browser.screen import Pane, expect_trace, press, submit
 from tests.support import record, submission
 
 SCREENS = [(1920, 1080), (1366, 768), (1024, 768), (820, 1180), (820, 620)]
-PARTS = ".top-bar > *, .toolbar > *, .corner, .side, .mark-label, .siblings > *, .panel-footer button"
+PARTS = ".top-bar > *, .toolbar > *, .corner, .side, .mark-label, .trace-nav > *, .panel-footer button"
 # Each part that shows, and whether its text or the part itself spills out of what holds it.
 MEASURE = """parts => parts.filter((part) => part.offsetWidth && part.textContent.trim()).map((part) => {
     const box = part.getBoundingClientRect();
@@ -34,7 +34,7 @@ def resize(page, width, height):
 
 
 def rows_of_squares(page):
-    return page.locator(".siblings [data-mark]").evaluate_all(
+    return page.locator(".trace-nav [data-mark]").evaluate_all(
         "squares => new Set(squares.map((one) => one.offsetTop)).size"
     )
 
@@ -76,7 +76,7 @@ def test_the_square_of_the_open_trace_is_in_view_among_hundreds(study):
     page = study.read([record(f"t{number}", scan) for number in range(200)])
     for screen in SCREENS[0], SCREENS[-1]:
         resize(page, *screen)
-        assert page.locator(".siblings").bounding_box()["height"] < 50
-    page.locator(".siblings [data-mark]").last.click()
+        assert page.locator(".trace-nav").bounding_box()["height"] < 50
+    page.locator(".trace-nav [data-mark]").last.click()
     expect_trace(page, "t199")
-    expect(page.locator(".siblings [aria-current=true]")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".trace-nav [aria-current=true]")).to_be_in_viewport(ratio=0.9)

@@ -39,7 +39,7 @@ def test_a_pin_survives_edits_restores_the_view_is_reused_and_is_exported(study)
     expect_trace(page, "t2")
     earlier = page.get_by_role("button", name="“spiculated lesion” slice 44")
     # The correction on offer is another text, so what is selected in it is no phrase of this one.
-    select_phrase(page, "Observation", "lesion", within=".given")
+    select_phrase(page, "Observation", "lesion", within=".stage-verdict")
     press(page, "p")
     earlier.click()
     remove = page.get_by_role("button", name="Remove the pin")

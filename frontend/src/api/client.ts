@@ -15,7 +15,7 @@ export class ApiError extends Error {
     super(message);
   }
 
-  get passing(): boolean {
+  get transient(): boolean {
     return this.status === 0 || this.status >= 500;
   }
 }
@@ -62,7 +62,7 @@ export function errorOf(status: number, body: unknown): ApiError {
 type Sent<Data> = () => Promise<{ data?: Data; error?: unknown; response: Response }>;
 
 /** The answer's body, or an ApiError. */
-export async function once<Data>(send: Sent<Data>): Promise<Data> {
+export async function callOnce<Data>(send: Sent<Data>): Promise<Data> {
   const answer = await send().catch(() => Promise.reject(errorOf(0, null)));
   if (!answer.response.ok) throw errorOf(answer.response.status, answer.error);
   return answer.data as Data;
@@ -72,7 +72,7 @@ export async function once<Data>(send: Sent<Data>): Promise<Data> {
 export async function call<Data>(send: Sent<Data>): Promise<Data> {
   for (;;) {
     try {
-      return await once(send);
+      return await callOnce(send);
     } catch (error) {
       if (!(error instanceof ApiError && error.status === 401)) throw error;
       await signedInAgain();

@@ -10,7 +10,7 @@ import { RunsPage } from "../features/runs/RunsPage";
 import { ScanPage } from "../features/scans/ScanPage";
 import { ScansPage } from "../features/scans/ScansPage";
 import { ScoringPage } from "../features/scoring/ScoringPage";
-import { RecordPage } from "../features/traces/TracePage";
+import { TracePage } from "../features/traces/TracePage";
 import { TracesPage } from "../features/traces/TracesPage";
 import { NotFound } from "./NotFound";
 
@@ -22,7 +22,7 @@ export default function AdminRoutes() {
       <Route path="batches/:id" element={<BatchPage />} />
       <Route path="items/:id" element={<ItemPage />} />
       <Route path="traces" element={<TracesPage />} />
-      <Route path="traces/:id" element={<RecordPage />} />
+      <Route path="traces/:id" element={<TracePage />} />
       <Route path="checks" element={<ScoringPage />} />
       <Route path="runs" element={<RunsPage />} />
       <Route path="scans" element={<ScansPage />} />

@@ -5,11 +5,11 @@ import { SignedIn, useMe } from "../features/accounts/SignedIn";
 import { SignInPage, WelcomePage } from "../features/accounts/signIn";
 import { DisputePage } from "../features/disputes/DisputePage";
 import { DisputesPage } from "../features/disputes/DisputesPage";
-import { KEPT_RULINGS } from "../features/disputes/decisionDraft";
-import { useKeptWork } from "../features/drafts/useUnsentDrafts";
+import { DECISION_DRAFTS } from "../features/disputes/decisionDraft";
+import { useUnsentDrafts } from "../features/drafts/useUnsentDrafts";
 import { QueuePage } from "../features/queue/QueuePage";
 import { ReadingPage } from "../features/reading/ReadingPage";
-import { KEPT_REVIEWS } from "../features/reading/reviewDraft";
+import { REVIEW_DRAFTS } from "../features/reading/reviewDraft";
 import { NotFound } from "./NotFound";
 
 const AdminRoutes = lazy(() => import("./AdminRoutes"));
@@ -34,8 +34,8 @@ export function App() {
 function Pages() {
   const me = useMe();
   const admin = me.role === "admin";
-  useKeptWork(me.pseudonym, KEPT_REVIEWS);
-  useKeptWork(me.pseudonym, KEPT_RULINGS);
+  useUnsentDrafts(me.pseudonym, REVIEW_DRAFTS);
+  useUnsentDrafts(me.pseudonym, DECISION_DRAFTS);
   return (
     <Suspense>
       <Routes>

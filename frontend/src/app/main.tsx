@@ -10,12 +10,12 @@ import { BrowserRouter } from "react-router";
 import { ApiError } from "../api/client";
 import { watchActivity } from "../domain/activity";
 import { styleNonce } from "../ui/nonce";
-import { loadPainter } from "../viewer/Pane";
+import { loadRenderer } from "../viewer/Pane";
 import { App } from "./App";
-import { Crash } from "./ErrorBoundary";
+import { ErrorBoundary } from "./ErrorBoundary";
 import { theme } from "./theme";
 
-if (location.pathname.startsWith("/read")) void loadPainter();
+if (location.pathname.startsWith("/read")) void loadRenderer();
 watchActivity(window);
 // Where the library that stops a page scrolling under a dialog looks for it.
 Object.assign(globalThis, { __webpack_nonce__: styleNonce() });
@@ -23,7 +23,7 @@ Object.assign(globalThis, { __webpack_nonce__: styleNonce() });
 const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
-      retry: (failures, error) => error instanceof ApiError && error.passing && failures < 3,
+      retry: (failures, error) => error instanceof ApiError && error.transient && failures < 3,
       retryDelay: 400,
       // The server may be this very machine, and if it is not, an error says more than a spinner.
       networkMode: "always",
@@ -48,9 +48,9 @@ if (root)
       <Notifications position="bottom-left" />
       <QueryClientProvider client={queries}>
         <BrowserRouter>
-          <Crash>
+          <ErrorBoundary>
             <App />
-          </Crash>
+          </ErrorBoundary>
         </BrowserRouter>
       </QueryClientProvider>
     </MantineProvider>,

@@ -1,6 +1,6 @@
 /** How long it is since the person did anything, which the server needs for its idle time-out. */
 
-export const SIGNS_OF_LIFE = ["keydown", "pointerdown", "pointermove", "wheel"];
+export const ACTIVITY_EVENTS = ["keydown", "pointerdown", "pointermove", "wheel"];
 
 // The wall clock, since performance.now() stops while a laptop sleeps.
 let last = Date.now();
@@ -11,5 +11,5 @@ export function watchActivity(target: EventTarget): void {
   const note = (): void => {
     last = Date.now();
   };
-  for (const kind of SIGNS_OF_LIFE) target.addEventListener(kind, note, { capture: true, passive: true });
+  for (const kind of ACTIVITY_EVENTS) target.addEventListener(kind, note, { capture: true, passive: true });
 }

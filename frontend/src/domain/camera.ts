@@ -11,7 +11,7 @@ export type Pair = readonly [number, number];
 export const FITTED: Camera = { zoom: 1, x: 0, y: 0 };
 
 /** Converts between a picture's pixels, whose centres are whole numbers, and a pane's CSS pixels. */
-export class Lens {
+export class ScreenTransform {
   readonly spacing: Pair;
   readonly perMillimetre: number;
 

@@ -1,5 +1,5 @@
 /** Undoes the server's slab format, once inflated: the low then the high bytes of zigzagged differences. */
-export function decodeSlab(bytes: Uint8Array): Int16Array<ArrayBuffer> {
+export function decodeChunk(bytes: Uint8Array): Int16Array<ArrayBuffer> {
   const values = new Int16Array(bytes.length >> 1);
   const count = values.length;
   for (let at = 0, value = 0; at < count; at++) {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { Lens } from "./camera";
-import { decodeSlab } from "./chunk";
+import { ScreenTransform } from "./camera";
+import { decodeChunk } from "./chunk";
 import { crossing, meetingPoint, nearestIndex, pixelOf, pointAt, sideOf } from "./geometry";
-import { cut, OUTSIDE, project, regionValues, slabRange, type Voxels } from "./reslice";
+import { OUTSIDE, project, regionValues, reslice, slabRange, type Voxels } from "./reslice";
 
 const [LEFT, BACK, DOWN] = [
   [0.5, 0, 0],
@@ -29,13 +29,15 @@ const voxels: Voxels = {
 const listed = (picture: Int16Array | null) => picture && [...picture];
 
 test("each plane is cut with the head up and the right or the front on the left", () => {
-  expect(listed(cut(voxels, "coronal", 1))).toEqual([10, 11, 12, 13, 110, 111, 112, 113, 210, 211, 212, 213]);
-  expect(listed(cut(voxels, "sagittal", 3))).toEqual([3, 13, 103, 113, 203, 213]);
+  expect(listed(reslice(voxels, "coronal", 1))).toEqual([
+    10, 11, 12, 13, 110, 111, 112, 113, 210, 211, 212, 213,
+  ]);
+  expect(listed(reslice(voxels, "sagittal", 3))).toEqual([3, 13, 103, 113, 203, 213]);
 });
 
 test("resampling an even volume gives its own voxels", () => {
   for (const plane of ["coronal", "sagittal"] as const) {
-    expect(cut({ ...voxels, aligned: false }, plane, 1)).toEqual(cut(voxels, plane, 1));
+    expect(reslice({ ...voxels, aligned: false }, plane, 1)).toEqual(reslice(voxels, plane, 1));
   }
 });
 
@@ -43,7 +45,8 @@ test("resampling blends uneven slices and leaves a gap blank", () => {
   const sagittal = { ...voxels.grids.sagittal, height: 5 };
   const positions = [30, 28, 22].map((z) => [-10, -20, z]);
   const uneven = { ...voxels, aligned: false, positions, grids: { ...voxels.grids, sagittal } };
-  const firstColumn = (given: Voxels) => listed(cut(given, "sagittal", 0))?.filter((_, at) => at % 2 === 0);
+  const firstColumn = (given: Voxels) =>
+    listed(reslice(given, "sagittal", 0))?.filter((_, at) => at % 2 === 0);
   expect(firstColumn(uneven)).toEqual([0, 100, 133, 167, 200]);
   expect(firstColumn({ ...uneven, gaps: [1] })).toEqual([0, 100, OUTSIDE, OUTSIDE, 200]);
 });
@@ -96,13 +99,17 @@ test("side letters come from directions in the patient", () => {
 });
 
 test("zooming keeps the pixel under the pointer, and proportions stay true", () => {
-  const lens = new Lens(voxels.grids.coronal, { zoom: 1.5, x: 0.3, y: -1 }, [400, 600]);
-  const zoomed = new Lens(lens.grid, lens.zoomed(2, [120, 80]), lens.size);
-  expect(zoomed.toPixel([120, 80])).toEqual(lens.toPixel([120, 80]).map((value) => expect.closeTo(value)));
-  const [[left, top], [right, bottom]] = [lens.toScreen([0, 0]), lens.toScreen([1, 1])];
+  const transform = new ScreenTransform(voxels.grids.coronal, { zoom: 1.5, x: 0.3, y: -1 }, [400, 600]);
+  const zoomed = new ScreenTransform(transform.grid, transform.zoomed(2, [120, 80]), transform.size);
+  expect(zoomed.toPixel([120, 80])).toEqual(
+    transform.toPixel([120, 80]).map((value) => expect.closeTo(value)),
+  );
+  const [[left, top], [right, bottom]] = [transform.toScreen([0, 0]), transform.toScreen([1, 1])];
   expect((bottom - top) / (right - left)).toBeCloseTo(4);
 });
 
 test("a slab's differences wrap round as 16-bit numbers do", () => {
-  expect([...decodeSlab(Uint8Array.of(0xff, 0x01, 0x04, 0xff, 0x00, 0x00))]).toEqual([-32768, 32767, -32767]);
+  expect([...decodeChunk(Uint8Array.of(0xff, 0x01, 0x04, 0xff, 0x00, 0x00))]).toEqual([
+    -32768, 32767, -32767,
+  ]);
 });

@@ -5,7 +5,7 @@
 
 import { Lexer, type Token } from "marked";
 
-export interface Run {
+export interface StyledSpan {
   start: number;
   end: number;
   bold: boolean;
@@ -19,7 +19,7 @@ export interface Line {
   indent: number;
   afterBlank: boolean;
   /** An item has its marker, empty for a bullet, and its text. A labelled line has its label and its text. */
-  cells: Run[][];
+  cells: StyledSpan[][];
 }
 
 const HEADING = /^\s*#{1,6}\s+(?=\S)/;
@@ -31,9 +31,9 @@ const TABLE_RULE = /^[\s|:-]+$/;
 // Matching emphasis takes time that grows with the square of the number of marks.
 const MARK_LIMIT = 200;
 
-const plain = (start: number, end: number): Run[] => [{ start, end, bold: false, italic: false }];
+const plain = (start: number, end: number): StyledSpan[] => [{ start, end, bold: false, italic: false }];
 
-function runsOf(tokens: Token[], start: number, style: Pick<Run, "bold" | "italic">): Run[] {
+function spansOf(tokens: Token[], start: number, style: Pick<StyledSpan, "bold" | "italic">): StyledSpan[] {
   let at = start;
   return tokens.flatMap((token) => {
     const from = at;
@@ -43,18 +43,18 @@ function runsOf(tokens: Token[], start: number, style: Pick<Run, "bold" | "itali
     if (!marks || inner.map(({ raw }) => raw).join("") !== token.raw.slice(marks, -marks)) {
       return { start: from, end: at, ...style };
     }
-    return runsOf(inner, from + marks, { ...style, [marks === 2 ? "bold" : "italic"]: true });
+    return spansOf(inner, from + marks, { ...style, [marks === 2 ? "bold" : "italic"]: true });
   });
 }
 
-function inline(text: string, start: number, end: number): Run[] {
+function inline(text: string, start: number, end: number): StyledSpan[] {
   // Between digits an asterisk is a multiplication sign, as in 5*4*3 mm.
   const source = text.slice(start, end).replace(/(?<=\d)\*(?=\d)/g, "×");
   const marks = source.match(/[*_]/g)?.length ?? 0;
   if (marks < 2 || marks > MARK_LIMIT) return plain(start, end);
   const tokens = Lexer.lexInline(source);
   if (tokens.map(({ raw }) => raw).join("") !== source) return plain(start, end);
-  return runsOf(tokens, start, { bold: false, italic: false });
+  return spansOf(tokens, start, { bold: false, italic: false });
 }
 
 function shape(text: string, start: number, end: number, labels: boolean): Pick<Line, "kind" | "cells"> {

@@ -5,12 +5,12 @@ export interface Bounds {
 }
 
 /** What was typed, if it is a number within the bounds. A comma groups a whole one, and is otherwise a point. */
-export function typedNumber(typed: string, { whole, min = 0, max = Infinity }: Bounds): number | null {
+export function parseNumber(typed: string, { whole, min = 0, max = Infinity }: Bounds): number | null {
   const text = typed.trim();
   const form = whole ? /^(\d+|[1-9]\d{0,2}(,\d{3})+)$/ : /^(\d+[.,]?\d*|[.,]\d+)$/;
   const value = Number(text.replaceAll(",", whole ? "" : "."));
   return form.test(text) && min <= value && value <= max ? value : null;
 }
 
-export const numberWanted = ({ whole, min = 0, max }: Bounds): string =>
+export const numberHint = ({ whole, min = 0, max }: Bounds): string =>
   `Give a ${whole ? "whole " : ""}number ${max === undefined ? `of ${min} or more` : `from ${min} to ${max}`}.`;

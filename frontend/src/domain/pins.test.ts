@@ -4,11 +4,11 @@ import {
   acceptRest,
   changeStage,
   finalText,
+  initialReview,
   judge,
   type,
-  unfinished,
+  unfinishedStages,
   verdictsOf,
-  workOn,
 } from "./reviewRules";
 import { seeded } from "./seeded.test-support";
 
@@ -18,7 +18,7 @@ const TEXT = "A spiculated nodule of 31 mm lies in the right lung. The heart is 
 function pinned(phrase: string, original = TEXT) {
   const start = original.indexOf(phrase);
   const pin = { start, end: start + phrase.length, kind: "point", points: [[0, 0, 0]] } as Pin;
-  let work = changeStage(acceptRest(workOn([{ key: "s", text: original }])), 0, { pins: [pin] });
+  let work = changeStage(acceptRest(initialReview([{ key: "s", text: original }])), 0, { pins: [pin] });
   const stage = () => work.stages[0] as (typeof work.stages)[0];
   const editor = {
     get text() {
@@ -102,7 +102,7 @@ test("a pin comes back when the field's own undo restores its words", () => {
 test("a pin whose phrase is gone holds the review back, and does not take other words", () => {
   for (const text of [TEXT.replace("31 mm", ""), "Both kidneys look quite ordinary today", TEXT.slice(53)]) {
     const { phrase, work } = pinned("31 mm").set(text);
-    expect([phrase, unfinished(work)]).toEqual([null, [0]]);
+    expect([phrase, unfinishedStages(work)]).toEqual([null, [0]]);
   }
   const { work } = pinned("31 mm").set(TEXT.slice(53));
   expect(verdictsOf(judge(work, 0, "accept"))[0]?.pins).toEqual([

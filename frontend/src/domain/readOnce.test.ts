@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { type Offer, offersOn, placed, takeOffers } from "./readOnce";
-import { type StageWork, type, verdictsOf, workOn } from "./reviewRules";
+import { initialReview, type StageState, type, verdictsOf } from "./reviewRules";
 
 const text = "🫁 Clear. A nodule on the right. No fluid.";
 const offer: Offer = {
@@ -11,8 +11,8 @@ const offer: Offer = {
   reasons: ["wrong_location"],
   significant: true,
 };
-const untouched = workOn([{ key: "observation", text }]);
-const offered = (work = untouched): Offer[] => offersOn([offer], work.stages[0] as StageWork);
+const untouched = initialReview([{ key: "observation", text }]);
+const offered = (work = untouched): Offer[] => offersOn([offer], work.stages[0] as StageState);
 
 test("an offer follows its sentence through other typing, and is recorded when taken", () => {
   const typed = type(untouched, 0, text.replace("Clear.", "The lungs are clear."));
@@ -36,7 +36,7 @@ test("each of thousands of spans is placed after edits among them", () => {
   const sentences = Array.from({ length: 5000 }, (_, at) => `🫁 ${1000 + at}.`);
   const spans = sentences.map((_, at) => ({ stage: "reason", start: 8 * at, end: 8 * at + 7 }));
   const edited = sentences.map((one, at) => (at % 500 ? one : "🫁 something else.")).join(" ");
-  const work = type(workOn([{ key: "reason", text: sentences.join(" ") }]), 0, edited);
-  const found = placed(spans, work.stages[0] as StageWork).map(({ start, end }) => edited.slice(start, end));
+  const work = type(initialReview([{ key: "reason", text: sentences.join(" ") }]), 0, edited);
+  const found = placed(spans, work.stages[0] as StageState).map(({ start, end }) => edited.slice(start, end));
   expect(found).toEqual(sentences.filter((_, at) => at % 500));
 });

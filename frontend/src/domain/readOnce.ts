@@ -1,6 +1,6 @@
 /** What a reader has settled on this scan already, placed in the text as it now stands. */
 
-import { changeStage, finalText, type StageWork, type, type Work } from "./reviewRules";
+import { changeStage, finalText, type ReviewState, type StageState, type } from "./reviewRules";
 import { withoutSentence } from "./sentenceRemoval";
 import { type Change, changesBetween, follow, type Span } from "./textDiff";
 import type { Reason } from "./vocabulary";
@@ -26,7 +26,7 @@ function countBefore(changes: readonly Change[], offset: number): number {
 }
 
 /** The server counts code points of the original. A span whose words have since been changed is dropped. */
-export function placed<T extends StageSpan>(spans: readonly T[], stage: StageWork): T[] {
+export function placed<T extends StageSpan>(spans: readonly T[], stage: StageState): T[] {
   const own = spans.filter((span) => span.stage === stage.key);
   if (!own.length) return [];
   const text = finalText(stage);
@@ -45,11 +45,11 @@ export function placed<T extends StageSpan>(spans: readonly T[], stage: StageWor
   });
 }
 
-export const offersOn = (offers: readonly Offer[], stage: StageWork): Offer[] =>
+export const offersOn = (offers: readonly Offer[], stage: StageState): Offer[] =>
   stage.verdict === "reject" ? [] : placed(offers, stage);
 
 /** `offers` are as `placed` gives them. The stage becomes an edit, with the reasons given the first time. */
-export function takeOffers(work: Work, at: number, offers: readonly Offer[]): Work {
+export function takeOffers(work: ReviewState, at: number, offers: readonly Offer[]): ReviewState {
   const stage = work.stages[at];
   if (!stage || !offers.length) return work;
   const text = [...offers]

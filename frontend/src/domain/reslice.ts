@@ -25,7 +25,7 @@ export function slabRange(
 }
 
 /** One picture, or null when it is an axial slice that has not arrived. */
-export function cut(voxels: Voxels, plane: Plane, index: number): Int16Array | null {
+export function reslice(voxels: Voxels, plane: Plane, index: number): Int16Array | null {
   return project(voxels, plane, [index, index], "slice");
 }
 

@@ -3,33 +3,33 @@ import type { Pin } from "./pins";
 import {
   acceptRest,
   changeStage,
-  isWorkOn,
+  initialReview,
+  isReviewOf,
   judge,
-  type StageWork,
-  textFault,
+  type StageState,
+  textError,
   type,
-  unfinished,
+  unfinishedStages,
   verdictsOf,
-  workOn,
 } from "./reviewRules";
 
 const trace = ["task", "observation", "reason", "answer"].map((key) => ({ key, text: `The ${key}.` }));
-const accepted = acceptRest(workOn(trace));
+const accepted = acceptRest(initialReview(trace));
 const edited = changeStage(type(accepted, 1, "Another observation."), 1, { reasons: ["wording"] });
 
 test("an edit asks for every later verdict again, and the one key does not give them", () => {
-  expect(unfinished(accepted)).toEqual([]);
-  expect(unfinished(edited)).toEqual([2, 3]);
-  expect(unfinished(acceptRest(edited))).toEqual([2, 3]);
+  expect(unfinishedStages(accepted)).toEqual([]);
+  expect(unfinishedStages(edited)).toEqual([2, 3]);
+  expect(unfinishedStages(acceptRest(edited))).toEqual([2, 3]);
   const confirmed = judge(judge(edited, 2, "accept"), 3, "accept");
-  expect(unfinished(confirmed)).toEqual([]);
-  expect(unfinished(type(confirmed, 1, "A third observation."))).toEqual([2, 3]);
-  expect(unfinished(changeStage(confirmed, 1, { reasons: ["other"] }))).toEqual([]);
+  expect(unfinishedStages(confirmed)).toEqual([]);
+  expect(unfinishedStages(type(confirmed, 1, "A third observation."))).toEqual([2, 3]);
+  expect(unfinishedStages(changeStage(confirmed, 1, { reasons: ["other"] }))).toEqual([]);
 });
 
 test("typing that changes only white space is no edit", () => {
-  expect(type(workOn(trace), 0, " The  task.\n").stages[0]?.verdict).toBeNull();
-  expect(unfinished(type(edited, 1, "The observation."))).toEqual([1]);
+  expect(type(initialReview(trace), 0, " The  task.\n").stages[0]?.verdict).toBeNull();
+  expect(unfinishedStages(type(edited, 1, "The observation."))).toEqual([1]);
 });
 
 test("accepting an edited stage sends the original, and keeps the typing for a change of mind", () => {
@@ -45,27 +45,31 @@ test("accepting an edited stage sends the original, and keeps the typing for a c
 
 test("a pin is sent in code points of the trimmed text, and comes back on the same phrase", () => {
   const pin = { start: 5, end: 9, kind: "point", points: [[0, 0, 0]] } as Pin;
-  const work = changeStage(type(workOn(trace), 0, "  🫁 mass "), 0, { pins: [pin] });
+  const work = changeStage(type(initialReview(trace), 0, "  🫁 mass "), 0, { pins: [pin] });
   const verdicts = verdictsOf(work);
   expect(verdicts[0]).toMatchObject({ text: "🫁 mass", pins: [{ start: 2, end: 6 }] });
-  expect(workOn(trace, { verdicts, comment: "" }).stages[0]?.pins).toMatchObject([{ start: 3, end: 7 }]);
+  expect(initialReview(trace, { verdicts, comment: "" }).stages[0]?.pins).toMatchObject([
+    { start: 3, end: 7 },
+  ]);
 });
 
 test("a draft of some other trace, or of another shape, is not used", () => {
-  expect(isWorkOn(edited, trace)).toBe(true);
+  expect(isReviewOf(edited, trace)).toBe(true);
   for (const draft of [
     null,
     "text",
     { stages: [null, null, null, null] },
-    workOn([{ key: "task", text: "Other." }, ...trace.slice(1)]),
+    initialReview([{ key: "task", text: "Other." }, ...trace.slice(1)]),
   ]) {
-    expect(isWorkOn(draft, trace)).toBe(false);
+    expect(isReviewOf(draft, trace)).toBe(false);
   }
 });
 
 test("an edit may keep a model's control token, but not add one", () => {
   const fault = (text: string) =>
-    textFault(type(workOn([{ key: "reason", text: "<think>Right." }]), 0, text).stages[0] as StageWork);
+    textError(
+      type(initialReview([{ key: "reason", text: "<think>Right." }]), 0, text).stages[0] as StageState,
+    );
   expect(fault("<think>Left, <5 mm.")).toBeNull();
   for (const token of ["<think>", "<IMAGE>", "</think>", "<|im_end|>"])
     expect(fault(`<think>Left.${token}`)).toContain(token);

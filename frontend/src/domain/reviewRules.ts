@@ -2,14 +2,14 @@
 
 import { placeOf } from "./geometry";
 import { anchored, followPins, type Pin, type Pinned } from "./pins";
-import { storable } from "./storableText";
+import { storableText } from "./storableText";
 import { sameText } from "./textDiff";
 import type { Reason } from "./vocabulary";
 
 export type Verdict = "accept" | "edit" | "reject";
 
 /** Its pins' offsets are into its final text. */
-export interface StageWork extends Pinned {
+export interface StageState extends Pinned {
   key: string;
   original: string;
   verdict: Verdict | null;
@@ -24,8 +24,8 @@ export interface StageWork extends Pinned {
   basis: string;
 }
 
-export interface Work {
-  stages: StageWork[];
+export interface ReviewState {
+  stages: StageState[];
   comment: string;
   /** By criterion, where the batch has a rubric. */
   scores?: Record<string, number>;
@@ -38,7 +38,7 @@ export interface SentVerdict {
   reasons?: Reason[];
   significant?: boolean;
   accepted_with_rest?: boolean;
-  assisted?: StageWork["assisted"];
+  assisted?: StageState["assisted"];
   pins?: Pin[];
 }
 
@@ -48,9 +48,9 @@ const STAGE_TAG = /<\/?(?:task|observation|reason|answer)\s*>/i;
 const MODEL_TOKEN =
   /<(?:\/?image|provided|multiple_choice|(?:long|short)_answer|report_generation|\/?think|(?:start|end)_of_(?:turn|image)|[be]os|unused\d+|\|\w{1,30}\||\/s)>/gi;
 
-export const isChanged = (stage: StageWork): boolean =>
+export const isChanged = (stage: StageState): boolean =>
   stage.verdict === "edit" || stage.verdict === "reject";
-export const finalText = (stage: StageWork): string =>
+export const finalText = (stage: StageState): string =>
   stage.verdict === "edit" ? stage.typed : stage.original;
 
 export function hashOf(text: string): string {
@@ -59,7 +59,7 @@ export function hashOf(text: string): string {
   return String(hash);
 }
 
-function basisOf(stages: readonly StageWork[], at: number): string {
+function basisOf(stages: readonly StageState[], at: number): string {
   const changed = stages.slice(0, at).filter(isChanged);
   return changed.length
     ? hashOf(changed.map((stage) => `${stage.key} ${stage.verdict} ${finalText(stage)}`).join())
@@ -67,12 +67,12 @@ function basisOf(stages: readonly StageWork[], at: number): string {
 }
 
 /** Whether the verdict was given before an earlier stage was last changed, and so is asked again. */
-export function isStale(work: Work, at: number): boolean {
+export function isStale(work: ReviewState, at: number): boolean {
   const stage = work.stages[at];
   return !!stage?.verdict && stage.basis !== basisOf(work.stages, at);
 }
 
-export function textFault(stage: StageWork): string | null {
+export function textError(stage: StageState): string | null {
   if (stage.verdict !== "edit") return null;
   if (!stage.typed.trim()) return "An edit needs text. To discard the stage, reject it.";
   const tag = STAGE_TAG.exec(stage.typed);
@@ -84,14 +84,14 @@ export function textFault(stage: StageWork): string | null {
   return added ? `An edit may not add ${added}, which a model reads as a control token.` : null;
 }
 
-export const lacksReason = (stage: StageWork): boolean => isChanged(stage) && !stage.reasons.length;
+export const lacksReason = (stage: StageState): boolean => isChanged(stage) && !stage.reasons.length;
 
 /** The stages that still need something from the reader. */
-export function unfinished(work: Work): number[] {
+export function unfinishedStages(work: ReviewState): number[] {
   return work.stages.flatMap((stage, at) =>
     !stage.verdict ||
     isStale(work, at) ||
-    textFault(stage) ||
+    textError(stage) ||
     lacksReason(stage) ||
     stage.pins.some(({ lost }) => lost)
       ? at
@@ -99,7 +99,7 @@ export function unfinished(work: Work): number[] {
   );
 }
 
-export function changeStage(work: Work, at: number, change: Partial<StageWork>): Work {
+export function changeStage(work: ReviewState, at: number, change: Partial<StageState>): ReviewState {
   const stages = work.stages.map((stage, index) => {
     if (index !== at) return stage;
     const next = { ...stage, ...change };
@@ -109,15 +109,15 @@ export function changeStage(work: Work, at: number, change: Partial<StageWork>):
   return { ...work, stages };
 }
 
-export function judge(work: Work, at: number, verdict: Verdict, withRest = false): Work {
+export function judge(work: ReviewState, at: number, verdict: Verdict, withRest = false): ReviewState {
   const cleared = verdict === "accept" ? { reasons: [], significant: false } : {};
   return changeStage(work, at, { verdict, withRest, basis: basisOf(work.stages, at), ...cleared });
 }
 
-export function type(work: Work, at: number, text: string): Work {
+export function type(work: ReviewState, at: number, text: string): ReviewState {
   const stage = work.stages[at];
   if (!stage) return work;
-  const typed = storable(text);
+  const typed = storableText(text);
   if (sameText(typed, stage.original)) {
     return changeStage(work, at, { typed, verdict: stage.verdict === "edit" ? null : stage.verdict });
   }
@@ -133,21 +133,24 @@ export function withLine(text: string, prefix: string, value: string): string {
 }
 
 /** Work on the first stages of a trace, carried on to those revealed since. */
-export function extended(work: Work, trace: readonly { key: string; text: string }[]): Work {
+export function withRevealedStages(
+  work: ReviewState,
+  trace: readonly { key: string; text: string }[],
+): ReviewState {
   if (work.stages.length >= trace.length) return work;
-  return { ...work, stages: [...work.stages, ...workOn(trace.slice(work.stages.length)).stages] };
+  return { ...work, stages: [...work.stages, ...initialReview(trace.slice(work.stages.length)).stages] };
 }
 
 /** The stages that one key may accept: none that follows an edited or rejected one. */
-export function rest(work: Work): number[] {
+export function acceptableTogether(work: ReviewState): number[] {
   const firstChanged = work.stages.findIndex(isChanged);
-  return unfinished(work).filter((at) => firstChanged < 0 || at < firstChanged);
+  return unfinishedStages(work).filter((at) => firstChanged < 0 || at < firstChanged);
 }
 
 /** It stops short of the first stage that is `doubted`. */
-export function acceptRest(work: Work, doubted = (_stage: StageWork) => false): Work {
-  const stages = rest(work);
-  const stop = stages.findIndex((at) => doubted(work.stages[at] as StageWork));
+export function acceptRest(work: ReviewState, needsOwnVerdict = (_stage: StageState) => false): ReviewState {
+  const stages = acceptableTogether(work);
+  const stop = stages.findIndex((at) => needsOwnVerdict(work.stages[at] as StageState));
   return stages
     .slice(0, stop < 0 ? undefined : stop)
     .reduce((sofar, at) => judge(sofar, at, "accept", true), work);
@@ -158,7 +161,7 @@ function recounted(pins: readonly Pin[], convert: (offset: number) => number): P
   return pins.map((pin) => ({ ...placeOf(pin), start: convert(pin.start), end: convert(pin.end) }));
 }
 
-export function verdictsOf(work: Work): SentVerdict[] {
+export function verdictsOf(work: ReviewState): SentVerdict[] {
   return work.stages.flatMap((stage) => {
     const whole = finalText(stage);
     const text = stage.verdict === "edit" ? whole.trim() : whole;
@@ -178,22 +181,25 @@ export function verdictsOf(work: Work): SentVerdict[] {
 }
 
 /** What submitting it would say, as text that can be compared. */
-export const gistOf = (work: Work): string =>
+export const submissionKey = (work: ReviewState): string =>
   JSON.stringify([verdictsOf(work), work.comment, Object.entries(work.scores ?? {}).sort()]);
 
 /** Unlike the gist, this also compares what was typed or pinned and does not count yet. */
-export function sameWork(one: Work, other: Work): boolean {
-  const whole = (work: Work): string =>
-    JSON.stringify([gistOf(work), work.stages.map(({ typed, pins }) => [typed, recounted(pins, Number)])]);
+export function sameReview(one: ReviewState, other: ReviewState): boolean {
+  const whole = (work: ReviewState): string =>
+    JSON.stringify([
+      submissionKey(work),
+      work.stages.map(({ typed, pins }) => [typed, recounted(pins, Number)]),
+    ]);
   return whole(one) === whole(other);
 }
 
 /** Untouched work, or work that carries on from what was submitted. */
-export function workOn(
+export function initialReview(
   trace: readonly { key: string; text: string }[],
-  review?: { verdicts: SentVerdict[]; comment: string; scores?: Work["scores"] | null } | null,
-): Work {
-  const stages = trace.map(({ key, text }): StageWork => {
+  review?: { verdicts: SentVerdict[]; comment: string; scores?: ReviewState["scores"] | null } | null,
+): ReviewState {
+  const stages = trace.map(({ key, text }): StageState => {
     const given = review?.verdicts.find(({ stage }) => stage === key);
     const typed = given?.text || text;
     return {
@@ -217,8 +223,11 @@ export function workOn(
 }
 
 /** A draft may have been saved by any client, so it is used only if it is of this very trace, or of its start. */
-export function isWorkOn(draft: unknown, trace: readonly { key: string; text: string }[]): draft is Work {
-  const stages = (draft as Partial<Work> | null)?.stages;
+export function isReviewOf(
+  draft: unknown,
+  trace: readonly { key: string; text: string }[],
+): draft is ReviewState {
+  const stages = (draft as Partial<ReviewState> | null)?.stages;
   return (
     Array.isArray(stages) &&
     stages.length > 0 &&

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { offersOn, takeOffers } from "./readOnce";
-import { type StageWork, workOn } from "./reviewRules";
+import { initialReview, type StageState } from "./reviewRules";
 
 /** Takes an offer to remove each sentence in square brackets. */
 function removed(marked: string): string | undefined {
@@ -16,8 +16,8 @@ function removed(marked: string): string | undefined {
       significant: false,
     };
   });
-  const work = workOn([{ key: "s", text }]);
-  return takeOffers(work, 0, offersOn(offers, work.stages[0] as StageWork)).stages[0]?.typed;
+  const work = initialReview([{ key: "s", text }]);
+  return takeOffers(work, 0, offersOn(offers, work.stages[0] as StageState)).stages[0]?.typed;
 }
 
 test.each([

@@ -1,2 +1,2 @@
 /** Without what a database cannot hold: NUL, and half of a surrogate pair. */
-export const storable = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd").replaceAll("\0", "");
+export const storableText = (text: string): string => text.replace(/\p{Cs}/gu, "\ufffd").replaceAll("\0", "");

@@ -7,7 +7,7 @@ import { changesBetween, follow, sameText } from "./textDiff";
 const shown = (text: string) =>
   layOut(text).map(({ kind, cells }) => [
     kind,
-    ...cells.map((runs) => runs.map((run) => text.slice(run.start, run.end)).join("")),
+    ...cells.map((spans) => spans.map((span) => text.slice(span.start, span.end)).join("")),
   ]);
 
 test("headings, lists, labels and tables are recognised", () => {

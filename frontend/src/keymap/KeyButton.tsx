@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { usePicked } from "../ui/useStore";
+import { useSelector } from "../ui/useStore";
 import { CHOICE_KEYS, type Command, KEYMAP, written } from "./keymap";
 import { choosing } from "./useKeys";
 import "./keys.css";
@@ -14,7 +14,7 @@ interface Props extends ComponentProps<"button"> {
 /** A button that shows its key. A click does not move the focus, so the keys and any selection stay put. */
 export function KeyButton({ command, hint, pressed, className = "", children, ...rest }: Props) {
   const keys = hint ?? (command && KEYMAP[command].keys[0]);
-  const taken = usePicked(
+  const taken = useSelector(
     choosing,
     ({ now }) => now && !!command && CHOICE_KEYS.includes(KEYMAP[command].keys[0]),
   );

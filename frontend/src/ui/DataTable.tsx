@@ -11,7 +11,7 @@ interface Props<Row> {
   columns: Record<string, (row: Row) => ReactNode>;
 }
 
-export function Rows<Row extends { id: number | string }>({ rows, columns }: Props<Row>) {
+export function DataTable<Row extends { id: number | string }>({ rows, columns }: Props<Row>) {
   return (
     <Table>
       <Table.Thead>
@@ -59,7 +59,7 @@ export function Pager(props: {
   );
 }
 
-export function To({ path, children }: { path: string; children: ReactNode }) {
+export function TextLink({ path, children }: { path: string; children: ReactNode }) {
   return (
     <Anchor component={Link} to={path} inherit>
       {children}
@@ -67,7 +67,7 @@ export function To({ path, children }: { path: string; children: ReactNode }) {
   );
 }
 
-export function Clipped({ children }: { children: string }) {
+export function ClippedText({ children }: { children: string }) {
   return (
     <Text inherit lineClamp={2} maw={520} style={{ overflowWrap: "anywhere" }}>
       {children}

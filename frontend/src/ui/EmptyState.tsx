@@ -2,7 +2,15 @@ import { Paper, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
 /** An empty page says what to do next. */
-export function Empty({ title, hint, children }: { title: string; hint?: ReactNode; children?: ReactNode }) {
+export function EmptyState({
+  title,
+  hint,
+  children,
+}: {
+  title: string;
+  hint?: ReactNode;
+  children?: ReactNode;
+}) {
   return (
     <Paper withBorder p={48}>
       <Stack align="center" gap="sm" ta="center">

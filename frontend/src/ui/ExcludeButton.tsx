@@ -12,7 +12,7 @@ interface Props {
   exclude(reason: string): Promise<unknown>;
 }
 
-export function Exclusion({ name, excluded, effect, exclude }: Props) {
+export function ExcludeButton({ name, excluded, effect, exclude }: Props) {
   const include = useMutation({ mutationFn: () => exclude("") });
   return excluded ? (
     <Button variant="subtle" size="compact-sm" onClick={() => include.mutate()}>

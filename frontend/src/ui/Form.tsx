@@ -1,7 +1,7 @@
 import { Button, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Fault } from "./Loaded";
+import { ErrorAlert } from "./Loaded";
 
 export type Fields = (name: string) => string;
 
@@ -34,7 +34,7 @@ export function Form({ action, onSubmit, disabled, color, buttonOnly, children }
     >
       <Stack>
         {children}
-        <Fault error={sending.error} />
+        <ErrorAlert error={sending.error} />
         <Button type="submit" loading={sending.isPending} disabled={disabled} color={color}>
           {action}
         </Button>

@@ -2,12 +2,12 @@ import { Alert, Button, Center, Group, Loader } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { type ReactNode, useRef } from "react";
 
-export function Fault({ error }: { error: Error | null | undefined }) {
+export function ErrorAlert({ error }: { error: Error | null | undefined }) {
   return error ? <Alert color="red">{error.message}</Alert> : null;
 }
 
 /** That a query is on its way, or that it failed. Otherwise nothing. */
-export function Awaited({ query }: { query: UseQueryResult<unknown> }) {
+export function QueryStatus({ query }: { query: UseQueryResult<unknown> }) {
   const { data } = query;
   // A query forgets its error each time it is asked again, and the page would flicker.
   const last = useRef(query.error);
@@ -18,7 +18,7 @@ export function Awaited({ query }: { query: UseQueryResult<unknown> }) {
       <Alert color={data === undefined ? "red" : "yellow"}>
         <Group justify="space-between" wrap="nowrap">
           {data === undefined ? error.message : `This may be out of date. ${error.message}`}
-          {"passing" in error && !!error.passing && (
+          {"transient" in error && !!error.transient && (
             <Button
               variant="default"
               size="compact-sm"
@@ -50,7 +50,7 @@ export function Loaded<Data>({
 }) {
   return (
     <>
-      <Awaited query={query} />
+      <QueryStatus query={query} />
       {query.data !== undefined && children(query.data)}
     </>
   );

@@ -1,6 +1,6 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
 import { useState } from "react";
-import { type Bounds, numberWanted, typedNumber } from "../domain/parseNumber";
+import { type Bounds, numberHint, parseNumber } from "../domain/parseNumber";
 
 export interface NumberFieldProps
   extends Bounds,
@@ -25,12 +25,12 @@ export function NumberField({
   const bounds = { whole, min, max };
   const [text, setText] = useState(String(value ?? defaultValue ?? ""));
   const [given, setGiven] = useState(value);
-  const read = typedNumber(text, bounds);
+  const read = parseNumber(text, bounds);
   if (value !== given) {
     setGiven(value);
     if ((value ?? null) !== read) setText(String(value ?? ""));
   }
-  const fault = text.trim() && read === null ? numberWanted(bounds) : "";
+  const fault = text.trim() && read === null ? numberHint(bounds) : "";
   return (
     <>
       <TextInput
@@ -42,7 +42,7 @@ export function NumberField({
         error={input.label ? fault : !!fault}
         onChange={({ target }) => {
           const typed = target.value.trim();
-          const number = typedNumber(typed, bounds);
+          const number = parseNumber(typed, bounds);
           setText(typed);
           if (number !== null || !typed) onChange?.(number);
         }}

@@ -1,7 +1,7 @@
 import { Button, CopyButton, Group, TextInput } from "@mantine/core";
 
 /** A link or a token that is shown once. */
-export function Secret({ label, value }: { label: string; value: string }) {
+export function SecretField({ label, value }: { label: string; value: string }) {
   return (
     <Group gap="xs">
       <TextInput

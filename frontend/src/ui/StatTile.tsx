@@ -2,7 +2,15 @@ import { Paper, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
 /** One figure, and what it is of. */
-export function Tile({ value, warns, children }: { value: string; warns?: boolean; children: ReactNode }) {
+export function StatTile({
+  value,
+  warns,
+  children,
+}: {
+  value: string;
+  warns?: boolean;
+  children: ReactNode;
+}) {
   return (
     <Paper withBorder p="sm" bg="var(--card)">
       <Text fz={24} fw={600} lh={1.3} c={warns ? "yellow.5" : undefined}>

@@ -6,6 +6,6 @@ export function useStore<State>(store: Pick<Store<State>, "state" | "subscribe">
 }
 
 /** Renders again only when the picked value changes. */
-export function usePicked<State, Value>(store: Store<State>, pick: (state: State) => Value): Value {
+export function useSelector<State, Value>(store: Store<State>, pick: (state: State) => Value): Value {
   return useSyncExternalStore(store.subscribe, () => pick(store.state));
 }

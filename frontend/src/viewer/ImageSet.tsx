@@ -3,7 +3,7 @@
 import { useElementSize } from "@mantine/hooks";
 import { type PointerEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Schemas } from "../api/client";
-import { Lens, type Pair } from "../domain/camera";
+import { type Pair, ScreenTransform } from "../domain/camera";
 import { clamp } from "../domain/geometry";
 import { KeyButton } from "../keymap/KeyButton";
 import { useKeys } from "../keymap/useKeys";
@@ -12,28 +12,28 @@ import { commandsOf } from "./commands";
 import type { Mark } from "./Marks";
 import { type Drag, onWheel, startLooking } from "./pointer";
 import { Detach, Tool } from "./Toolbar";
-import { AS_STORED, type Figure, type View } from "./ViewerStore";
+import { AS_STORED, type SetImage, type ViewerStore } from "./ViewerStore";
 import "./imageSet.css";
 
 interface Props {
-  view: View;
+  view: ViewerStore;
   scan: Schemas["Scan"];
-  figures: readonly Figure[];
+  imageSet: readonly SetImage[];
   pins?: readonly Mark[];
   tools?: ReactNode;
   end?: ReactNode;
   advice?: ReactNode;
 }
 
-const addressOf = (scan: Schemas["Scan"], { file }: Figure): string =>
+const addressOf = (scan: Schemas["Scan"], { file }: SetImage): string =>
   `/api/v1/scans/${scan.id}/figures/${file}`;
 
-export function Figures({ view, scan, figures, pins = [], tools, end, advice }: Props) {
-  useLayoutEffect(() => view.openFigures(scan.id, scan.content, figures), [view, scan, figures]);
+export function ImageSet({ view, scan, imageSet, pins = [], tools, end, advice }: Props) {
+  useLayoutEffect(() => view.openImageSet(scan.id, scan.content, imageSet), [view, scan, imageSet]);
   const state = useStore(view);
-  const at = state.scanId === scan.id ? figures.findIndex(({ number }) => number === state.figure) : -1;
-  const figure = figures[at];
-  const step = (by: number): void => view.showFigure(figures[clamp(at + by, 0, figures.length - 1)]?.number);
+  const at = state.scanId === scan.id ? imageSet.findIndex(({ number }) => number === state.imageNumber) : -1;
+  const image = imageSet[at];
+  const step = (by: number): void => view.showImage(imageSet[clamp(at + by, 0, imageSet.length - 1)]?.number);
   const reset = (): void => {
     view.reset();
     view.set({ window: AS_STORED });
@@ -59,42 +59,42 @@ export function Figures({ view, scan, figures, pins = [], tools, end, advice }: 
         <KeyButton command="reset" onClick={reset}>
           Reset
         </KeyButton>
-        <span className="spacer dim figure-hint">Drag for contrast, Shift drag to pan</span>
+        <span className="spacer dim image-hint">Drag for contrast, Shift drag to pan</span>
         {end}
         <Detach view={view} />
       </div>
-      {figure && state.stage && !figure.stages.includes(state.stage) && (
+      {image && state.stage && !image.stages.includes(state.stage) && (
         <div className="viewer-notices" role="status">
-          {figure.stages.length
+          {image.stages.length
             ? "This picture belongs to another step."
             : "No step uses this picture, so a model was not shown it."}
         </div>
       )}
-      {figure?.file ? (
-        <Picture key={`${scan.id} ${figure.file}`} {...{ view, scan, figure, pins, step }} />
+      {image?.file ? (
+        <Picture key={`${scan.id} ${image.file}`} {...{ view, scan, image, pins, step }} />
       ) : (
         <div className="viewer-message" role="status">
-          <strong>{figure ? "This picture is not here" : "No picture to show yet"}</strong>
-          <p>{figure?.cause}</p>
+          <strong>{image ? "This picture is not here" : "No picture to show yet"}</strong>
+          <p>{image?.cause}</p>
           {!scan.content && advice}
         </div>
       )}
-      {figure && (figure.title || figure.caption || figure.credit.length > 0) && (
-        <section className="figure-caption" aria-label="Caption">
-          <b>{figure.title}</b> {figure.caption}
-          <small>{figure.credit.map(([column, value]) => `${column}: ${value}`).join(" · ")}</small>
+      {image && (image.title || image.caption || image.credit.length > 0) && (
+        <section className="image-caption" aria-label="Caption">
+          <b>{image.title}</b> {image.caption}
+          <small>{image.credit.map(([column, value]) => `${column}: ${value}`).join(" · ")}</small>
         </section>
       )}
-      {figures.length > 1 && (
-        <nav className="figure-strip" aria-label="Pictures">
-          {figures.map((one) => (
+      {imageSet.length > 1 && (
+        <nav className="image-strip" aria-label="Pictures">
+          {imageSet.map((one) => (
             <button
               key={one.number}
               type="button"
               tabIndex={-1}
-              aria-current={one === figure}
+              aria-current={one === image}
               onMouseDown={(event) => event.preventDefault()}
-              onClick={() => view.showFigure(one.number)}
+              onClick={() => view.showImage(one.number)}
             >
               {one.file ? <img src={addressOf(scan, one)} alt="" /> : <i>Not here</i>}
               {one.title}
@@ -107,21 +107,21 @@ export function Figures({ view, scan, figures, pins = [], tools, end, advice }: 
 }
 
 interface PictureProps extends Pick<Props, "view" | "scan"> {
-  figure: Figure;
+  image: SetImage;
   pins: readonly Mark[];
   step(by: number): void;
 }
 
-function Picture({ view, scan, figure, pins, step }: PictureProps) {
-  const { cameras, window, inverted, tool, touches } = useStore(view);
+function Picture({ view, scan, image, pins, step }: PictureProps) {
+  const { cameras, window, inverted, tool, pressCount } = useStore(view);
   const { ref, ...box } = useElementSize<HTMLElement>();
   const [failed, setFailed] = useState(false);
   const drag = useRef<Drag>(null);
-  const [width, height] = [figure.width ?? 1, figure.height ?? 1];
+  const [width, height] = [image.width ?? 1, image.height ?? 1];
   const grid = { width, height, count: 1, origin: [], right: [1, 0, 0], down: [0, 1, 0], step: [] };
-  const lens = new Lens(grid, cameras.axial, [box.width, box.height]);
-  const surface = { view, plane: "axial", lens } as const;
-  const [left, top] = lens.toScreen([-0.5, -0.5]);
+  const transform = new ScreenTransform(grid, cameras.axial, [box.width, box.height]);
+  const context = { view, plane: "axial", transform } as const;
+  const [left, top] = transform.toScreen([-0.5, -0.5]);
   const slope = ((inverted ? -1 : 1) * 255) / window.width;
   const levels = { type: "linear", slope, intercept: 0.5 - (slope * window.center) / 255 };
   const pane = useRef<HTMLDivElement>(null);
@@ -132,7 +132,7 @@ function Picture({ view, scan, figure, pins, step }: PictureProps) {
   // React's own wheel listener is passive, so it could not stop a pinch from zooming the page.
   useEffect(() => {
     const element = pane.current;
-    const turn = (event: WheelEvent): void => onWheel(surface, event, within(event), step);
+    const turn = (event: WheelEvent): void => onWheel(context, event, within(event), step);
     element?.addEventListener("wheel", turn, { passive: false });
     return () => element?.removeEventListener("wheel", turn);
   });
@@ -140,11 +140,11 @@ function Picture({ view, scan, figure, pins, step }: PictureProps) {
     const from = within(event);
     event.preventDefault();
     event.currentTarget.setPointerCapture(event.pointerId);
-    view.set({ touches: touches + 1 });
-    drag.current = startLooking(surface, event.nativeEvent, from, () => {
-      const pixel = lens.toPixel(from);
-      if (tool !== "point" || !lens.holds(pixel)) return;
-      const points = [[...pixel.map((value) => Math.round(value * 10) / 10), figure.number]];
+    view.set({ pressCount: pressCount + 1 });
+    drag.current = startLooking(context, event.nativeEvent, from, () => {
+      const pixel = transform.toPixel(from);
+      if (tool !== "point" || !transform.holds(pixel)) return;
+      const points = [[...pixel.map((value) => Math.round(value * 10) / 10), image.number]];
       view.offer({ scan: scan.id, content: scan.content, kind: "point", points, plane: "figure", ...window });
     });
   };
@@ -159,7 +159,7 @@ function Picture({ view, scan, figure, pins, step }: PictureProps) {
     );
   }
   return (
-    <section ref={ref} className="figure" aria-label="Picture">
+    <section ref={ref} className="image-view" aria-label="Picture">
       <div
         ref={pane}
         className="pane"
@@ -175,10 +175,15 @@ function Picture({ view, scan, figure, pins, step }: PictureProps) {
         role="none"
       >
         <img
-          src={addressOf(scan, figure)}
-          alt={figure.title}
+          src={addressOf(scan, image)}
+          alt={image.title}
           draggable={false}
-          style={{ left, top, width: width * lens.perMillimetre, height: height * lens.perMillimetre }}
+          style={{
+            left,
+            top,
+            width: width * transform.perMillimetre,
+            height: height * transform.perMillimetre,
+          }}
           onLoad={() => view.set({ shown: scan.content })}
           onError={() => setFailed(true)}
         />
@@ -193,10 +198,10 @@ function Picture({ view, scan, figure, pins, step }: PictureProps) {
         </svg>
         {pins.map(({ place, number }) => {
           const [x = 0, y = 0, on] = place.points[0] ?? [];
-          const [cx, cy] = lens.toScreen([x, y]);
+          const [cx, cy] = transform.toScreen([x, y]);
           return (
             place.content === scan.content &&
-            on === figure.number && (
+            on === image.number && (
               <div key={`${number} ${x} ${y}`} className="mark">
                 <svg aria-hidden>
                   <circle cx={cx} cy={cy} r={9} />

@@ -3,9 +3,9 @@
 import { type PointerEvent, useLayoutEffect, useRef } from "react";
 import { lengthOf, nearestIndex, type Place, pixelOf } from "../domain/geometry";
 import { arrange, type Box, leader } from "../domain/labelLayout";
-import { cut, regionValues } from "../domain/reslice";
+import { regionValues, reslice } from "../domain/reslice";
 import { valueText } from "../domain/vocabulary";
-import type { Surface } from "./pointer";
+import type { PaneContext } from "./pointer";
 
 export interface Mark {
   place: Place;
@@ -15,10 +15,10 @@ export interface Mark {
 
 export const millimetres = (length: number): string => `${length.toFixed(length < 10 ? 1 : 0)} mm`;
 
-function reading({ scan, plane, index }: Surface, place: Place): string {
+function reading({ scan, plane, index }: PaneContext, place: Place): string {
   if (place.kind === "point") return "";
   if (place.kind === "length") return `${lengthOf(place).toFixed(1)} mm`;
-  const slice = cut(scan, plane, index);
+  const slice = reslice(scan, plane, index);
   const center = pixelOf(scan, plane, index, place.points[0] ?? []);
   const values = slice && regionValues(slice, scan.grids[plane], center, lengthOf(place));
   const mean =
@@ -34,13 +34,13 @@ function boxOf(element: HTMLElement): Box {
 }
 
 interface Props {
-  surface: Surface;
+  context: PaneContext;
   marks: readonly Mark[];
   onGrab(event: PointerEvent, place: Place, end: number): void;
 }
 
-export function Marks({ surface, marks, onGrab }: Props) {
-  const { view, scan, plane, index, lens } = surface;
+export function Marks({ context, marks, onGrab }: Props) {
+  const { view, scan, plane, index, transform } = context;
   const visible = marks.filter(
     ({ place }) =>
       place.scan === scan.id &&
@@ -49,7 +49,7 @@ export function Marks({ surface, marks, onGrab }: Props) {
       nearestIndex(scan, plane, place.points[0] ?? []) === index,
   );
   const drawn = visible.map((mark) => {
-    const ends = mark.place.points.map((point) => lens.toScreen(pixelOf(scan, plane, index, point)));
+    const ends = mark.place.points.map((point) => transform.toScreen(pixelOf(scan, plane, index, point)));
     const [[x, y] = [0, 0], [toX, toY] = [x, y]] = ends;
     const radius = { point: 9, region: Math.hypot(toX - x, toY - y), length: 0 }[mark.place.kind];
     const box = radius
@@ -70,7 +70,7 @@ export function Marks({ surface, marks, onGrab }: Props) {
         ? { mark, radius, label, line, size: [label.offsetWidth, label.offsetHeight] as const }
         : [];
     });
-    const boxes = arrange(wanted, lens.size, Array.from(letters, boxOf));
+    const boxes = arrange(wanted, transform.size, Array.from(letters, boxOf));
     for (const [at, { mark, radius, label, line }] of wanted.entries()) {
       const box = boxes[at];
       label.style.visibility = box ? "" : "hidden";
@@ -109,12 +109,12 @@ export function Marks({ surface, marks, onGrab }: Props) {
           type="button"
           tabIndex={-1}
           className="mark-label"
-          disabled={!view.state.taker}
+          disabled={!view.state.pinRequest}
           onPointerDown={(event) => event.stopPropagation()}
           onClick={() => view.offer(place)}
         >
           {number && <span className="pin-number">{number}</span>}
-          {reading(surface, place)}
+          {reading(context, place)}
         </button>
       </div>
     );

@@ -8,24 +8,24 @@ import {
   useRef,
   useState,
 } from "react";
-import { Lens, type Pair } from "../domain/camera";
+import { type Pair, ScreenTransform } from "../domain/camera";
 import type { Plane } from "../domain/geometry";
 import { project, slabRange } from "../domain/reslice";
 import { type Mark, Marks } from "./Marks";
 import { Corners, ReferenceLine, Sides } from "./overlays";
-import { type Drag, onWheel, type Surface, startDrag, startMeasuring } from "./pointer";
+import { type Drag, onWheel, type PaneContext, startDrag, startMeasuring } from "./pointer";
 import { SliceBar } from "./SliceBar";
-import type { Painter } from "./SliceRenderer";
-import type { View } from "./ViewerStore";
+import type { SliceRenderer } from "./SliceRenderer";
+import type { ViewerStore } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
 // Cornerstone is most of the UI's weight, so it arrives while the scan does.
-let painting: Promise<typeof import("./SliceRenderer")> | undefined;
-export function loadPainter(): Promise<typeof import("./SliceRenderer")> {
-  painting ??= import("./SliceRenderer");
+let rendererModule: Promise<typeof import("./SliceRenderer")> | undefined;
+export function loadRenderer(): Promise<typeof import("./SliceRenderer")> {
+  rendererModule ??= import("./SliceRenderer");
   // A failure is reported where it is needed, and not by those who only fetch it early.
-  painting.catch(() => {});
-  return painting;
+  rendererModule.catch(() => {});
+  return rendererModule;
 }
 
 function useSize(element: { current: HTMLElement | null }, layout: string): Pair {
@@ -45,7 +45,7 @@ function useSize(element: { current: HTMLElement | null }, layout: string): Pair
 }
 
 interface Props {
-  view: View;
+  view: ViewerStore;
   scan: Scan;
   plane: Plane;
   index: number;
@@ -54,38 +54,42 @@ interface Props {
 
 /** One plane of one scan. Its parent gives it a new key for another scan, so no picture outlives its own. */
 export function Pane({ view, scan, plane, index, marks }: Props) {
-  const { Painter } = use(loadPainter());
+  const { SliceRenderer } = use(loadRenderer());
   const { cameras, window, inverted, projection, slab, main, alone, tool } = view.state;
   const grid = scan.grids[plane];
   const element = useRef<HTMLElement>(null);
   const canvas = useRef<HTMLDivElement>(null);
-  const painter = useRef<Painter>(null);
+  const renderer = useRef<SliceRenderer>(null);
   const drag = useRef<Drag>(null);
   const [pointer, setPointer] = useState<Pair | null>(null);
   const size = useSize(element, `${main} ${alone}`);
-  const lens = useMemo(() => new Lens(grid, cameras[plane], size), [grid, cameras[plane], plane, size]);
+  const transform = useMemo(
+    () => new ScreenTransform(grid, cameras[plane], size),
+    [grid, cameras[plane], plane, size],
+  );
   const range = useMemo(
     (): Pair => (projection === "slice" ? [index, index] : slabRange(scan, plane, index, slab)),
     [scan, plane, index, projection, slab],
   );
   const picture = useMemo(() => project(scan, plane, range, projection), [scan, plane, range, projection]);
   const missing = useMemo(() => scan.slices.filter((slice) => !slice).length, [scan]);
-  const surface: Surface = { view, scan, plane, index, lens, picture };
-  const latest = useRef(surface);
+  const context: PaneContext = { view, scan, plane, index, transform, picture };
+  const latest = useRef(context);
 
   useLayoutEffect(() => {
-    const made = canvas.current && new Painter(canvas.current, grid);
-    painter.current = made;
+    const made = canvas.current && new SliceRenderer(canvas.current, grid);
+    renderer.current = made;
     return () => made?.destroy();
-  }, [Painter, grid]);
+  }, [SliceRenderer, grid]);
 
   useLayoutEffect(() => {
-    if (picture && lens.perMillimetre) painter.current?.paint(picture, lens, window, inverted);
-  }, [picture, lens, window, inverted]);
+    if (picture && transform.perMillimetre) renderer.current?.paint(picture, transform, window, inverted);
+  }, [picture, transform, window, inverted]);
 
   useLayoutEffect(() => {
-    latest.current = surface;
-    if (picture && lens.perMillimetre && (plane === "axial" || !missing)) view.drew(scan, plane, index);
+    latest.current = context;
+    if (picture && transform.perMillimetre && (plane === "axial" || !missing))
+      view.noteDrawn(scan, plane, index);
   });
 
   const at = useCallback((event: { clientX: number; clientY: number }): Pair => {
@@ -107,7 +111,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
     drag.current = started;
     // The keys now go to the viewer. A field keeps its selection, which a pin may be waiting on.
     if (document.activeElement instanceof HTMLTextAreaElement) document.activeElement.blur();
-    view.set({ touches: view.state.touches + 1 });
+    view.set({ pressCount: view.state.pressCount + 1 });
   };
 
   return (
@@ -121,7 +125,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
       onMouseDown={(event) => event.preventDefault()}
       onContextMenu={(event) => event.preventDefault()}
       onDoubleClick={() => view.set(plane === main ? { alone: !alone } : { main: plane, hovered: null })}
-      onPointerDown={(event) => begin(event, startDrag(surface, event.nativeEvent, at(event)))}
+      onPointerDown={(event) => begin(event, startDrag(context, event.nativeEvent, at(event)))}
       onPointerMove={(event) => {
         if (view.state.hovered !== plane) view.set({ hovered: plane });
         if (drag.current) drag.current.move(at(event));
@@ -137,13 +141,13 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
       }}
     >
       <div ref={canvas} className="picture" style={{ visibility: picture ? undefined : "hidden" }} />
-      {picture && lens.perMillimetre > 0 && (
+      {picture && transform.perMillimetre > 0 && (
         <>
-          <ReferenceLine surface={surface} />
+          <ReferenceLine context={context} />
           <Marks
-            surface={surface}
+            context={context}
             marks={marks}
-            onGrab={(event, place, end) => begin(event, startMeasuring(surface, at(event), { place, end }))}
+            onGrab={(event, place, end) => begin(event, startMeasuring(context, at(event), { place, end }))}
           />
         </>
       )}
@@ -153,9 +157,9 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
           Incomplete: {Math.floor(100 - (100 * missing) / scan.slices.length)}% loaded
         </div>
       )}
-      <Sides surface={surface} />
-      <Corners surface={surface} range={range} pointer={pointer} />
-      <SliceBar surface={surface} />
+      <Sides context={context} />
+      <Corners context={context} range={range} pointer={pointer} />
+      <SliceBar context={context} />
     </section>
   );
 }

@@ -3,13 +3,13 @@ import { login } from "../api/client";
 import { watchActivity } from "../domain/activity";
 import { listenForKeys } from "../keymap/useKeys";
 import { styleNonce } from "../ui/nonce";
-import type { View } from "./ViewerStore";
+import type { ViewerStore } from "./ViewerStore";
 
 /**
  * The second window is an empty page that this one draws into. With no state of its own, it cannot
  * fall behind and show the last trace's scan, and it closes when this page goes.
  */
-export function toggleSecondWindow(view: View): void {
+export function toggleSecondWindow(view: ViewerStore): void {
   if (view.state.secondWindow) {
     view.state.secondWindow.close();
     view.set({ secondWindow: null, hovered: null });

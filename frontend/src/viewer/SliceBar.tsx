@@ -1,21 +1,21 @@
 import { type PointerEvent, useMemo } from "react";
-import type { Surface } from "./pointer";
+import type { PaneContext } from "./pointer";
 
 /** The runs of slices that have arrived, as [first, one past the last]. */
-function loadedRuns(slices: readonly unknown[]): [number, number][] {
-  const runs: [number, number][] = [];
+function loadedRanges(slices: readonly unknown[]): [number, number][] {
+  const ranges: [number, number][] = [];
   slices.forEach((slice, at) => {
-    const last = runs.at(-1);
+    const last = ranges.at(-1);
     if (slice && last?.[1] === at) last[1]++;
-    else if (slice) runs.push([at, at + 1]);
+    else if (slice) ranges.push([at, at + 1]);
   });
-  return runs;
+  return ranges;
 }
 
 /** A scroll bar through the pictures. On the axial view it also shows which have arrived. */
-export function SliceBar({ surface: { view, scan, plane, index, lens } }: { surface: Surface }) {
-  const { count } = lens.grid;
-  const runs = useMemo(() => (plane === "axial" ? loadedRuns(scan.slices) : []), [plane, scan]);
+export function SliceBar({ context: { view, scan, plane, index, transform } }: { context: PaneContext }) {
+  const { count } = transform.grid;
+  const ranges = useMemo(() => (plane === "axial" ? loadedRanges(scan.slices) : []), [plane, scan]);
   const share = (slices: number): string => `${(100 * slices) / count}%`;
   const seek = (event: PointerEvent<HTMLElement>): void => {
     event.stopPropagation();
@@ -40,7 +40,7 @@ export function SliceBar({ surface: { view, scan, plane, index, lens } }: { surf
       onPointerDown={seek}
       onPointerMove={seek}
     >
-      {runs.map(([first, end]) => (
+      {ranges.map(([first, end]) => (
         <i key={first} style={{ top: share(first), height: share(end - first) }} />
       ))}
       <b style={{ top: share(index + 0.5) }} />

@@ -9,12 +9,12 @@ import {
   type Types,
   utilities,
 } from "@cornerstonejs/core";
-import type { Lens } from "../domain/camera";
+import type { ScreenTransform } from "../domain/camera";
 import { type Grid, norm } from "../domain/geometry";
 import { OUTSIDE } from "../domain/reslice";
 
 const grids = new Map<string, Grid>();
-let painters = 0;
+let renderers = 0;
 
 setUseCPURendering(true, false);
 const engine = new RenderingEngine();
@@ -37,8 +37,8 @@ metaData.addProvider((module: string, imageId: unknown) => {
   }[module];
 });
 
-export class Painter {
-  private readonly id = `pane:${++painters}`;
+export class SliceRenderer {
+  private readonly id = `pane:${++renderers}`;
   private readonly viewport: StackViewport;
   private readonly image: Types.IImage;
   private values: Int16Array = new Int16Array();
@@ -70,10 +70,15 @@ export class Painter {
   }
 
   /** Draws before it returns, so that a picture and the labels over it always reach the screen together. */
-  paint(values: Int16Array, lens: Lens, window: { center: number; width: number }, invert: boolean): void {
+  paint(
+    values: Int16Array,
+    transform: ScreenTransform,
+    window: { center: number; width: number },
+    invert: boolean,
+  ): void {
     const { viewport } = this;
-    const { grid, camera, spacing } = lens;
-    const [width = 0, height = 0] = lens.size.map((side) => Math.round(side * devicePixelRatio));
+    const { grid, camera, spacing } = transform;
+    const [width = 0, height = 0] = transform.size.map((side) => Math.round(side * devicePixelRatio));
     if (viewport.canvas.width !== width || viewport.canvas.height !== height) {
       Object.assign(viewport.canvas, { width, height });
     }
@@ -84,7 +89,7 @@ export class Painter {
       true,
     );
     viewport.setCamera({
-      scale: lens.perMillimetre * devicePixelRatio * Math.min(...spacing),
+      scale: transform.perMillimetre * devicePixelRatio * Math.min(...spacing),
       focalPoint: [(grid.width * spacing[0]) / 2 + camera.x, (grid.height * spacing[1]) / 2 + camera.y, 0],
     });
     viewport.customRenderViewportToCanvas();

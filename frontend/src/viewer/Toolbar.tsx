@@ -1,15 +1,15 @@
 import type { ReactNode } from "react";
 import { KeyButton } from "../keymap/KeyButton";
 import { KEYMAP } from "../keymap/keymap";
-import { usePicked } from "../ui/useStore";
+import { useSelector } from "../ui/useStore";
 import { commandsOf } from "./commands";
-import { PRESETS, type View, type ViewState } from "./ViewerStore";
+import { PRESETS, type ViewerState, type ViewerStore } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
 const SLABS = [5, 10, 15, 20, 30, 50];
 
 interface Props {
-  view: View;
+  view: ViewerStore;
   scan: Scan | null;
   /** The page's own buttons: after the tools, and at the far end. */
   tools?: ReactNode;
@@ -17,14 +17,14 @@ interface Props {
 }
 
 interface ToolProps {
-  view: View;
+  view: ViewerStore;
   command: keyof ReturnType<typeof commandsOf>;
-  on?: (state: ViewState) => boolean;
+  on?: (state: ViewerState) => boolean;
   children?: ReactNode;
 }
 
 export function Tool({ view, command, on, children }: ToolProps) {
-  const pressed = usePicked(view, (state) => on?.(state));
+  const pressed = useSelector(view, (state) => on?.(state));
   return (
     <KeyButton command={command} pressed={pressed} onClick={commandsOf(view)[command]}>
       {children ?? KEYMAP[command].label}
@@ -33,8 +33,8 @@ export function Tool({ view, command, on, children }: ToolProps) {
 }
 
 export function Toolbar({ view, scan, tools, end }: Props) {
-  const projection = usePicked(view, (state) => state.projection);
-  const slab = usePicked(view, (state) => state.slab);
+  const projection = useSelector(view, (state) => state.projection);
+  const slab = useSelector(view, (state) => state.slab);
   return (
     <div className="toolbar" role="toolbar" aria-label="Viewer">
       {(["soft", "lung", "bone"] as const).map((name) => (
@@ -88,7 +88,7 @@ export function Toolbar({ view, scan, tools, end }: Props) {
   );
 }
 
-export function Detach({ view }: { view: View }) {
+export function Detach({ view }: { view: ViewerStore }) {
   return (
     <Tool view={view} command="detach" on={({ secondWindow }) => !!secondWindow}>
       <svg width="16" height="16" viewBox="0 0 16 16" fill="none" stroke="currentColor" role="img">

@@ -4,32 +4,32 @@ import type { Schemas } from "../api/client";
 import { PLANES } from "../domain/geometry";
 import { KeyButton } from "../keymap/KeyButton";
 import { useKeys } from "../keymap/useKeys";
-import { usePicked, useStore } from "../ui/useStore";
+import { useSelector, useStore } from "../ui/useStore";
 import { commandsOf } from "./commands";
-import { Figures } from "./ImageSet";
+import { ImageSet } from "./ImageSet";
 import type { Mark } from "./Marks";
-import { loadPainter, Pane } from "./Pane";
+import { loadRenderer, Pane } from "./Pane";
 import { Toolbar } from "./Toolbar";
-import { type Figure, View } from "./ViewerStore";
+import { type SetImage, ViewerStore } from "./ViewerStore";
 import type { Scan, Volume } from "./Volume";
 import "./viewer.css";
 
 const CINE_MS = 66;
 
-export function useView(): View {
-  const [view] = useState(() => new View());
+export function useView(): ViewerStore {
+  const [view] = useState(() => new ViewerStore());
   useEffect(() => {
-    void loadPainter();
+    void loadRenderer();
     return () => view.close();
   }, [view]);
   return view;
 }
 
 export interface Props {
-  view: View;
+  view: ViewerStore;
   scan: Schemas["Scan"];
   /** Given in place of a volume. */
-  figures?: readonly Figure[] | null;
+  imageSet?: readonly SetImage[] | null;
   pins?: readonly Mark[];
   tools?: ReactNode;
   end?: ReactNode;
@@ -38,10 +38,12 @@ export interface Props {
 }
 
 export function Viewer(props: Props) {
-  const secondWindow = usePicked(props.view, (state) => state.secondWindow);
-  const { figures } = props;
+  const secondWindow = useSelector(props.view, (state) => state.secondWindow);
+  const { imageSet } = props;
   const viewer = (
-    <div className="viewer">{figures ? <Figures {...props} figures={figures} /> : <Slices {...props} />}</div>
+    <div className="viewer">
+      {imageSet ? <ImageSet {...props} imageSet={imageSet} /> : <Slices {...props} />}
+    </div>
   );
   return secondWindow ? createPortal(viewer, secondWindow.document.body) : viewer;
 }
@@ -51,12 +53,12 @@ function Slices(props: Props) {
   useLayoutEffect(() => view.open(scan.id, scan.content), [view, scan]);
   useKeys(useMemo(() => commandsOf(view), [view]));
   useCine(view);
-  const volume = usePicked(view, (state) => (state.scanId === scan.id ? state.volume : null));
+  const volume = useSelector(view, (state) => (state.scanId === scan.id ? state.volume : null));
   return volume && <Opened {...props} volume={volume} />;
 }
 
-function useCine(view: View): void {
-  const playing = usePicked(view, ({ cine }) => cine);
+function useCine(view: ViewerStore): void {
+  const playing = useSelector(view, ({ cine }) => cine);
   useEffect(() => {
     if (!playing) return;
     const timer = setInterval(() => {
@@ -114,7 +116,7 @@ function Opened({ view, scan: asked, volume, pins, tools, end, advice }: Props &
   );
 }
 
-function Panes({ view, scan, pins = [] }: { view: View; scan: Scan; pins?: readonly Mark[] }) {
+function Panes({ view, scan, pins = [] }: { view: ViewerStore; scan: Scan; pins?: readonly Mark[] }) {
   const { indices, main, alone, measurements } = useStore(view);
   const marks = [...pins, ...measurements.map((place) => ({ place }))];
   return (

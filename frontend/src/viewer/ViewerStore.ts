@@ -13,7 +13,7 @@ import {
 import type { Projection } from "../domain/reslice";
 import { Store } from "../domain/store";
 import { middleOf, type Scan, type Volume } from "./Volume";
-import { Volumes } from "./VolumeCache";
+import { VolumeCache } from "./VolumeCache";
 
 export const PRESETS = {
   soft: { center: 40, width: 400 },
@@ -25,11 +25,11 @@ export const PRESETS = {
 /** A figure's grey levels as they are stored. */
 export const AS_STORED = { center: 127.5, width: 255 };
 
-export type Figure = Schemas["Figure"];
+export type SetImage = Schemas["Figure"];
 export type Tool = "window" | Place["kind"];
 export type Indices = Record<Plane, number>;
 
-export interface ViewState {
+export interface ViewerState {
   /** The scan that was asked for. `volume` may be another reconstruction of its examination. */
   scanId: number | null;
   volume: Volume | null;
@@ -46,16 +46,16 @@ export interface ViewState {
   tool: Tool;
   measurements: Place[];
   /** While set, the next place that the reader points at or measures is handed to it. */
-  taker: ((place: Place) => void) | null;
+  pinRequest: ((place: Place) => void) | null;
   secondWindow: Window | null;
   /** Rises each time the reader presses on a picture. */
-  touches: number;
+  pressCount: number;
   /** The content of the scan that was asked for, once a picture of it has been on screen. */
   shown: string | null;
   unshowable: boolean;
   /** In place of a volume. `figure` is the number of the one on screen, and the axial camera is its own. */
-  figures: readonly Figure[] | null;
-  figure: number | null;
+  imageSet: readonly SetImage[] | null;
+  imageNumber: number | null;
   /** The key of the stage that is being judged. */
   stage: string | null;
 }
@@ -67,20 +67,20 @@ const EACH_SCAN = {
   cine: false,
   tool: "window",
   measurements: [],
-  taker: null,
+  pinRequest: null,
   shown: null,
   unshowable: false,
-  figures: null,
-  figure: null,
+  imageSet: null,
+  imageNumber: null,
   stage: null,
-} satisfies Partial<ViewState>;
+} satisfies Partial<ViewerState>;
 
 const byPlane = (index: (plane: Plane) => number): Indices =>
   Object.fromEntries(PLANES.map((plane) => [plane, index(plane)])) as Indices;
 
 /** What the viewer shows and how. It lasts from one trace to the next. */
-export class View extends Store<ViewState> {
-  readonly volumes = new Volumes();
+export class ViewerStore extends Store<ViewerState> {
+  readonly volumes = new VolumeCache();
   /** The pictures that have been in the large pane since the scan was opened. */
   readonly seen = new Set<string>();
   private destination: Vector | null = null;
@@ -101,7 +101,7 @@ export class View extends Store<ViewState> {
       scanId: null,
       volume: null,
       hovered: null,
-      touches: 0,
+      pressCount: 0,
       secondWindow: null,
     });
   }
@@ -128,34 +128,34 @@ export class View extends Store<ViewState> {
     if (outdated(this.scan?.content)) this.state.volume?.reload();
   }
 
-  openFigures(scanId: number, content: string, figures: readonly Figure[]): void {
-    const { shown, figure } = this.state;
+  openImageSet(scanId: number, content: string, imageSet: readonly SetImage[]): void {
+    const { shown, imageNumber } = this.state;
     if (scanId !== this.state.scanId || (shown && shown !== content)) {
       this.unwatch();
       this.volumes.clear();
       this.seen.clear();
       this.set({ ...EACH_SCAN, scanId, volume: null, window: AS_STORED, inverted: false });
-    } else if (figures.some(({ number }) => number === figure)) {
-      this.set({ figures, unshowable: !content });
+    } else if (imageSet.some(({ number }) => number === imageNumber)) {
+      this.set({ imageSet, unshowable: !content });
       return;
     }
     this.set({
-      figures,
-      figure: (figures.find(({ file }) => file) ?? figures[0])?.number ?? null,
+      imageSet,
+      imageNumber: (imageSet.find(({ file }) => file) ?? imageSet[0])?.number ?? null,
       unshowable: !content,
     });
   }
 
-  showFigure(figure: number | undefined): void {
-    if (figure === undefined || figure === this.state.figure) return;
-    this.set({ figure, cameras: EACH_SCAN.cameras, window: AS_STORED });
+  showImage(imageNumber: number | undefined): void {
+    if (imageNumber === undefined || imageNumber === this.state.imageNumber) return;
+    this.set({ imageNumber, cameras: EACH_SCAN.cameras, window: AS_STORED });
   }
 
   /** Brings up a stage's own evidence, unless some of it is on screen. */
   follow(stage: string): void {
-    if (this.state.figures) this.set({ stage });
-    const own = this.state.figures?.filter(({ stages }) => stages.includes(stage)) ?? [];
-    if (!own.some(({ number }) => number === this.state.figure)) this.showFigure(own[0]?.number);
+    if (this.state.imageSet) this.set({ stage });
+    const own = this.state.imageSet?.filter(({ stages }) => stages.includes(stage)) ?? [];
+    if (!own.some(({ number }) => number === this.state.imageNumber)) this.showImage(own[0]?.number);
   }
 
   close(): void {
@@ -173,7 +173,7 @@ export class View extends Store<ViewState> {
     this.display(scanId, true, { indices: null });
   }
 
-  private display(scanId: number, keepPrevious: boolean, change: Partial<ViewState>): void {
+  private display(scanId: number, keepPrevious: boolean, change: Partial<ViewerState>): void {
     this.unwatch();
     const volume = this.volumes.show(scanId, keepPrevious);
     this.unwatch = volume.subscribe(() => this.settle());
@@ -233,30 +233,30 @@ export class View extends Store<ViewState> {
 
   /** Picks a tool up, or puts it down if it is in hand. A region is of one slice, so it ends a projection. */
   toggleTool(tool: Tool): void {
-    const resting = this.state.taker ? "point" : "window";
+    const resting = this.state.pinRequest ? "point" : "window";
     this.set({
       tool: tool === this.state.tool ? resting : tool,
       ...(tool === "region" && { projection: "slice" }),
     });
   }
 
-  ask(taker: ViewState["taker"]): void {
-    this.set({ taker, tool: taker ? "point" : "window" });
+  requestPin(pinRequest: ViewerState["pinRequest"]): void {
+    this.set({ pinRequest, tool: pinRequest ? "point" : "window" });
   }
 
   /** Hands a place over if one was asked for, and otherwise keeps it as a measurement. */
   offer(place: Place): void {
-    const { taker, measurements } = this.state;
+    const { pinRequest, measurements } = this.state;
     const others = measurements.filter((other) => other !== place);
-    this.set({ taker: null, tool: "window", measurements: taker ? others : [...others, place] });
-    taker?.(place);
+    this.set({ pinRequest: null, tool: "window", measurements: pinRequest ? others : [...others, place] });
+    pinRequest?.(place);
   }
 
   /** Brings back the reconstruction, plane, slice and window in which a place was marked. */
   restore(place: Place): void {
     const window = { center: place.center, width: place.width };
     if (place.plane === "figure") {
-      this.showFigure(place.points[0]?.[2]);
+      this.showImage(place.points[0]?.[2]);
       this.set({ window, cameras: EACH_SCAN.cameras });
       return;
     }
@@ -273,7 +273,7 @@ export class View extends Store<ViewState> {
   }
 
   /** Called once a picture has really been drawn. */
-  drew(scan: Scan, plane: Plane, index: number): void {
+  noteDrawn(scan: Scan, plane: Plane, index: number): void {
     if (plane !== this.state.main) return;
     this.seen.add(`${scan.id} ${plane} ${index}`);
     if (scan.id === this.state.scanId && this.state.shown !== scan.content) this.set({ shown: scan.content });

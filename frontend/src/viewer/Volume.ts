@@ -1,7 +1,7 @@
 import { ApiError, api, call, errorOf, pause, type Schemas, signedInAgain } from "../api/client";
 import type { Voxels } from "../domain/reslice";
 import { Store } from "../domain/store";
-import { discard, fetchSlab, startSlabWorker } from "./chunks";
+import { discard, fetchChunk, startChunkWorker } from "./chunks";
 
 export type Scan = Schemas["Volume"] & Voxels;
 
@@ -37,7 +37,7 @@ export class Volume extends Store<State> {
     private ahead: boolean,
   ) {
     super(NOTHING);
-    startSlabWorker();
+    startChunkWorker();
     void this.describe();
   }
 
@@ -86,7 +86,7 @@ export class Volume extends Store<State> {
       );
       if (generation !== this.generation) return;
       if (answer instanceof ApiError) {
-        if (!answer.passing) return this.set({ fault: answer.message });
+        if (!answer.transient) return this.set({ fault: answer.message });
         this.set({ offline: true });
       } else if ("grids" in answer) {
         this.slices = Array.from({ length: answer.grids.axial.count });
@@ -105,25 +105,25 @@ export class Volume extends Store<State> {
     const count = Math.ceil(this.slices.length / scan.slab_slices);
     const inView = Math.floor((this.inView ?? middleOf(this.slices.length)) / scan.slab_slices);
     for (let step = 0; step < 2 * count && this.requested.size < count; step++) {
-      const slab = inView + (step % 2 ? (step + 1) / 2 : -step / 2);
-      if (slab < 0 || slab >= count || this.requested.has(slab)) continue;
+      const chunk = inView + (step % 2 ? (step + 1) / 2 : -step / 2);
+      if (chunk < 0 || chunk >= count || this.requested.has(chunk)) continue;
       // The slab in view has a lane of its own, and the line to itself while it is missing.
-      const lanes = slab === inView ? LANES + 1 : this.slices[inView * scan.slab_slices] ? LANES : 1;
+      const lanes = chunk === inView ? LANES + 1 : this.slices[inView * scan.slab_slices] ? LANES : 1;
       if (this.inFlight >= lanes || (this.requested.size + 1) * (this.bytes / count) > this.allowance) return;
-      void this.fetch(scan, slab);
+      void this.fetch(scan, chunk);
     }
   }
 
-  private async fetch(scan: Scan, slab: number): Promise<void> {
+  private async fetch(scan: Scan, chunk: number): Promise<void> {
     const generation = this.generation;
     const { width, height, count } = scan.grids.axial;
-    const first = slab * scan.slab_slices;
+    const first = chunk * scan.slab_slices;
     const held = Math.min(scan.slab_slices, count - first);
-    this.requested.add(slab);
+    this.requested.add(chunk);
     this.inFlight++;
     for (let check = ""; generation === this.generation; ) {
-      const { status, values, body } = await fetchSlab(
-        `/api/v1/scans/${this.id}/slabs/${scan.content}/${slab}${check}`,
+      const { status, values, body } = await fetchChunk(
+        `/api/v1/scans/${this.id}/slabs/${scan.content}/${chunk}${check}`,
       );
       if (generation !== this.generation) return;
       if (values?.length === held * width * height) {
@@ -131,17 +131,17 @@ export class Volume extends Store<State> {
           this.slices[first + at] = values.subarray(at * width * height, (at + 1) * width * height);
         }
         this.inFlight--;
-        this.announce(slab === Math.floor((this.inView ?? first) / scan.slab_slices));
+        this.announce(chunk === Math.floor((this.inView ?? first) / scan.slab_slices));
         return this.fetchMore();
       }
       const error = errorOf(status, body);
       if (error.code === "changed") return this.reload();
       if (status === 401) await signedInAgain();
-      else if (status >= 400 && !error.passing) return this.set({ fault: error.message });
+      else if (status >= 400 && !error.transient) return this.set({ fault: error.message });
       else {
         check = status === 200 ? "?check=true" : "";
-        this.set({ offline: error.passing });
-        await pause(error.passing ? 1500 : 300);
+        this.set({ offline: error.transient });
+        await pause(error.transient ? 1500 : 300);
       }
     }
   }

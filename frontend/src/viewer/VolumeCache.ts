@@ -7,7 +7,7 @@ const BUDGET = 640e6;
 const FIRST_PICTURE = 16e6;
 
 /** The scans in memory: the one on screen, the next, and the last reconstruction if there is room. */
-export class Volumes extends Store<{ nextReady: boolean }> {
+export class VolumeCache extends Store<{ nextReady: boolean }> {
   private current: Volume | null = null;
   private previous: Volume | null = null;
   private next: Volume | null = null;

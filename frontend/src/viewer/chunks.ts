@@ -1,31 +1,31 @@
-import type { SlabAnswer } from "./chunkWorker";
+import type { ChunkResponse } from "./chunkWorker";
 
 /** A worker holds on to about a quarter of what it has decoded until it ends, so none lives long. */
-const SLABS_A_WORKER = 40;
+const CHUNKS_PER_WORKER = 40;
 
 class Decoder {
   private readonly worker = new Worker(new URL("./chunkWorker.ts", import.meta.url));
-  private readonly waiting = new Map<number, (answer: SlabAnswer) => void>();
+  private readonly waiting = new Map<number, (answer: ChunkResponse) => void>();
   private tickets = 0;
 
   constructor() {
-    this.worker.onmessage = ({ data }: MessageEvent<{ ticket: number; answer: SlabAnswer }>) => {
+    this.worker.onmessage = ({ data }: MessageEvent<{ ticket: number; answer: ChunkResponse }>) => {
       this.waiting.get(data.ticket)?.(data.answer);
       this.waiting.delete(data.ticket);
       if (this.spent && !this.waiting.size) this.worker.terminate();
     };
     // Its script did not arrive. The slabs are asked for again, which starts another.
     this.worker.onerror = () => {
-      this.tickets = SLABS_A_WORKER;
+      this.tickets = CHUNKS_PER_WORKER;
       for (const resolve of this.waiting.values()) resolve({ status: 0 });
     };
   }
 
   get spent(): boolean {
-    return this.tickets >= SLABS_A_WORKER;
+    return this.tickets >= CHUNKS_PER_WORKER;
   }
 
-  fetch(url: string): Promise<SlabAnswer> {
+  fetch(url: string): Promise<ChunkResponse> {
     return new Promise((resolve) => {
       this.waiting.set(++this.tickets, resolve);
       this.worker.postMessage({ ticket: this.tickets, url });
@@ -35,12 +35,12 @@ class Decoder {
 
 let decoder: Decoder | undefined;
 
-export function startSlabWorker(): Decoder {
+export function startChunkWorker(): Decoder {
   if (!decoder || decoder.spent) decoder = new Decoder();
   return decoder;
 }
 
-export const fetchSlab = (url: string): Promise<SlabAnswer> => startSlabWorker().fetch(url);
+export const fetchChunk = (url: string): Promise<ChunkResponse> => startChunkWorker().fetch(url);
 
 /** Frees the memory now. Left to the collector, two large scans would be held at once. */
 export function discard(slices: readonly (Int16Array<ArrayBuffer> | undefined)[]): void {

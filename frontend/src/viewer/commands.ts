@@ -1,12 +1,12 @@
 import { clamp, PLANES } from "../domain/geometry";
 import { toggleSecondWindow } from "./SecondWindow";
-import { PRESETS, type View } from "./ViewerStore";
+import { PRESETS, type ViewerStore } from "./ViewerStore";
 
 const after = <T>(values: readonly T[], value: T): T | undefined =>
   values[(values.indexOf(value) + 1) % values.length];
 
 /** What each of the viewer's keys does. Its buttons call the same. */
-export function commandsOf(view: View) {
+export function commandsOf(view: ViewerStore) {
   const zoom = (factor: number): void => {
     const camera = view.state.cameras[view.plane];
     view.setCamera(view.plane, { ...camera, zoom: clamp(camera.zoom * factor, 0.5, 30) });
@@ -45,6 +45,6 @@ export function commandsOf(view: View) {
     },
     detach: () => toggleSecondWindow(view),
     reset: () => view.reset(),
-    leave: () => view.state.tool !== "window" && view.ask(null),
+    leave: () => view.state.tool !== "window" && view.requestPin(null),
   };
 }

@@ -4,10 +4,10 @@ import type { Pair } from "../domain/camera";
 import { along, crossing, depthsOf, sideOf } from "../domain/geometry";
 import { OUTSIDE } from "../domain/reslice";
 import { capitalised, valueText } from "../domain/vocabulary";
-import type { Surface } from "./pointer";
+import type { PaneContext } from "./pointer";
 
-export function Sides({ surface: { scan, lens } }: { surface: Surface }) {
-  const { right, down } = lens.grid;
+export function Sides({ context: { scan, transform } }: { context: PaneContext }) {
+  const { right, down } = transform.grid;
   const sides = { right, bottom: down, left: along([0, 0, 0], right, -1), top: along([0, 0, 0], down, -1) };
   return Object.entries(sides).map(([edge, direction]) => (
     <span key={edge} className="side" data-edge={edge}>
@@ -18,10 +18,10 @@ export function Sides({ surface: { scan, lens } }: { surface: Surface }) {
 }
 
 /** The line of the plane that the wheel would move. */
-export function ReferenceLine({ surface: { view, scan, plane, lens } }: { surface: Surface }) {
+export function ReferenceLine({ context: { view, scan, plane, transform } }: { context: PaneContext }) {
   if (view.plane === plane || !view.state.indices) return null;
   const [from, to] = crossing(scan, view.state.indices, plane, view.plane);
-  const [[x1, y1], [x2, y2]] = [lens.toScreen(from), lens.toScreen(to)];
+  const [[x1, y1], [x2, y2]] = [transform.toScreen(from), transform.toScreen(to)];
   return (
     <svg className="reference" aria-hidden>
       <line {...{ x1, y1, x2, y2 }} />
@@ -29,7 +29,7 @@ export function ReferenceLine({ surface: { view, scan, plane, lens } }: { surfac
   );
 }
 
-function describe({ view, scan, plane }: Surface, range: Pair): string {
+function describe({ view, scan, plane }: PaneContext, range: Pair): string {
   const { projection } = view.state;
   const rounded = (value: number): number => Number(value.toFixed(2));
   if (projection === "slice")
@@ -41,19 +41,21 @@ function describe({ view, scan, plane }: Surface, range: Pair): string {
 }
 
 export function Corners({
-  surface,
+  context,
   range,
   pointer,
 }: {
-  surface: Surface;
+  context: PaneContext;
   range: Pair;
   pointer: Pair | null;
 }) {
-  const { view, scan, plane, index, lens, picture } = surface;
+  const { view, scan, plane, index, transform, picture } = context;
   const { window, main, inverted } = view.state;
-  const pixel = pointer && lens.toPixel(pointer);
+  const pixel = pointer && transform.toPixel(pointer);
   const value =
-    pixel && lens.holds(pixel) && picture?.[Math.round(pixel[1]) * lens.grid.width + Math.round(pixel[0])];
+    pixel &&
+    transform.holds(pixel) &&
+    picture?.[Math.round(pixel[1]) * transform.grid.width + Math.round(pixel[0])];
   const { age, sex, kernel, contrast } = scan.facts;
   const facts = [[age && `${age} y`, sex].filter(Boolean).join(" "), kernel, contrast]
     .filter(Boolean)
@@ -62,11 +64,11 @@ export function Corners({
     <>
       <div className="corner" data-corner="top left">
         {plane === main && <div className="scan-name">{scan.name}</div>}
-        <div>{capitalised(plane) + describe(surface, range)}</div>
+        <div>{capitalised(plane) + describe(context, range)}</div>
         {plane === main && <div>{facts}</div>}
       </div>
       <div className="corner" data-corner="top right" data-testid="slice">
-        {index + 1} / {lens.grid.count}
+        {index + 1} / {transform.grid.count}
       </div>
       {plane === main && (
         <div className="corner" data-corner="bottom left" data-testid="window">

@@ -1,9 +1,9 @@
 /** What the mouse and the trackpad do in a pane. */
 
-import type { Lens, Pair } from "../domain/camera";
+import type { Pair, ScreenTransform } from "../domain/camera";
 import { clamp, lengthOf, type Place, type Plane, pointAt } from "../domain/geometry";
-import { cut, slabRange } from "../domain/reslice";
-import type { View } from "./ViewerStore";
+import { reslice, slabRange } from "../domain/reslice";
+import type { ViewerStore } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
 export const MOUSE = [
@@ -15,12 +15,12 @@ export const MOUSE = [
   ["Enlarge a view", ["Double click"]],
 ] as const;
 
-export interface Surface {
-  view: View;
+export interface PaneContext {
+  view: ViewerStore;
   scan: Scan;
   plane: Plane;
   index: number;
-  lens: Lens;
+  transform: ScreenTransform;
   picture: Int16Array | null;
 }
 
@@ -34,7 +34,7 @@ const TRACKPAD_PIXELS = 24;
 let wheel = { at: 0, rest: 0 };
 
 export function onWheel(
-  { view, plane, lens }: Pick<Surface, "view" | "plane" | "lens">,
+  { view, plane, transform }: Pick<PaneContext, "view" | "plane" | "transform">,
   event: WheelEvent,
   at: Pair,
   scroll = (steps: number) => view.scroll(steps, plane),
@@ -42,7 +42,7 @@ export function onWheel(
   event.preventDefault();
   // Browsers report a pinch as the wheel with Ctrl held.
   if (event.ctrlKey) {
-    view.setCamera(plane, lens.zoomed(Math.exp(-clamp(event.deltaY, -20, 20) / 100), at));
+    view.setCamera(plane, transform.zoomed(Math.exp(-clamp(event.deltaY, -20, 20) / 100), at));
     return;
   }
   // A notch is one slice, however far the system says it went. A trackpad's small steps add up.
@@ -53,55 +53,56 @@ export function onWheel(
 }
 
 /** On a projection, the point is on the slice that the pixel's value came from. */
-function pointUnder({ view, scan, plane, index, lens, picture }: Surface, at: Pair): number[] {
-  const [x, y] = lens.inside(lens.toPixel(at));
-  const pixel = Math.round(y) * lens.grid.width + Math.round(x);
+function pointUnder({ view, scan, plane, index, transform, picture }: PaneContext, at: Pair): number[] {
+  const [x, y] = transform.inside(transform.toPixel(at));
+  const pixel = Math.round(y) * transform.grid.width + Math.round(x);
   const [first, last] =
     view.state.projection === "slice" ? [0, -1] : slabRange(scan, plane, index, view.state.slab);
   for (let source = first; source <= last; source++) {
-    if (cut(scan, plane, source)?.[pixel] === picture?.[pixel]) return pointAt(scan, plane, source, x, y);
+    if (reslice(scan, plane, source)?.[pixel] === picture?.[pixel]) return pointAt(scan, plane, source, x, y);
   }
   return pointAt(scan, plane, index, x, y);
 }
 
-function placeOf({ view, scan, plane }: Surface, kind: Place["kind"], points: number[][]): Place {
+function placeOf({ view, scan, plane }: PaneContext, kind: Place["kind"], points: number[][]): Place {
   const rounded = points.map((point) => point.map((value) => Math.round(value * 1000) / 1000));
   return { scan: scan.id, content: scan.content, kind, points: rounded, plane, ...view.state.window };
 }
 
 /** Draws a new measurement, or moves one end of `held`. */
-export function startMeasuring(surface: Surface, from: Pair, held?: { place: Place; end: number }): Drag {
-  const { view, scan, plane, index, lens } = surface;
-  const under = (at: Pair): number[] => pointAt(scan, plane, index, ...lens.inside(lens.toPixel(at)));
+export function startMeasuring(context: PaneContext, from: Pair, held?: { place: Place; end: number }): Drag {
+  const { view, scan, plane, index, transform } = context;
+  const under = (at: Pair): number[] =>
+    pointAt(scan, plane, index, ...transform.inside(transform.toPixel(at)));
   const kind = held?.place.kind ?? (view.state.tool === "region" ? "region" : "length");
   const others = view.state.measurements.filter((other) => other !== held?.place);
-  let place = held?.place ?? placeOf(surface, kind, [under(from), under(from)]);
+  let place = held?.place ?? placeOf(context, kind, [under(from), under(from)]);
   return {
     move(to) {
       place = placeOf(
-        surface,
+        context,
         kind,
         place.points.map((point, end) => (end === (held?.end ?? 1) ? under(to) : point)),
       );
       view.set({ measurements: [...others, place] });
     },
     end() {
-      if (lengthOf(place) * lens.perMillimetre >= CLICK_PIXELS) view.offer(place);
+      if (lengthOf(place) * transform.perMillimetre >= CLICK_PIXELS) view.offer(place);
       else view.set({ measurements: others });
     },
   };
 }
 
-export function startDrag(surface: Surface, event: PointerEvent, from: Pair): Drag {
-  const { view, lens, picture } = surface;
+export function startDrag(context: PaneContext, event: PointerEvent, from: Pair): Drag {
+  const { view, transform, picture } = context;
   const { tool } = view.state;
-  const onPicture = !movesCamera(event) && !!picture && lens.holds(lens.toPixel(from));
-  if (onPicture && (tool === "length" || tool === "region")) return startMeasuring(surface, from);
-  return startLooking(surface, event, from, () => {
+  const onPicture = !movesCamera(event) && !!picture && transform.holds(transform.toPixel(from));
+  if (onPicture && (tool === "length" || tool === "region")) return startMeasuring(context, from);
+  return startLooking(context, event, from, () => {
     if (!onPicture) return;
-    const point = pointUnder(surface, from);
+    const point = pointUnder(context, from);
     view.goTo(point);
-    if (tool === "point") view.offer(placeOf(surface, "point", [point]));
+    if (tool === "point") view.offer(placeOf(context, "point", [point]));
   });
 }
 
@@ -112,7 +113,7 @@ function movesCamera(event: PointerEvent): "pan" | "zoom" | null {
 
 /** Pans, zooms or sets the window. A plain press that does not move is a click. */
 export function startLooking(
-  { view, plane, lens }: Pick<Surface, "view" | "plane" | "lens">,
+  { view, plane, transform }: Pick<PaneContext, "view" | "plane" | "transform">,
   event: PointerEvent,
   from: Pair,
   click: () => void,
@@ -125,8 +126,8 @@ export function startLooking(
       const [right, down] = [to[0] - from[0], to[1] - from[1]];
       moved ||= Math.hypot(right, down) >= CLICK_PIXELS;
       if (!moved) return;
-      if (motion === "pan") view.setCamera(plane, lens.panned([right, down]));
-      else if (motion === "zoom") view.setCamera(plane, lens.zoomed(Math.exp(-down / 200), from));
+      if (motion === "pan") view.setCamera(plane, transform.panned([right, down]));
+      else if (motion === "zoom") view.setCamera(plane, transform.zoomed(Math.exp(-down / 200), from));
       else {
         const rate = clamp(window.width / 400, 0.5, 6);
         const center = clamp(Math.round(window.center + down * rate), -32000, 32000);

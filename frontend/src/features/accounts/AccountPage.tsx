@@ -4,10 +4,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useReducer, useState } from "react";
 import { api, byId, call } from "../../api/client";
 import { when } from "../../domain/vocabulary";
-import { Rows } from "../../ui/DataTable";
+import { DataTable } from "../../ui/DataTable";
 import { type Fields, Form } from "../../ui/Form";
-import { Fault } from "../../ui/Loaded";
-import { Secret } from "../../ui/SecretField";
+import { ErrorAlert } from "../../ui/Loaded";
+import { SecretField } from "../../ui/SecretField";
 import { Page, Section } from "../layout/Page";
 import { AddSecondFactor } from "./SecondFactor";
 import { useMe } from "./SignedIn";
@@ -109,10 +109,10 @@ function Tokens() {
         A script that sends <Code>Authorization: Token …</Code> acts as you. A token is shown only once, and
         outlasts a new password or second factor.
       </Text>
-      <Fault error={error} />
-      {make.data && <Secret label="New token" value={make.data.token} />}
+      <ErrorAlert error={error} />
+      {make.data && <SecretField label="New token" value={make.data.token} />}
       {tokens.length > 0 && (
-        <Rows
+        <DataTable
           rows={tokens}
           columns={{
             Token: ({ hint }) => <Code>{hint}…</Code>,

@@ -2,8 +2,8 @@ import { Group, NativeSelect } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call } from "../../api/client";
 import { when } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows } from "../../ui/DataTable";
-import { Empty } from "../../ui/EmptyState";
+import { ClippedText, DataTable, Pager } from "../../ui/DataTable";
+import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { nameOf } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
@@ -58,7 +58,7 @@ export function LogPage() {
         {({ count, results }) =>
           count ? (
             <>
-              <Rows
+              <DataTable
                 rows={results}
                 columns={{
                   When: ({ at }) => when(at),
@@ -73,20 +73,20 @@ export function LogPage() {
                       </span>
                     ),
                   Action: ({ action }) => nameOf(action),
-                  Subject: ({ subject }) => <Clipped>{subject}</Clipped>,
+                  Subject: ({ subject }) => <ClippedText>{subject}</ClippedText>,
                   Detail: ({ detail }) => (
-                    <Clipped>
+                    <ClippedText>
                       {Object.entries(detail)
                         .map(([name, value]) => `${name.replaceAll("_", " ")}: ${shown(value)}`)
                         .join(", ")}
-                    </Clipped>
+                    </ClippedText>
                   ),
                 }}
               />
               <Pager total={count} noun="event" page={filters.page} onChange={filters.turn} />
             </>
           ) : (
-            <Empty title="No event matches" hint="Try another filter." />
+            <EmptyState title="No event matches" hint="Try another filter." />
           )
         }
       </Loaded>

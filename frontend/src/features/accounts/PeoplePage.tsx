@@ -3,12 +3,12 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, when } from "../../domain/vocabulary";
-import { Rows } from "../../ui/DataTable";
+import { DataTable } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
 import { NumberField } from "../../ui/NumberField";
-import { Secret } from "../../ui/SecretField";
+import { SecretField } from "../../ui/SecretField";
 import { nameOf, Status } from "../../ui/Status";
 import { Page } from "../layout/Page";
 import { useMe } from "./SignedIn";
@@ -181,7 +181,7 @@ export function PeoplePage() {
     >
       <Loaded query={people}>
         {(rows) => (
-          <Rows
+          <DataTable
             rows={rows}
             columns={{
               Username: ({ username }) => username,
@@ -247,7 +247,7 @@ export function PeoplePage() {
         size="lg"
       >
         <Stack>
-          <Secret label="One-time link" value={invited?.link ?? ""} />
+          <SecretField label="One-time link" value={invited?.link ?? ""} />
           <Text size="sm" c="dimmed">
             It sets their password. It works once, within seven days, and is not shown again.
           </Text>

@@ -1,11 +1,11 @@
 import { Anchor, Modal, Text } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect } from "react";
-import { ApiError, api, login, once, type Schemas } from "../../api/client";
-import { Awaited } from "../../ui/Loaded";
+import { ApiError, api, callOnce, login, type Schemas } from "../../api/client";
+import { QueryStatus } from "../../ui/Loaded";
 import { useStore } from "../../ui/useStore";
 import { AddSecondFactor } from "./SecondFactor";
-import { Entrance, SignInForm } from "./signIn";
+import { SignInForm, SignInLayout } from "./signIn";
 
 const MeContext = createContext<Schemas["Me"] | null>(null);
 
@@ -21,7 +21,7 @@ async function checkLogin(): Promise<void> {
 
 export function useSignOut(): () => void {
   const signOut = useMutation({
-    mutationFn: () => once(() => api.DELETE("/api/v1/session/")),
+    mutationFn: () => callOnce(() => api.DELETE("/api/v1/session/")),
     onSettled: (_data, error) => {
       if (!error || ("status" in error && error.status === 401)) location.assign("/sign-in");
     },
@@ -35,7 +35,7 @@ export function SignedIn({ children }: { children: ReactNode }) {
   const signOut = useSignOut();
   const query = useQuery({
     queryKey: ["me"],
-    queryFn: () => once(() => api.GET("/api/v1/session/")),
+    queryFn: () => callOnce(() => api.GET("/api/v1/session/")),
     staleTime: "static",
   });
   useEffect(() => {
@@ -47,20 +47,20 @@ export function SignedIn({ children }: { children: ReactNode }) {
     if (error instanceof ApiError && error.status === 401) location.assign("/sign-in");
     else if (query.errorUpdateCount)
       return (
-        <Entrance title="This page cannot be opened">
-          <Awaited query={query} />
-        </Entrance>
+        <SignInLayout title="This page cannot be opened">
+          <QueryStatus query={query} />
+        </SignInLayout>
       );
     return null;
   }
   if (me.owes_second_factor)
     return (
-      <Entrance title="This site needs a second factor">
+      <SignInLayout title="This site needs a second factor">
         <AddSecondFactor onDone={() => location.reload()} />
         <Anchor component="button" size="sm" onClick={signOut}>
           Sign out
         </Anchor>
-      </Entrance>
+      </SignInLayout>
     );
   return (
     <MeContext value={me}>

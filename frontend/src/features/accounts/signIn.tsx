@@ -18,11 +18,11 @@ import {
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "react-router";
-import { ApiError, api, once } from "../../api/client";
+import { ApiError, api, callOnce } from "../../api/client";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
 
-export function Entrance({ title, children }: { title: string; children: ReactNode }) {
+export function SignInLayout({ title, children }: { title: string; children: ReactNode }) {
   return (
     <Center component="main" mih="100vh" p="md">
       <title>{`${title} · CORTEX Review`}</title>
@@ -51,7 +51,7 @@ export function SignInForm({ username, onDone }: { username?: string; onDone(): 
   const [asksCode, setAsksCode] = useState(false);
   const provider = useQuery({
     queryKey: ["sign-in options"],
-    queryFn: () => once(() => api.GET("/api/v1/session/options/")),
+    queryFn: () => callOnce(() => api.GET("/api/v1/session/options/")),
     staleTime: "static",
   }).data?.provider;
   const signIn = async (field: Fields): Promise<void> => {
@@ -59,7 +59,7 @@ export function SignInForm({ username, onDone }: { username?: string; onDone(): 
     await api.GET("/api/v1/session/").catch(() => {});
     const body = { username: field("username"), password: field("password"), code: field("code") };
     try {
-      await once(() => api.POST("/api/v1/session/", { body }));
+      await callOnce(() => api.POST("/api/v1/session/", { body }));
       onDone();
     } catch (error) {
       if (!(error instanceof ApiError && error.code === "needs_code")) throw error;
@@ -145,7 +145,7 @@ const REFUSALS = new Map([
 export function SignInPage() {
   const { error } = useQuery({
     queryKey: ["session"],
-    queryFn: () => once(() => api.GET("/api/v1/session/")),
+    queryFn: () => callOnce(() => api.GET("/api/v1/session/")),
   });
   const refusal = REFUSALS.get(new URLSearchParams(location.search).get("refused") ?? "");
   const goOn = (): void => {
@@ -155,7 +155,7 @@ export function SignInPage() {
     location.assign(onward.origin === location.origin ? onward.href : "/");
   };
   return (
-    <Entrance title="Sign in">
+    <SignInLayout title="Sign in">
       {error instanceof ApiError && error.code === "needs_admin" && (
         <Alert title="There is no admin yet">
           Open the link that <Code>serve</Code> printed when it started, or run{" "}
@@ -172,7 +172,7 @@ export function SignInPage() {
       <Text size="xs" c="dimmed">
         If you have forgotten your password, an admin can send you a link to set a new one.
       </Text>
-    </Entrance>
+    </SignInLayout>
   );
 }
 
@@ -201,17 +201,17 @@ export function WelcomePage() {
   const secret = useLocation().hash.slice(1) || "none";
   const invitation = useQuery({
     queryKey: ["invitation", secret],
-    queryFn: () => once(() => api.POST("/api/v1/invitations/check/", { body: { secret } })),
+    queryFn: () => callOnce(() => api.POST("/api/v1/invitations/check/", { body: { secret } })),
     staleTime: "static",
   });
   const accept = async (field: Fields): Promise<void> => {
     const body = { secret, username: field("username"), password: newPassword(field) };
-    const me = await once(() => api.POST("/api/v1/invitations/accept/", { body }));
+    const me = await callOnce(() => api.POST("/api/v1/invitations/accept/", { body }));
     location.replace(me.has_second_factor ? "/sign-in?saved" : "/");
   };
   const first = invitation.data?.username === null;
   return (
-    <Entrance title={first ? "Create the admin" : "Choose your password"}>
+    <SignInLayout title={first ? "Create the admin" : "Choose your password"}>
       <Loaded query={invitation}>
         {({ username }) => (
           <Form action={first ? "Create and sign in" : "Save and sign in"} onSubmit={accept}>
@@ -230,6 +230,6 @@ export function WelcomePage() {
         )}
       </Loaded>
       {invitation.error && <Anchor href="/sign-in">Sign in</Anchor>}
-    </Entrance>
+    </SignInLayout>
   );
 }

@@ -1,11 +1,11 @@
 import { api, byId, call, type Schemas } from "../../api/client";
 import { number, percent, stageName } from "../../domain/vocabulary";
-import { Rows } from "../../ui/DataTable";
-import { Fault } from "../../ui/Loaded";
+import { DataTable } from "../../ui/DataTable";
+import { ErrorAlert } from "../../ui/Loaded";
 import { Section } from "../layout/Page";
 import { decimal, Estimate } from "./Estimate";
-import { Behind } from "./TraceCountLink";
-import { useFigures } from "./useStatistics";
+import { TraceCountLink } from "./TraceCountLink";
+import { useStatistics } from "./useStatistics";
 
 type Gate = Schemas["Gate"];
 
@@ -17,21 +17,25 @@ const CELLS = {
 };
 
 const cell = (name: keyof typeof CELLS) => (gate: Gate) => (
-  <Behind tag={`filter:${name}:${gate.name}`} about={`${CELLS[name]}: ${gate.name}`} count={gate[name]} />
+  <TraceCountLink
+    tag={`filter:${name}:${gate.name}`}
+    about={`${CELLS[name]}: ${gate.name}`}
+    count={gate[name]}
+  />
 );
 
-export function Machines({ batch }: { batch: Schemas["BatchDetail"] }) {
-  const query = useFigures(batch, "machines", () =>
+export function AutomatedAgreement({ batch }: { batch: Schemas["BatchDetail"] }) {
+  const query = useStatistics(batch, "machines", () =>
     call(() => api.GET("/api/v1/batches/{id}/machines/", byId(batch.id))),
   );
   const { data } = query;
-  if (!data?.gates.length) return <Fault error={query.error} />;
+  if (!data?.gates.length) return <ErrorAlert error={query.error} />;
   return (
     <Section
       title="Machines against readers"
       actions={data.judge && <span className="dim">Scores by {data.judge}</span>}
     >
-      <Rows
+      <DataTable
         rows={data.gates.map((gate) => ({ ...gate, id: gate.name }))}
         columns={{
           "Let a trace through with": ({ name }) => name,
@@ -52,12 +56,12 @@ export function Machines({ batch }: { batch: Schemas["BatchDetail"] }) {
         they are sound. If the traces were chosen by risk or by flags, they say little of the dataset.
       </small>
       {data.criteria.length > 0 && (
-        <Rows
+        <DataTable
           rows={data.criteria.map((row) => ({ ...row, id: row.name }))}
           columns={{
             Criterion: ({ name }) => stageName(name),
             "Reviews compared": ({ pairs }) => (
-              <Behind
+              <TraceCountLink
                 tag="scored"
                 about={`Scored by the model and in ${number(pairs)} of the reviews`}
                 count={pairs}

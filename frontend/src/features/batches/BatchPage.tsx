@@ -3,24 +3,24 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams } from "react-router";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { To } from "../../ui/DataTable";
+import { TextLink } from "../../ui/DataTable";
 import { DeleteDialog } from "../../ui/DeleteDialog";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
 import { RenameDialog } from "../../ui/RenameDialog";
 import { Page } from "../layout/Page";
-import { Machines } from "./AutomatedAgreement";
+import { AutomatedAgreement } from "./AutomatedAgreement";
 import { Exports } from "./Exports";
 import { optionsOf, ReadingOptions, Reviewers } from "./fields";
 import { Items } from "./Items";
 import { NeededScans } from "./NeededScans";
-import { Outcomes } from "./OutcomeBar";
+import { OutcomeBar } from "./OutcomeBar";
 import { Pace } from "./Pace";
 import { Readers } from "./Readers";
-import { Soundness } from "./SoundnessEstimate";
-import { Figures } from "./Statistics";
-import { Behind } from "./TraceCountLink";
+import { SoundnessEstimate } from "./SoundnessEstimate";
+import { Statistics } from "./Statistics";
+import { TraceCountLink } from "./TraceCountLink";
 
 type Batch = Schemas["BatchDetail"];
 
@@ -41,14 +41,14 @@ export function BatchPage() {
         {(batch) => (
           <>
             <Notices batch={batch} />
-            {!batch.practice && <Outcomes progress={batch.progress} labelled />}
+            {!batch.practice && <OutcomeBar progress={batch.progress} labelled />}
             <Pace batch={batch} />
             <Readers batch={batch} />
             {batch.pace.done > 0 && (
               <>
-                {!batch.practice && <Soundness batch={batch} />}
-                <Figures batch={batch} />
-                <Machines batch={batch} />
+                {!batch.practice && <SoundnessEstimate batch={batch} />}
+                <Statistics batch={batch} />
+                <AutomatedAgreement batch={batch} />
               </>
             )}
             <Exports batch={batch} />
@@ -118,9 +118,9 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
         <Alert color="yellow">
           <Group justify="space-between">
             <span>
-              <Behind tag="waiting:scan" about="Waiting for a scan" count={progress.waiting_for_scan}>
+              <TraceCountLink tag="waiting:scan" about="Waiting for a scan" count={progress.waiting_for_scan}>
                 {count(progress.waiting_for_scan, "trace")}
-              </Behind>{" "}
+              </TraceCountLink>{" "}
               cannot be read, for want of a scan that can be shown.
             </span>
             <Dialog
@@ -137,18 +137,22 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
       )}
       {progress.on_excluded_scans > 0 && (
         <Alert color="yellow">
-          <Behind tag="waiting:inclusion" about="On an excluded scan" count={progress.on_excluded_scans}>
+          <TraceCountLink
+            tag="waiting:inclusion"
+            about="On an excluded scan"
+            count={progress.on_excluded_scans}
+          >
             {count(progress.on_excluded_scans, "trace")}
-          </Behind>{" "}
+          </TraceCountLink>{" "}
           counted below {progress.on_excluded_scans > 1 ? "are" : "is"} on an excluded scan, and so left out
           of the estimate, the findings, Disputes and the verified export.
         </Alert>
       )}
       {pace.stranded > 0 && (
         <Alert color="yellow">
-          <Behind tag="waiting:reviewer" about="Waiting for another reviewer" count={pace.stranded}>
+          <TraceCountLink tag="waiting:reviewer" about="Waiting for another reviewer" count={pace.stranded}>
             {count(pace.stranded, "trace")}
-          </Behind>{" "}
+          </TraceCountLink>{" "}
           cannot be finished by the present reviewers. Add one under Settings.
         </Alert>
       )}
@@ -156,7 +160,7 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
         <Alert color="yellow">
           {count(progress.skipped, "trace")} could not be judged, and{" "}
           {progress.skipped > 1 ? "wait" : "waits"} for another reviewer.{" "}
-          <To path="?show=skipped">See the reasons</To>.
+          <TextLink path="?show=skipped">See the reasons</TextLink>.
         </Alert>
       )}
     </>

@@ -3,13 +3,13 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call, type Schemas } from "../../api/client";
 import { count, duration, number, taskTypeName } from "../../domain/vocabulary";
-import { Rows } from "../../ui/DataTable";
+import { DataTable } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
-import { Tile } from "../../ui/StatTile";
+import { StatTile } from "../../ui/StatTile";
 import type { Plan } from "./NewBatchPage";
 
 /** What the batch on the form would come to. */
-export function Preview({ plan }: { plan: Plan }) {
+export function BatchPreview({ plan }: { plan: Plan }) {
   const [asked] = useDebouncedValue(JSON.stringify(plan), 300);
   const body: Plan = JSON.parse(asked);
   const preview = useQuery({
@@ -41,14 +41,14 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
   return (
     <Stack opacity={stale ? 0.5 : 1} gap="sm">
       <SimpleGrid cols={2} spacing="xs">
-        <Tile value={number(seen.items)}>of {count(seen.population, "trace")}</Tile>
-        <Tile value={duration(3600 * seen.hours)}>for {count(seen.reads, "read")}</Tile>
+        <StatTile value={number(seen.items)}>of {count(seen.population, "trace")}</StatTile>
+        <StatTile value={duration(3600 * seen.hours)}>for {count(seen.reads, "read")}</StatTile>
       </SimpleGrid>
       <Text size="sm">
         {count(seen.scans, "scan")} of {count(seen.patients, "patient")}.{" "}
         {notes.length > 0 && `Of the traces, ${notes.join(" and ")}.`}
       </Text>
-      <Rows
+      <DataTable
         rows={seen.by_reader.map((row) => ({ ...row, id: row.username }))}
         columns={{
           Reader: ({ username }) => username,
@@ -63,7 +63,7 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
       </Text>
       {seen.strata.length > 1 && (
         <div style={{ maxHeight: 260, overflowY: "auto" }}>
-          <Rows
+          <DataTable
             rows={seen.strata.map((row) => ({ ...row, id: row.name }))}
             columns={{
               Stratum: ({ name }) => taskTypeName(name),

@@ -3,7 +3,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
 import { count, day, number } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
+import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
@@ -14,7 +14,7 @@ import { useScanSummary } from "../scans/scanDetails";
 import { useDatasets } from "../traces/datasets";
 import { ImportDialog } from "../traces/ImportDialog";
 import { NewBatchButton } from "./NewBatchPage";
-import { Outcomes, toDecide } from "./OutcomeBar";
+import { OutcomeBar, toDecide } from "./OutcomeBar";
 
 export function BatchesPage() {
   const { page, turn } = useFilters();
@@ -30,18 +30,18 @@ export function BatchesPage() {
         {({ count, results }) =>
           count ? (
             <>
-              <Rows
+              <DataTable
                 rows={results}
                 columns={{
                   Name: ({ id, name, state }) => (
                     <Group gap="xs">
-                      <To path={`/batches/${id}`}>{name}</To>
+                      <TextLink path={`/batches/${id}`}>{name}</TextLink>
                       {state !== "open" && <Status is={state} />}
                     </Group>
                   ),
-                  Reviewers: ({ reviewers }) => <Clipped>{reviewers.join(", ")}</Clipped>,
+                  Reviewers: ({ reviewers }) => <ClippedText>{reviewers.join(", ")}</ClippedText>,
                   Progress: ({ progress, practice }) =>
-                    practice ? <span className="dim">Practice</span> : <Outcomes progress={progress} />,
+                    practice ? <span className="dim">Practice</span> : <OutcomeBar progress={progress} />,
                   Decided: ({ progress, practice }) =>
                     !practice &&
                     `${number(toDecide(progress) - progress.states.pending)} of ${number(toDecide(progress))}`,

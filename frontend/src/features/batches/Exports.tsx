@@ -3,10 +3,10 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, when } from "../../domain/vocabulary";
-import { Pager, Rows } from "../../ui/DataTable";
+import { DataTable, Pager } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
 import { download } from "../../ui/download";
-import { Awaited } from "../../ui/Loaded";
+import { QueryStatus } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { isUnfinished } from "../jobs/JobProgress";
 import { Section } from "../layout/Page";
@@ -80,7 +80,7 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
       }
     >
       {data?.count ? (
-        <Rows
+        <DataTable
           rows={data.results}
           columns={{
             Export: ({ format, also }) =>
@@ -108,7 +108,7 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
       {data && data.count > PER_PAGE && (
         <Pager total={data.count} noun="export" size={PER_PAGE} page={page} onChange={setPage} />
       )}
-      <Awaited query={query} />
+      <QueryStatus query={query} />
     </Section>
   );
 }

@@ -3,12 +3,12 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "react-router";
 import { api, byId, call } from "../../api/client";
 import { Dialog } from "../../ui/Dialog";
-import { Exclusion } from "../../ui/ExcludeButton";
+import { ExcludeButton } from "../../ui/ExcludeButton";
 import { Form } from "../../ui/Form";
 import { Status } from "../../ui/Status";
-import { BesideScan } from "../scans/ViewerPage";
+import { ViewerPage } from "../scans/ViewerPage";
 import { Flags, Scores } from "../traces/flagsAndScores";
-import { Given } from "../traces/StageVerdict";
+import { StageVerdict } from "../traces/StageVerdict";
 import { PlainStage, TraceBody } from "../traces/TraceBody";
 import { remarkOf } from "./Items";
 
@@ -20,10 +20,10 @@ export function ItemPage() {
   });
   const reopen = () => call(() => api.POST("/api/v1/items/{id}/reopen/", byId(id)));
   return (
-    <BesideScan
+    <ViewerPage
       query={query}
       scanOf={({ scan }) => scan}
-      figuresOf={({ record }) => record.figures}
+      imageSetOf={({ record }) => record.figures}
       titleOf={({ record }) => record.id}
     >
       {({
@@ -75,7 +75,7 @@ export function ItemPage() {
                   {held_back ? "Settle before reading" : "Settle"}
                 </Button>
               )}
-              <Exclusion
+              <ExcludeButton
                 name={record.id}
                 excluded={state === "excluded"}
                 effect="It is no longer served to readers or exported as verified. Its reviews are kept."
@@ -99,18 +99,18 @@ export function ItemPage() {
                 <PlainStage stage={stage}>
                   <Flags flags={flags} stage={stage.key} />
                   {current.map((review) => (
-                    <Given key={review.reader} by={review.reader} {...review} stage={stage} />
+                    <StageVerdict key={review.reader} by={review.reader} {...review} stage={stage} />
                   ))}
                   {adjudication && (
-                    <Given {...adjudication} by={`${adjudication.by}, adjudicating,`} stage={stage} />
+                    <StageVerdict {...adjudication} by={`${adjudication.by}, adjudicating,`} stage={stage} />
                   )}
-                  {known && <Given by="The answer key" verdicts={known} stage={stage} />}
+                  {known && <StageVerdict by="The answer key" verdicts={known} stage={stage} />}
                 </PlainStage>
               )}
             />
           </>
         );
       }}
-    </BesideScan>
+    </ViewerPage>
   );
 }

@@ -3,12 +3,12 @@ import { useEffect, useRef } from "react";
 import { useLocation, useNavigationType } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { number, SKIP_REASONS } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
+import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
 import { nameOf, Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
 import { Section } from "../layout/Page";
-import { useFigures } from "./useStatistics";
+import { useStatistics } from "./useStatistics";
 
 export const remarkOf = ({ reader, skip_reason, comment }: Schemas["Remark"]): string =>
   `${reader}: ${[skip_reason && `Can't judge (${SKIP_REASONS[skip_reason].toLowerCase()})`, comment].filter(Boolean).join(". ")}`;
@@ -27,7 +27,9 @@ export function Items({ batch }: { batch: Schemas["BatchDetail"] }) {
   useEffect(() => {
     if (followed && (behind || show)) top.current?.scrollIntoView({ behavior: "smooth" });
   }, [followed, behind, show]);
-  const items = useFigures(batch, query, () => call(() => api.GET("/api/v1/items/", { params: { query } })));
+  const items = useStatistics(batch, query, () =>
+    call(() => api.GET("/api/v1/items/", { params: { query } })),
+  );
   const choices = Object.entries({ ...batch.progress.states, skipped: batch.progress.skipped })
     .filter(([state, items]) => items || state === show)
     .map(([value, items]) => ({ value, label: `${nameOf(value)} ${number(items)}` }));
@@ -52,13 +54,13 @@ export function Items({ batch }: { batch: Schemas["BatchDetail"] }) {
       <Loaded query={items}>
         {({ count, results }) => (
           <>
-            <Rows
+            <DataTable
               rows={results}
               columns={{
-                Id: (item) => <To path={`/items/${item.id}`}>{item.source_id}</To>,
+                Id: (item) => <TextLink path={`/items/${item.id}`}>{item.source_id}</TextLink>,
                 Question: ({ question, remarks }) => (
                   <>
-                    <Clipped>{question}</Clipped>
+                    <ClippedText>{question}</ClippedText>
                     {remarks.map((remark) => (
                       <Text key={remark.reader} size="sm" c="yellow.5" lineClamp={3} maw={520}>
                         {remarkOf(remark)}

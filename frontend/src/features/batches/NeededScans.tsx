@@ -2,7 +2,7 @@ import { Button, Code, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { To } from "../../ui/DataTable";
+import { TextLink } from "../../ui/DataTable";
 import { download } from "../../ui/download";
 import { Loaded } from "../../ui/Loaded";
 
@@ -39,8 +39,8 @@ export function NeededScans({ batch }: { batch: number }) {
             </Text>
           )}
           <Text size="sm" c="dimmed">
-            <To path="/scans">Scans</To> says why each cannot be shown. The traces of an excluded scan wait
-            until it is included again.
+            <TextLink path="/scans">Scans</TextLink> says why each cannot be shown. The traces of an excluded
+            scan wait until it is included again.
           </Text>
         </Stack>
       )}

@@ -2,18 +2,18 @@ import { Button, Checkbox, Grid, NativeSelect, SimpleGrid, TextInput } from "@ma
 import { useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
-import { Empty } from "../../ui/EmptyState";
+import { EmptyState } from "../../ui/EmptyState";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../layout/Page";
 import { labelOf, useRubrics } from "../scoring/queries";
 import { type Filter, useDatasets } from "../traces/datasets";
-import { Preview } from "./BatchPreview";
-import { Group, optionsOf, ReadingOptions, Reviewers, useBatches, Whole } from "./fields";
-import { Draw, Eligible } from "./traceSelection";
+import { BatchPreview } from "./BatchPreview";
+import { FieldGroup, optionsOf, ReadingOptions, Reviewers, useBatches, WholeNumberField } from "./fields";
+import { FilterFields, SamplingFields } from "./traceSelection";
 
 export type Plan = Schemas["PlanRequest"];
-export interface Planning {
+export interface PlanProps {
   plan: Plan;
   change(changed: Partial<Plan>): void;
 }
@@ -56,7 +56,7 @@ export function NewBatchPage() {
     ...(chosen.practice && { readers: 1, double_share: null }),
     filter: { ...chosen.filter, dataset: chosen.filter.dataset || firstDataset },
   };
-  const planning: Planning = { plan, change: (changed) => setChosen((now) => ({ ...now, ...changed })) };
+  const planning: PlanProps = { plan, change: (changed) => setChosen((now) => ({ ...now, ...changed })) };
   const byChance = plan.order === "random" || plan.double_share || plan.calibration;
   const asked = { ...plan, seed: byChance ? plan.seed : null };
   const create = async (field: Fields): Promise<void> => {
@@ -68,11 +68,11 @@ export function NewBatchPage() {
       <Page title="Make a batch">
         <Loaded query={datasets}>
           {() => (
-            <Empty title="No traces yet" hint="A batch is made from traces that have been imported.">
+            <EmptyState title="No traces yet" hint="A batch is made from traces that have been imported.">
               <Button component={Link} to="/traces">
                 Go to Traces
               </Button>
-            </Empty>
+            </EmptyState>
           )}
         </Loaded>
       </Page>
@@ -83,11 +83,11 @@ export function NewBatchPage() {
         <Grid.Col span={{ base: 12, md: 7.5 }}>
           <Form action="Make and assign" onSubmit={create} buttonOnly>
             <TextInput name="name" label="Name" maxLength={100} required autoFocus />
-            <Staff {...planning} />
-            <Eligible {...planning} />
-            <Draw {...planning} />
-            <Known {...planning} />
-            <Group title="How it is read">
+            <ReaderFields {...planning} />
+            <FilterFields {...planning} />
+            <SamplingFields {...planning} />
+            <AnswerKeyFields {...planning} />
+            <FieldGroup title="How it is read">
               <ReadingOptions flags={plan.order === "risk"} />
               <NativeSelect
                 label="Also ask readers to score by a rubric"
@@ -98,11 +98,11 @@ export function NewBatchPage() {
                 value={plan.rubric ?? ""}
                 onChange={({ target }) => planning.change({ rubric: target.value || undefined })}
               />
-            </Group>
+            </FieldGroup>
           </Form>
         </Grid.Col>
         <Grid.Col span={{ base: 12, md: 4.5 }}>
-          <Preview plan={asked} />
+          <BatchPreview plan={asked} />
         </Grid.Col>
       </Grid>
     </Page>
@@ -115,10 +115,10 @@ const READS = [
   ...["Two", "Three", "Four", "Five"].map((label, at) => ({ value: String(at + 2), label })),
 ];
 
-function Staff({ plan, change }: Planning) {
+function ReaderFields({ plan, change }: PlanProps) {
   const [reads, setReads] = useState("1");
   return (
-    <Group title="Who reads it">
+    <FieldGroup title="Who reads it">
       <Reviewers onChange={(reviewers) => change({ reviewers })} />
       <SimpleGrid cols={2} spacing="xs">
         <NativeSelect
@@ -132,7 +132,7 @@ function Staff({ plan, change }: Planning) {
           }}
         />
         {reads === "share" && !plan.practice && (
-          <Whole
+          <WholeNumberField
             label="Per cent read twice"
             max={100}
             value={plan.double_share && Math.round(100 * plan.double_share)}
@@ -144,17 +144,17 @@ function Staff({ plan, change }: Planning) {
         label="Let reviewers take examinations as they go, instead of sharing them out now"
         onChange={({ target }) => change({ pool: target.checked })}
       />
-    </Group>
+    </FieldGroup>
   );
 }
 
-function Known({ plan, change }: Planning) {
+function AnswerKeyFields({ plan, change }: PlanProps) {
   const keys = useBatches()
     .filter(({ progress: { states } }) => states.verified + states.rejected)
     .map(({ name }) => name);
   const use = plan.practice ? "practice" : plan.answer_key ? "calibration" : "";
   return (
-    <Group
+    <FieldGroup
       title="Known verdicts"
       about="Have an expert read a small batch first. Its verdicts can then test or train the others, and enter no estimate or training export."
     >
@@ -185,7 +185,7 @@ function Known({ plan, change }: Planning) {
           />
         )}
         {use === "calibration" && (
-          <Whole
+          <WholeNumberField
             label="Traces to mix in"
             value={plan.calibration}
             onChange={(calibration) => change({ calibration })}
@@ -193,6 +193,6 @@ function Known({ plan, change }: Planning) {
           />
         )}
       </SimpleGrid>
-    </Group>
+    </FieldGroup>
   );
 }

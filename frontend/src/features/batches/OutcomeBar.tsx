@@ -9,7 +9,7 @@ const DECIDED = ["verified", "rejected", "disputed", "excluded"] as const;
 /** Traces with known verdicts are never decided, so they are not part of the whole. */
 export const toDecide = ({ total, states }: Schemas["Progress"]): number => total - states.known;
 
-export function Outcomes({ progress, labelled }: { progress: Schemas["Progress"]; labelled?: boolean }) {
+export function OutcomeBar({ progress, labelled }: { progress: Schemas["Progress"]; labelled?: boolean }) {
   const { states } = progress;
   return (
     <Stack gap={6}>

@@ -2,8 +2,8 @@ import { SimpleGrid } from "@mantine/core";
 import { Link } from "react-router";
 import type { Schemas } from "../../api/client";
 import { count, day, duration, number } from "../../domain/vocabulary";
-import { Tile } from "../../ui/StatTile";
-import { tracesBehind } from "./TraceCountLink";
+import { StatTile } from "../../ui/StatTile";
+import { traceListUrl } from "./TraceCountLink";
 
 const DAY_MS = 86_400_000;
 const DAYS_SHOWN = 42;
@@ -21,15 +21,15 @@ export function Pace({ batch }: { batch: Schemas["BatchDetail"] }) {
       : "until reading starts";
   return (
     <SimpleGrid component="section" aria-label="Progress" cols={{ base: 2, md: 4 }} spacing="sm">
-      <Tile value={`${number(done)} of ${number(done + left)}`}>
+      <StatTile value={`${number(done)} of ${number(done + left)}`}>
         reviews submitted, one for each reader of a trace
-      </Tile>
-      <Tile value={active_seconds ? duration(active_seconds) : "–"}>
+      </StatTile>
+      <StatTile value={active_seconds ? duration(active_seconds) : "–"}>
         of active reading
         {!!seconds_a_trace && `, at ${duration(seconds_a_trace)} a trace`}
         {!!hours_left && `. About ${duration(3600 * hours_left)} to go`}
-      </Tile>
-      <Tile
+      </StatTile>
+      <StatTile
         value={left ? stopped || (expected_finish ? day(expected_finish) : "Unknown") : "Done"}
         warns={late}
       >
@@ -37,7 +37,7 @@ export function Pace({ batch }: { batch: Schemas["BatchDetail"] }) {
           ? `expected finish${expected_finish || stopped ? "" : `, ${unknown}`}`
           : "Nothing is left to read"}
         {batch.due && `. Due ${day(batch.due)}`}
-      </Tile>
+      </StatTile>
       <Days days={batch.by_day} until={left ? today : (batch.by_day.at(-1)?.day ?? today)} />
     </SimpleGrid>
   );
@@ -60,7 +60,7 @@ function Days({ days, until }: { days: Schemas["Day"][]; until: string }) {
           return reads ? (
             <Link
               key={date}
-              to={tracesBehind(`day:${date}`, about)}
+              to={traceListUrl(`day:${date}`, about)}
               title={about}
               aria-label={about}
               style={{ height: `${(100 * reads) / most}%` }}

@@ -2,32 +2,35 @@ import { NativeSelect, Progress, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, day, duration, when } from "../../domain/vocabulary";
-import { Rows, To } from "../../ui/DataTable";
+import { DataTable, TextLink } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { usePeople } from "../accounts/PeoplePage";
 import { Section } from "../layout/Page";
-import { Behind, tracesBehind } from "./TraceCountLink";
+import { TraceCountLink, traceListUrl } from "./TraceCountLink";
 
 type Batch = Schemas["BatchDetail"];
 
-const work = (state: "open" | "submitted" | "skipped", about: string) => (row: Schemas["ReaderProgress"]) => (
-  <Behind
-    tag={`work:${state}:${row.username ?? ""}`}
-    about={row.username ? `${about} ${row.username}` : `Traces that need ${count(row.open, "more review")}`}
-    count={row[state]}
-  />
-);
+const assignmentCount =
+  (state: "open" | "submitted" | "skipped", about: string) => (row: Schemas["ReaderProgress"]) => (
+    <TraceCountLink
+      tag={`work:${state}:${row.username ?? ""}`}
+      about={row.username ? `${about} ${row.username}` : `Traces that need ${count(row.open, "more review")}`}
+      count={row[state]}
+    />
+  );
 
 export function Readers({ batch }: { batch: Batch }) {
   return (
     <Section title="Readers">
-      <Rows
+      <DataTable
         rows={batch.by_reader.map((row) => ({ ...row, id: row.username ?? "" }))}
         columns={{
           Reader: ({ username }) =>
             username ? (
-              <To path={tracesBehind(`reader:${username}`, `Given to ${username}`)}>{username}</To>
+              <TextLink path={traceListUrl(`reader:${username}`, `Given to ${username}`)}>
+                {username}
+              </TextLink>
             ) : (
               <span className="dim">Unclaimed</span>
             ),
@@ -39,9 +42,9 @@ export function Readers({ batch }: { batch: Batch }) {
                 value={(100 * (submitted + skipped)) / (open + submitted + skipped || 1)}
               />
             ),
-          Submitted: work("submitted", "Submitted by"),
-          Skipped: work("skipped", "Skipped by"),
-          Left: work("open", "Left for"),
+          Submitted: assignmentCount("submitted", "Submitted by"),
+          Skipped: assignmentCount("skipped", "Skipped by"),
+          Left: assignmentCount("open", "Left for"),
           "Reading time": (row) => (row.active_seconds ? duration(row.active_seconds) : "–"),
           "A trace": (row) => (row.seconds_a_trace ? duration(row.seconds_a_trace) : "–"),
           "Last read": (row) => (row.last_submitted_at ? when(row.last_submitted_at) : "–"),

@@ -4,12 +4,12 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, call } from "../../api/client";
 import { count, duration, percent } from "../../domain/vocabulary";
-import { Fault } from "../../ui/Loaded";
+import { ErrorAlert } from "../../ui/Loaded";
 import { NumberField } from "../../ui/NumberField";
-import type { Planning } from "./NewBatchPage";
+import type { PlanProps } from "./NewBatchPage";
 
 /** How many scans a chosen margin of error needs. */
-export function Planner({ plan, change }: Planning) {
+export function SampleSizePlanner({ plan, change }: PlanProps) {
   const [wish, setWish] = useState({ margin: 2, errors: 5, correlation: 0.1 });
   const [asked] = useDebouncedValue(wish, 300);
   const query = {
@@ -42,7 +42,7 @@ export function Planner({ plan, change }: Planning) {
         {input("errors", "Errors expected, per cent", 99)}
         {input("correlation", "Correlation within a patient", 1)}
       </Group>
-      <Fault error={error} />
+      <ErrorAlert error={error} />
       {data && (
         <Group justify="space-between" wrap="nowrap">
           <Text size="sm" role="status">

@@ -2,11 +2,11 @@ import { Alert, Grid, Group, Text } from "@mantine/core";
 import { Fragment } from "react";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { codesOf, count, number, percent, stageName, taskTypeName } from "../../domain/vocabulary";
-import { Awaited } from "../../ui/Loaded";
+import { QueryStatus } from "../../ui/Loaded";
 import { Section } from "../layout/Page";
 import { Estimate } from "./Estimate";
-import { Behind } from "./TraceCountLink";
-import { useFigures } from "./useStatistics";
+import { TraceCountLink } from "./TraceCountLink";
+import { useStatistics } from "./useStatistics";
 
 type Found = Schemas["Soundness"];
 
@@ -18,12 +18,12 @@ const LEFT_OUT = {
   excluded: "excluded",
 };
 
-export function Soundness({ batch }: { batch: Schemas["BatchDetail"] }) {
-  const query = useFigures(batch, "estimate", () =>
+export function SoundnessEstimate({ batch }: { batch: Schemas["BatchDetail"] }) {
+  const query = useStatistics(batch, "estimate", () =>
     call(() => api.GET("/api/v1/batches/{id}/estimate/", byId(batch.id))),
   );
   const found = query.data?.estimate;
-  if (!query.data) return <Awaited query={query} />;
+  if (!query.data) return <QueryStatus query={query} />;
   return (
     <Section title="How much is sound, before correction">
       {found ? (
@@ -53,9 +53,9 @@ function Headline({ found }: { found: Found }) {
       .map((kind, at) => (
         <Fragment key={kind}>
           {at > 0 && ", "}
-          <Behind tag={`estimate:${kind}`} about={`Traces: ${kinds[kind]}`} count={accounting[kind]}>
+          <TraceCountLink tag={`estimate:${kind}`} about={`Traces: ${kinds[kind]}`} count={accounting[kind]}>
             {number(accounting[kind])} {kinds[kind]}
-          </Behind>
+          </TraceCountLink>
         </Fragment>
       ));
   const left = listed(LEFT_OUT);
@@ -101,8 +101,8 @@ function Headline({ found }: { found: Found }) {
 function Errors({ of, part, name }: { of: Pick<Found, "faulty" | "traces">; part: string; name: string }) {
   return (
     <>
-      <Behind tag={`estimate:faulty${part}`} about={`${name} with an error`} count={of.faulty} /> of{" "}
-      <Behind tag={`estimate:traces${part}`} about={`${name} in the estimate`} count={of.traces} />
+      <TraceCountLink tag={`estimate:faulty${part}`} about={`${name} with an error`} count={of.faulty} /> of{" "}
+      <TraceCountLink tag={`estimate:traces${part}`} about={`${name} in the estimate`} count={of.traces} />
     </>
   );
 }

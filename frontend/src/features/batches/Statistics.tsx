@@ -11,13 +11,13 @@ import {
   stageName,
   taskTypeName,
 } from "../../domain/vocabulary";
-import { Rows, To } from "../../ui/DataTable";
-import { Awaited } from "../../ui/Loaded";
+import { DataTable, TextLink } from "../../ui/DataTable";
+import { QueryStatus } from "../../ui/Loaded";
 import { nameOf } from "../../ui/Status";
 import { Section } from "../layout/Page";
 import { decimal, Estimate } from "./Estimate";
-import { Behind, tracesBehind } from "./TraceCountLink";
-import { useFigures } from "./useStatistics";
+import { TraceCountLink, traceListUrl } from "./TraceCountLink";
+import { useStatistics } from "./useStatistics";
 import "./statistics.css";
 
 /** For each share: what it says of its reviews, and the heading of its traces. */
@@ -52,7 +52,7 @@ function Verdicts({
             share > 0 && (
               <Link
                 key={verdict}
-                to={tracesBehind(`${kind}:${row.name}:${verdict}`, about)}
+                to={traceListUrl(`${kind}:${row.name}:${verdict}`, about)}
                 title={about}
                 aria-label={`${about}, ${percent(share)}`}
                 data-verdict={verdict}
@@ -65,7 +65,7 @@ function Verdicts({
         })}
       </div>
       <span>
-        <Behind
+        <TraceCountLink
           tag={`${kind}:${row.name}:faulty`}
           about={`${name(row.name)}: ${count(row.faulty, "verdict")} with an error`}
           count={row.faulty}
@@ -76,32 +76,32 @@ function Verdicts({
   ));
 }
 
-export function Figures({ batch }: { batch: Schemas["BatchDetail"] }) {
-  const query = useFigures(batch, "figures", () =>
+export function Statistics({ batch }: { batch: Schemas["BatchDetail"] }) {
+  const query = useStatistics(batch, "figures", () =>
     call(() => api.GET("/api/v1/batches/{id}/figures/", byId(batch.id))),
   );
-  const figures = query.data;
-  if (!figures) return <Awaited query={query} />;
+  const statistics = query.data;
+  if (!statistics) return <QueryStatus query={query} />;
   return (
     <>
-      {figures.reviews > 0 && <Findings figures={figures} />}
-      {figures.calibration.length > 0 && <Calibration scores={figures.calibration} />}
+      {statistics.reviews > 0 && <ErrorRates statistics={statistics} />}
+      {statistics.calibration.length > 0 && <ReaderAccuracy scores={statistics.calibration} />}
     </>
   );
 }
 
-type Known = Exclude<keyof Schemas["Calibration"], "username">;
+type AccuracyCount = Exclude<keyof Schemas["Calibration"], "username">;
 
-function known(row: Schemas["Calibration"], right: Known, all: Known, about: string) {
+function accuracyCell(row: Schemas["Calibration"], right: AccuracyCount, all: AccuracyCount, about: string) {
   return (
     <>
-      <Behind
+      <TraceCountLink
         tag={`known:${right}:${row.username}`}
         about={`${about} that ${row.username} got right`}
         count={row[right]}
       />{" "}
       of{" "}
-      <Behind
+      <TraceCountLink
         tag={`known:${all}:${row.username}`}
         about={`${about} that ${row.username} read`}
         count={row[all]}
@@ -110,20 +110,20 @@ function known(row: Schemas["Calibration"], right: Known, all: Known, about: str
   );
 }
 
-function Calibration({ scores }: { scores: Schemas["Calibration"][] }) {
+function ReaderAccuracy({ scores }: { scores: Schemas["Calibration"][] }) {
   return (
     <Section title="Against known verdicts">
-      <Rows
+      <DataTable
         rows={scores.map((row) => ({ ...row, id: row.username }))}
         columns={{
           Reader: ({ username }) => username,
-          "Faulty traces found": (row) => known(row, "faulty_found", "faulty", "Faulty traces"),
-          "Sound traces passed": (row) => known(row, "sound_passed", "sound", "Sound traces"),
+          "Faulty traces found": (row) => accuracyCell(row, "faulty_found", "faulty", "Faulty traces"),
+          "Sound traces passed": (row) => accuracyCell(row, "sound_passed", "sound", "Sound traces"),
           _missed: ({ username, ...row }) =>
             row.faulty_found + row.sound_passed < row.faulty + row.sound && (
-              <To path={tracesBehind(`missed:${username}`, `Where ${username} differs from the key`)}>
+              <TextLink path={traceListUrl(`missed:${username}`, `Where ${username} differs from the key`)}>
                 See where they differ
-              </To>
+              </TextLink>
             ),
         }}
       />
@@ -131,9 +131,9 @@ function Calibration({ scores }: { scores: Schemas["Calibration"][] }) {
   );
 }
 
-function Findings({ figures }: { figures: Schemas["Figures"] }) {
+function ErrorRates({ statistics }: { statistics: Schemas["Figures"] }) {
   const reasons = codesOf(REASONS)
-    .map((code) => ({ code, given: figures.reasons[code] ?? 0 }))
+    .map((code) => ({ code, given: statistics.reasons[code] ?? 0 }))
     .filter(({ given }) => given)
     .sort((one, other) => other.given - one.given);
   const legend = codesOf(JUDGED).map((verdict) => (
@@ -145,13 +145,13 @@ function Findings({ figures }: { figures: Schemas["Figures"] }) {
     <>
       <Section title="Findings">
         <Group grow align="stretch" gap="sm">
-          {figures.shares.map(
+          {statistics.shares.map(
             (share) =>
               share.of > 0 && (
                 <Paper
                   key={share.name}
                   component={Link}
-                  to={tracesBehind(share.name, SHARES[share.name]?.[1] ?? share.name)}
+                  to={traceListUrl(share.name, SHARES[share.name]?.[1] ?? share.name)}
                   className="share"
                   withBorder
                   p="sm"
@@ -172,9 +172,9 @@ function Findings({ figures }: { figures: Schemas["Figures"] }) {
             <small>Verdicts on single stages</small>
             <small style={{ textAlign: "right" }}>With a substantive error</small>
           </div>
-          <Verdicts kind="stage" rows={figures.by_stage} name={stageName} />
+          <Verdicts kind="stage" rows={statistics.by_stage} name={stageName} />
           <span />
-          <Verdicts kind="type" rows={figures.by_task_type} name={taskTypeName} />
+          <Verdicts kind="type" rows={statistics.by_task_type} name={taskTypeName} />
         </Section>
         <Section title="Reasons">
           {reasons.length > 0 && <small className="dim">How many verdicts gave each reason</small>}
@@ -183,7 +183,7 @@ function Findings({ figures }: { figures: Schemas["Figures"] }) {
               <span>{REASONS[code]}</span>
               <div>
                 <Link
-                  to={tracesBehind(`reason:${code}`, `${REASONS[code]}: ${count(given, "verdict")}`)}
+                  to={traceListUrl(`reason:${code}`, `${REASONS[code]}: ${count(given, "verdict")}`)}
                   aria-label={`${REASONS[code]}: ${given}`}
                   style={{ flexGrow: given / (reasons[0]?.given ?? 1) }}
                 >
@@ -195,21 +195,21 @@ function Findings({ figures }: { figures: Schemas["Figures"] }) {
           {!reasons.length && <Text c="dimmed">No stage has been edited or rejected.</Text>}
         </Section>
       </SimpleGrid>
-      {figures.agreement.length > 0 && (
+      {statistics.agreement.length > 0 && (
         <Section title="Agreement">
-          <Agreement rows={figures.agreement} />
+          <Agreement rows={statistics.agreement} />
           <Text size="sm" c="dimmed">
             From each reader's first verdict, with 95% intervals bootstrapped by patient. When nearly
             everything is accepted, kappa and alpha fall towards zero however well readers agree. When every
             verdict is the same, they are not defined.
           </Text>
-          {figures.assisted > 0 && (
+          {statistics.assisted > 0 && (
             <>
               <Text fw={600} mt="xs">
-                Without the {count(figures.assisted, "verdict")} helped by reading once
+                Without the {count(statistics.assisted, "verdict")} helped by reading once
               </Text>
-              {figures.agreement_unassisted.length ? (
-                <Agreement rows={figures.agreement_unassisted} unassisted />
+              {statistics.agreement_unassisted.length ? (
+                <Agreement rows={statistics.agreement_unassisted} unassisted />
               ) : (
                 <Text c="dimmed">No stage has two unassisted verdicts.</Text>
               )}
@@ -224,19 +224,19 @@ function Findings({ figures }: { figures: Schemas["Figures"] }) {
 function Agreement({ rows, unassisted }: { rows: Schemas["Agreement"][]; unassisted?: boolean }) {
   const [kind, verdicts] = unassisted ? ["_unassisted", "unassisted first verdicts"] : ["", "first verdicts"];
   return (
-    <Rows
+    <DataTable
       rows={rows.map((row) => ({ ...row, id: row.stage }))}
       columns={{
         Stage: ({ stage }) => stageName(stage),
         "Traces compared": ({ stage, items }) => (
-          <Behind
+          <TraceCountLink
             tag={`compared${kind}:${stage}`}
             about={`${stageName(stage)}: several ${verdicts}`}
             count={items}
           />
         ),
         "Readers differ on": ({ stage, differ }) => (
-          <Behind
+          <TraceCountLink
             tag={`differ${kind}:${stage}`}
             about={`${stageName(stage)}: ${verdicts} differ`}
             count={differ}

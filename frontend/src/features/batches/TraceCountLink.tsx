@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { number } from "../../domain/vocabulary";
 
-export const tracesBehind = (tag: string, about: string): string =>
+export const traceListUrl = (tag: string, about: string): string =>
   `?${new URLSearchParams({ behind: tag, about })}`;
 
 interface Props {
@@ -15,9 +15,9 @@ interface Props {
 }
 
 /** A count that opens the traces behind it. */
-export function Behind({ tag, about, count, children = number(count) }: Props) {
+export function TraceCountLink({ tag, about, count, children = number(count) }: Props) {
   return count ? (
-    <Anchor component={Link} to={tracesBehind(tag, about)} inherit underline="always">
+    <Anchor component={Link} to={traceListUrl(tag, about)} inherit underline="always">
       {children}
     </Anchor>
   ) : (

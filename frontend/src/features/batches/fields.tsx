@@ -14,7 +14,7 @@ import {
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { api, call, type Schemas } from "../../api/client";
-import { To } from "../../ui/DataTable";
+import { TextLink } from "../../ui/DataTable";
 import type { Fields } from "../../ui/Form";
 import { NumberField, type NumberFieldProps } from "../../ui/NumberField";
 import { usePeople } from "../accounts/PeoplePage";
@@ -35,7 +35,15 @@ export function useBatches(): Batch[] {
   return data?.results ?? [];
 }
 
-export function Group({ title, about, children }: { title: string; about?: string; children: ReactNode }) {
+export function FieldGroup({
+  title,
+  about,
+  children,
+}: {
+  title: string;
+  about?: string;
+  children: ReactNode;
+}) {
   return (
     <Fieldset legend={title} bg="none" styles={{ legend: { fontWeight: 600, padding: "0 6px" } }}>
       <Stack gap="sm">
@@ -50,7 +58,7 @@ export function Group({ title, about, children }: { title: string; about?: strin
   );
 }
 
-export function Whole(props: NumberFieldProps) {
+export function WholeNumberField(props: NumberFieldProps) {
   return <NumberField whole min={1} withAsterisk={false} flex={1} {...props} />;
 }
 
@@ -61,7 +69,7 @@ export function Reviewers({ batch, onChange }: { batch?: Batch; onChange?(review
     "Anyone you add can take unclaimed traces. Unfinished traces of anyone you remove go to the others."
   ) : (
     <>
-      An examination's traces stay with the same readers. <To path="/people">Add people</To>
+      An examination's traces stay with the same readers. <TextLink path="/people">Add people</TextLink>
     </>
   );
   return (
@@ -99,7 +107,7 @@ export function ReadingOptions({ batch, flags }: { batch?: Batch; flags?: boolea
           defaultValue={batch?.report}
         />
         <TextInput name="due" type="date" label="Due" defaultValue={batch?.due ?? ""} />
-        <Whole
+        <WholeNumberField
           name="release_after_days"
           label="Release work left idle for"
           placeholder="Never"

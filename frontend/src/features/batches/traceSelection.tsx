@@ -27,17 +27,17 @@ import {
   taskTypeChoices,
   useDatasets,
 } from "../traces/datasets";
-import { Group, Whole } from "./fields";
-import type { Planning } from "./NewBatchPage";
-import { Planner } from "./SampleSizePlanner";
+import { FieldGroup, WholeNumberField } from "./fields";
+import type { PlanProps } from "./NewBatchPage";
+import { SampleSizePlanner } from "./SampleSizePlanner";
 
-export function Eligible({ plan: { filter }, change }: Planning) {
+export function FilterFields({ plan: { filter }, change }: PlanProps) {
   const { data: datasets = [] } = useDatasets();
   const narrow = (changed: Filter): void => change({ filter: { ...filter, ...changed } });
   const judge = useJudgeName(filter);
   const about = [filter.scan && `Only those about ${filter.scan}.`, judge && `By the scores of ${judge}.`];
   return (
-    <Group title="Which traces" about={about.filter(Boolean).join(" ")}>
+    <FieldGroup title="Which traces" about={about.filter(Boolean).join(" ")}>
       <SimpleGrid cols={2} spacing="xs">
         <NativeSelect
           aria-label="Dataset"
@@ -80,7 +80,7 @@ export function Eligible({ plan: { filter }, change }: Planning) {
         />
       </SimpleGrid>
       <Ids dataset={filter.dataset} ids={filter.ids} onChange={(ids) => narrow({ ids })} />
-    </Group>
+    </FieldGroup>
   );
 }
 
@@ -155,13 +155,13 @@ const DRAWS = {
   trace: ["Random traces", { sample: 200, unit: "trace", per_scan: null, order: "random" }],
   scan: ["Random scans, whole", { sample: 20, unit: "scan", per_scan: null, order: "random" }],
   few: ["Random scans, a few traces of each", { sample: 200, unit: "scan", per_scan: 8, order: "random" }],
-} satisfies Record<string, [string, Partial<Planning["plan"]>]>;
+} satisfies Record<string, [string, Partial<PlanProps["plan"]>]>;
 
-export function Draw({ plan, change }: Planning) {
+export function SamplingFields({ plan, change }: PlanProps) {
   const [draw, setDraw] = useState<keyof typeof DRAWS>(plan.order === "risk" ? "risk" : "all");
   const samples = draw !== "all" && draw !== "risk";
   return (
-    <Group title="How many">
+    <FieldGroup title="How many">
       <SimpleGrid cols={2} spacing="xs">
         <NativeSelect
           label="Take"
@@ -174,7 +174,7 @@ export function Draw({ plan, change }: Planning) {
         />
         <Flex gap="xs">
           {draw === "risk" && (
-            <Whole
+            <WholeNumberField
               label="Only the riskiest"
               placeholder="All"
               value={plan.top}
@@ -182,7 +182,7 @@ export function Draw({ plan, change }: Planning) {
             />
           )}
           {samples && (
-            <Whole
+            <WholeNumberField
               label={draw === "trace" ? "Traces" : "Scans"}
               value={plan.sample}
               onChange={(sample) => change({ sample })}
@@ -190,7 +190,7 @@ export function Draw({ plan, change }: Planning) {
             />
           )}
           {draw === "few" && (
-            <Whole
+            <WholeNumberField
               label="From each"
               value={plan.per_scan}
               onChange={(per_scan) => change({ per_scan })}
@@ -198,7 +198,13 @@ export function Draw({ plan, change }: Planning) {
             />
           )}
           {plan.order === "random" && (
-            <Whole label="Seed" min={0} value={plan.seed} onChange={(seed) => change({ seed })} required />
+            <WholeNumberField
+              label="Seed"
+              min={0}
+              value={plan.seed}
+              onChange={(seed) => change({ seed })}
+              required
+            />
           )}
         </Flex>
         {samples && (
@@ -223,7 +229,7 @@ export function Draw({ plan, change }: Planning) {
           />
         )}
       </SimpleGrid>
-      {plan.unit === "scan" && <Planner plan={plan} change={change} />}
+      {plan.unit === "scan" && <SampleSizePlanner plan={plan} change={change} />}
       {draw === "all" ? (
         <Checkbox
           label="Serve scans in random order, so that what has been read is always a random sample"
@@ -237,6 +243,6 @@ export function Draw({ plan, change }: Planning) {
             : "This finds errors quickly, but says nothing of how many there are. For that, draw at random."}
         </Text>
       )}
-    </Group>
+    </FieldGroup>
   );
 }

@@ -6,21 +6,21 @@ import * as rules from "../../domain/reviewRules";
 import { count } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
-import { Empty } from "../../ui/EmptyState";
-import { usePicked, useStore } from "../../ui/useStore";
+import { EmptyState } from "../../ui/EmptyState";
+import { useSelector, useStore } from "../../ui/useStore";
 import { useView, Viewer } from "../../viewer/Viewer";
-import type { View } from "../../viewer/ViewerStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { useMe } from "../accounts/SignedIn";
 import { DraftAlerts } from "../drafts/DraftAlerts";
 import { SaveState } from "../drafts/SaveState";
 import { Page, TopBar } from "../layout/Page";
 import { HelpButtons } from "../reading/ReadingBar";
 import { StageCard } from "../reading/StageCard";
-import { useJudging } from "../reading/useReviewEditor";
+import { useReviewEditor } from "../reading/useReviewEditor";
 import { PlainStage, TraceBody } from "../traces/TraceBody";
 import { fetchDisputes } from "./DisputesPage";
-import { type Dispute, fetchDispute, type Ruling, rulingFor } from "./decisionDraft";
-import { differ, Opinions, take } from "./ReaderVerdicts";
+import { type DecisionDraft, type Dispute, fetchDispute, openDecisionDraft } from "./decisionDraft";
+import { differ, ReaderVerdicts, take } from "./ReaderVerdicts";
 
 export function DisputePage() {
   const view = useView();
@@ -34,10 +34,12 @@ export function DisputePage() {
   });
   const dispute = query.data;
   const { pseudonym } = useMe();
-  const ruling = useMemo(() => dispute && rulingFor(dispute, pseudonym), [dispute, pseudonym]);
+  const draft = useMemo(() => dispute && openDecisionDraft(dispute, pseudonym), [dispute, pseudonym]);
   const readers = useMemo(
     () =>
-      dispute?.reviews.map((review) => rules.workOn(dispute.record.stages, { ...review, comment: "" })) ?? [],
+      dispute?.reviews.map((review) =>
+        rules.initialReview(dispute.record.stages, { ...review, comment: "" }),
+      ) ?? [],
     [dispute],
   );
   const pins = useMemo(
@@ -52,53 +54,54 @@ export function DisputePage() {
   if (query.error) {
     return (
       <Page title="Dispute">
-        <Empty title="This dispute cannot be opened" hint="It may have been settled already.">
+        <EmptyState title="This dispute cannot be opened" hint="It may have been settled already.">
           <Button component={Link} to="/disputes">
             See the others
           </Button>
-        </Empty>
+        </EmptyState>
       </Page>
     );
   }
-  if (!dispute || !ruling) return <TopBar title="Dispute" />;
+  if (!dispute || !draft) return <TopBar title="Dispute" />;
   return (
     <div className="workspace">
       <TopBar title="Dispute">
         <Link to="/disputes">Disputes ›</Link>
         <span className="here spacer">{dispute.record.id}</span>
-        <SaveState draft={ruling} />
+        <SaveState draft={draft} />
         <HelpButtons guidelines={dispute.guidelines} />
       </TopBar>
-      <Viewer view={view} scan={dispute.scan} figures={dispute.record.figures} pins={pins} />
-      <Panel key={dispute.id} {...{ view, dispute, ruling, readers }} refetch={query.refetch} />
+      <Viewer view={view} scan={dispute.scan} imageSet={dispute.record.figures} pins={pins} />
+      <Panel key={dispute.id} {...{ view, dispute, draft, readers }} refetch={query.refetch} />
     </div>
   );
 }
 
 interface Props {
-  view: View;
+  view: ViewerStore;
   dispute: Dispute;
-  ruling: Ruling;
-  readers: rules.Work[];
+  draft: DecisionDraft;
+  readers: rules.ReviewState[];
   refetch(): unknown;
 }
 
-function Panel({ view, dispute, ruling, readers, refetch }: Props) {
+function Panel({ view, dispute, draft, readers, refetch }: Props) {
   const navigate = useNavigate();
-  const { sent, conflict, fault } = useStore(ruling);
+  const { sent, conflict, fault } = useStore(draft);
   const [firstBasis] = useState(dispute.basis);
   // A refusal most often means that a reader has amended their review.
   useEffect(() => void (fault && refetch()), [fault, refetch]);
   const [confirming, setConfirming] = useState(false);
-  const judging = useJudging(ruling, view);
-  const { work, cursor } = judging;
+  const editor = useReviewEditor(draft, view);
+  const { work, cursor } = editor;
   const { stages } = dispute.record;
-  const shown = usePicked(view, (state) => (state.scanId === dispute.scan.id ? state.shown : null));
-  const withoutScan = usePicked(view, (state) => state.unshowable && dispute.allow_missing_scans);
-  const left = rules.unfinished(work).length;
-  const ready = !left && !conflict && !judging.locked && (!!shown || withoutScan);
+  const shown = useSelector(view, (state) => (state.scanId === dispute.scan.id ? state.shown : null));
+  const withoutScan = useSelector(view, (state) => state.unshowable && dispute.allow_missing_scans);
+  const left = rules.unfinishedStages(work).length;
+  const ready = !left && !conflict && !editor.locked && (!!shown || withoutScan);
   const rejects = work.stages.some(({ verdict }) => verdict === "reject");
-  const opinionsOn = (at: number): rules.StageWork[] => readers.flatMap((reader) => reader.stages[at] ?? []);
+  const readerVerdictsOn = (at: number): rules.StageState[] =>
+    readers.flatMap((reader) => reader.stages[at] ?? []);
   const picks = useRef(0);
 
   useEffect(() => {
@@ -118,28 +121,28 @@ function Panel({ view, dispute, ruling, readers, refetch }: Props) {
   const send = (): void => {
     if (!confirming) return;
     setConfirming(false);
-    ruling.send({ basis: dispute.basis, scan_content: shown ?? "", verdicts: rules.verdictsOf(work) });
+    draft.send({ basis: dispute.basis, scan_content: shown ?? "", verdicts: rules.verdictsOf(work) });
   };
   useKeys({
-    ...judging.keys,
+    ...editor.keys,
     // One key must not accept over a reader's objection.
     acceptRest: undefined,
     pick: () => {
-      const opinion = opinionsOn(cursor.at)[picks.current++ % readers.length];
-      if (opinion) judging.apply(take(work, cursor.at, opinion));
+      const readerVerdict = readerVerdictsOn(cursor.at)[picks.current++ % readers.length];
+      if (readerVerdict) editor.apply(take(work, cursor.at, readerVerdict));
     },
-    submit: () => (cursor.mode === "editing" ? judging.finishEditing() : setConfirming(ready)),
+    submit: () => (cursor.mode === "editing" ? editor.finishEditing() : setConfirming(ready)),
   });
   useKeys({ submit: send, confirm: send }, { inDialog: true });
 
   return (
     <main className="panel">
-      <nav className="siblings" aria-label="Disputed stages">
+      <nav className="trace-nav" aria-label="Disputed stages">
         <span>They differ on</span>
         <div>
           {stages.map(
             ({ key, title }, at) =>
-              differ(opinionsOn(at)) && (
+              differ(readerVerdictsOn(at)) && (
                 <KeyButton
                   key={key}
                   className="outlined"
@@ -155,13 +158,13 @@ function Panel({ view, dispute, ruling, readers, refetch }: Props) {
         <TraceBody
           trace={dispute.record}
           stage={(_, at) => (
-            <StageCard stages={stages} at={at} judging={judging}>
-              <Opinions
+            <StageCard stages={stages} at={at} editor={editor}>
+              <ReaderVerdicts
                 view={view}
-                opinions={opinionsOn(at)}
-                onTake={(opinion) => {
-                  judging.apply(take(work, at, opinion));
-                  judging.goOn(at);
+                readerVerdicts={readerVerdictsOn(at)}
+                onTake={(readerVerdict) => {
+                  editor.apply(take(work, at, readerVerdict));
+                  editor.goOn(at);
                 }}
               />
             </StageCard>
@@ -175,7 +178,7 @@ function Panel({ view, dispute, ruling, readers, refetch }: Props) {
             them, and then decide.
           </Alert>
         )}
-        <DraftAlerts draft={ruling} />
+        <DraftAlerts draft={draft} />
         <div>
           <span className="dim spacer">
             {left ? `${count(left, "stage")} left` : !shown && !withoutScan && "Waiting for the scan"}
@@ -203,7 +206,7 @@ function Panel({ view, dispute, ruling, readers, refetch }: Props) {
                 trace={dispute.record}
                 stage={(stage, at) => (
                   <PlainStage
-                    stage={{ ...stage, text: rules.finalText(work.stages[at] as rules.StageWork) }}
+                    stage={{ ...stage, text: rules.finalText(work.stages[at] as rules.StageState) }}
                   />
                 )}
               />

@@ -2,8 +2,8 @@ import { Alert, Button } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
-import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
-import { Empty } from "../../ui/EmptyState";
+import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
+import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { useFilters } from "../../ui/useFilters";
 import { Page } from "../layout/Page";
@@ -39,21 +39,23 @@ export function DisputesPage() {
                   examination will record that.
                 </Alert>
               )}
-              <Rows
+              <DataTable
                 rows={results}
                 columns={{
-                  Question: ({ question }) => <Clipped>{question}</Clipped>,
+                  Question: ({ question }) => <ClippedText>{question}</ClippedText>,
                   Batch: ({ batch }) => batch,
                   Scan: ({ scan }) => scan.name,
                   _settle: ({ id, still_to_read }) => (
-                    <To path={`/disputes/${id}`}>{still_to_read ? "Settle before reading" : "Settle"}</To>
+                    <TextLink path={`/disputes/${id}`}>
+                      {still_to_read ? "Settle before reading" : "Settle"}
+                    </TextLink>
                   ),
                 }}
               />
               <Pager total={count} noun="dispute" page={page} onChange={turn} />
             </>
           ) : (
-            <Empty
+            <EmptyState
               title="No dispute is waiting for you"
               hint="You are not given a trace that you read yourself, unless its batch allows it, nor one on an examination that you are part of the way through."
             />

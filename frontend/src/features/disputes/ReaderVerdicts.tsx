@@ -2,41 +2,45 @@ import * as rules from "../../domain/reviewRules";
 import { sameText } from "../../domain/textDiff";
 import { JUDGED } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
-import type { View } from "../../viewer/ViewerStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { describe } from "../reading/pins";
 import { StageText } from "../traces/StageText";
 import { ReasonChips } from "../traces/TraceBody";
 
 /** Makes a reader's verdict the adjudicator's own. */
-export function take(work: rules.Work, at: number, opinion: rules.StageWork): rules.Work {
-  const { typed, reasons, significant, verdict } = opinion;
+export function take(
+  work: rules.ReviewState,
+  at: number,
+  readerVerdict: rules.StageState,
+): rules.ReviewState {
+  const { typed, reasons, significant, verdict } = readerVerdict;
   return rules.judge(rules.changeStage(work, at, { typed, reasons, significant }), at, verdict ?? "accept");
 }
 
-export const differ = ([first, ...others]: readonly rules.StageWork[]): boolean =>
+export const differ = ([first, ...others]: readonly rules.StageState[]): boolean =>
   others.some(
     (one) =>
       first && (one.verdict !== first.verdict || !sameText(rules.finalText(one), rules.finalText(first))),
   );
 
 interface Props {
-  view: View;
-  opinions: readonly rules.StageWork[];
-  onTake(opinion: rules.StageWork): void;
+  view: ViewerStore;
+  readerVerdicts: readonly rules.StageState[];
+  onTake(readerVerdict: rules.StageState): void;
 }
 
 /** What each reader said of one stage. */
-export function Opinions({ view, opinions, onTake }: Props) {
-  if (opinions.every(({ verdict, pins }) => verdict === "accept" && !pins.length)) {
+export function ReaderVerdicts({ view, readerVerdicts, onTake }: Props) {
+  if (readerVerdicts.every(({ verdict, pins }) => verdict === "accept" && !pins.length)) {
     return (
-      <div className="given" data-verdict="accept">
+      <div className="stage-verdict" data-verdict="accept">
         <b>Every reader accepted it</b>
       </div>
     );
   }
-  return opinions.map((opinion, at) => {
+  return readerVerdicts.map((readerVerdict, at) => {
     const reader = `Reader ${String.fromCharCode(65 + at)}`;
-    const notes = opinion.pins.map((pin) => ({
+    const notes = readerVerdict.pins.map((pin) => ({
       ...pin,
       chip: (
         <span key={`${pin.start} ${pin.points}`} className="pin">
@@ -47,20 +51,25 @@ export function Opinions({ view, opinions, onTake }: Props) {
       ),
     }));
     return (
-      <fieldset key={reader} aria-label={reader} className="given" data-verdict={opinion.verdict}>
+      <fieldset
+        key={reader}
+        aria-label={reader}
+        className="stage-verdict"
+        data-verdict={readerVerdict.verdict}
+      >
         <div className="chips">
           <b>
-            {reader} {JUDGED[opinion.verdict ?? "accept"]} it
+            {reader} {JUDGED[readerVerdict.verdict ?? "accept"]} it
           </b>
-          <ReasonChips reasons={opinion.reasons} significant={opinion.significant} />
+          <ReasonChips reasons={readerVerdict.reasons} significant={readerVerdict.significant} />
           <span className="spacer" />
-          <KeyButton command="pick" hint={false} className="outlined" onClick={() => onTake(opinion)}>
+          <KeyButton command="pick" hint={false} className="outlined" onClick={() => onTake(readerVerdict)}>
             Take this
           </KeyButton>
         </div>
         <StageText
-          text={rules.finalText(opinion)}
-          original={opinion.original}
+          text={rules.finalText(readerVerdict)}
+          original={readerVerdict.original}
           notes={notes}
           changedLinesOnly
         />

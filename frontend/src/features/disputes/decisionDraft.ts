@@ -1,28 +1,28 @@
 /** An adjudicator's draft of one dispute, and how it reaches the server. */
 
 import { api, byId, call, type Schemas } from "../../api/client";
-import type { DraftStore, OnServer } from "../drafts/DraftStore";
+import type { DraftStore, ServerState } from "../drafts/DraftStore";
 import { openDraft } from "../drafts/openDrafts";
-import type { KeptWork } from "../drafts/useUnsentDrafts";
+import type { DraftKind } from "../drafts/useUnsentDrafts";
 
 export type Dispute = Schemas["DisputeDetail"];
-export type Ruling = DraftStore<Schemas["DecisionRequest"]>;
+export type DecisionDraft = DraftStore<Schemas["DecisionRequest"]>;
 
 export const fetchDispute = (id: number): Promise<Dispute> =>
   call(() => api.GET("/api/v1/disputes/{id}/", byId(id)));
 
-const onServer = ({ record, draft }: Dispute): OnServer => ({
+const serverStateOf = ({ record, draft }: Dispute): ServerState => ({
   stages: record.stages,
   revision: 0,
   review: null,
   draft,
 });
 
-export function rulingFor(dispute: Dispute, adjudicator: string): Ruling {
+export function openDecisionDraft(dispute: Dispute, adjudicator: string): DecisionDraft {
   const { id } = dispute;
-  return openDraft(KEPT_RULINGS.prefix(adjudicator) + id, onServer(dispute), {
+  return openDraft(DECISION_DRAFTS.prefix(adjudicator) + id, serverStateOf(dispute), {
     gone: "This dispute has been settled, or its readers now agree.",
-    fetch: () => fetchDispute(id).then(onServer),
+    fetch: () => fetchDispute(id).then(serverStateOf),
     save: (content, version) =>
       call(() =>
         api.PUT("/api/v1/disputes/{id}/draft/", { ...byId(id), body: { content, base_version: version } }),
@@ -37,8 +37,8 @@ export function rulingFor(dispute: Dispute, adjudicator: string): Ruling {
   });
 }
 
-export const KEPT_RULINGS: KeptWork = {
+export const DECISION_DRAFTS: DraftKind = {
   prefix: (adjudicator) => `ruling ${adjudicator} `,
   page: (id) => `/disputes/${id}`,
-  open: async (adjudicator, id) => rulingFor(await fetchDispute(id), adjudicator),
+  open: async (adjudicator, id) => openDecisionDraft(await fetchDispute(id), adjudicator),
 };

@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
-import { finalText, sameWork, type Work } from "../../domain/reviewRules";
+import { finalText, type ReviewState, sameReview } from "../../domain/reviewRules";
 import { JUDGED, REASONS, stageName } from "../../domain/vocabulary";
 import { useStore } from "../../ui/useStore";
 import { StageText } from "../traces/StageText";
@@ -46,10 +46,13 @@ export function DraftAlerts<Request>({ draft, onChosen }: { draft: DraftStore<Re
   );
 }
 
-function Differences({ mine, other }: { mine: Work; other: Work }) {
-  const only = ({ stages }: Work, at: number): Work => ({ stages: stages.slice(at, at + 1), comment: "" });
+function Differences({ mine, other }: { mine: ReviewState; other: ReviewState }) {
+  const only = ({ stages }: ReviewState, at: number): ReviewState => ({
+    stages: stages.slice(at, at + 1),
+    comment: "",
+  });
   const stages = other.stages.filter(
-    (_, at) => mine.stages[at] && !sameWork(only(mine, at), only(other, at)),
+    (_, at) => mine.stages[at] && !sameReview(only(mine, at), only(other, at)),
   );
   return (
     <section className="other-version" aria-label="The other version">

@@ -1,11 +1,11 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../../api/client";
-import { type, verdictsOf, type Work, workOn } from "../../domain/reviewRules";
+import { initialReview, type ReviewState, type, verdictsOf } from "../../domain/reviewRules";
 import { seeded } from "../../domain/seeded.test-support";
-import { DraftStore, type OnServer } from "./DraftStore";
+import { DraftStore, type ServerState } from "./DraftStore";
 
 const STAGES = [{ key: "task", text: "Task." }];
-type Request = { id: number; revision: number; work: Work };
+type Request = { id: number; revision: number; work: ReviewState };
 let storage: Record<string, string>;
 
 beforeEach(() => {
@@ -23,7 +23,7 @@ afterEach(() => vi.useRealTimers());
 
 /** The rules of reviews/drafts.py and submitting.py. tests/browser runs the same steps against the real ones. */
 class Site {
-  now: OnServer = { stages: STAGES, revision: 0, review: null, draft: null };
+  now: ServerState = { stages: STAGES, revision: 0, review: null, draft: null };
   readonly answered = new Set<number>();
 
   private check(revision: number, version: number): void {
@@ -48,7 +48,7 @@ class Site {
 
 type Link = "up" | "down" | "loses answers" | "late" | "closed";
 const wait = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-const textOf = (work?: Work): string => work?.stages[0]?.typed ?? "";
+const textOf = (work?: ReviewState): string => work?.stages[0]?.typed ?? "";
 let requests = 0;
 
 class Tab {
@@ -158,14 +158,18 @@ test("a draft that another client rewrote is not taken for one's own", async () 
   const site = new Site();
   const tab = new Tab(site).type("mine");
   await settle();
-  site.save({ ...(site.now.draft?.content as object), work: type(workOn(STAGES), 0, "Script.") }, 1, 0);
+  site.save(
+    { ...(site.now.draft?.content as object), work: type(initialReview(STAGES), 0, "Script.") },
+    1,
+    0,
+  );
   tab.type("more");
   await settle();
   expect(textOf(tab.draft.state.conflict?.other.work)).toBe("Script.");
 });
 
 test("what release 0.2.0 left in a browser is saved, or sent", async () => {
-  const work = type(workOn(STAGES), 0, "Kept.");
+  const work = type(initialReview(STAGES), 0, "Kept.");
   const [saved, ruled, sent] = [new Site(), new Site(), new Site()];
   saved.save({ work: type(work, 0, "Kep"), seconds: 3 }, 0, 0);
   storage["work a 1"] = JSON.stringify({ revision: 0, version: 1, seconds: 4, work });
@@ -189,7 +193,7 @@ test("what release 0.2.0 left in a browser is saved, or sent", async () => {
 
 test("stages that are held back stay in the draft", async () => {
   const site = new Site();
-  const work = type(workOn([...STAGES, { key: "answer", text: "Answer." }]), 1, "Edited.");
+  const work = type(initialReview([...STAGES, { key: "answer", text: "Answer." }]), 1, "Edited.");
   site.save({ work }, 0, 0);
   new Tab(site).type("more");
   await settle();

@@ -5,19 +5,26 @@
  */
 
 import { ApiError, pause } from "../../api/client";
-import { extended, gistOf, isWorkOn, sameWork, type Work, workOn } from "../../domain/reviewRules";
+import {
+  initialReview,
+  isReviewOf,
+  type ReviewState,
+  sameReview,
+  submissionKey,
+  withRevealedStages,
+} from "../../domain/reviewRules";
 import { Store } from "../../domain/store";
-import { type Clock, type Copy, includes, LocalCopies, merged, serverClock } from "./localCopies";
+import { type Copy, includes, LocalCopies, merged, serverClock, type VersionVector } from "./localCopies";
 
-export interface OnServer {
+export interface ServerState {
   stages: readonly { key: string; text: string }[];
   revision: number;
-  review: Parameters<typeof workOn>[1];
+  review: Parameters<typeof initialReview>[1];
   draft: { version: number; content: unknown } | null;
 }
 
-export interface Server<Request> {
-  fetch(): Promise<OnServer>;
+export interface DraftEndpoint<Request> {
+  fetch(): Promise<ServerState>;
   save(content: unknown, version: number, revision: number): Promise<{ version: number }>;
   send(request: Request, version: number): Promise<unknown>;
   /** What to say when the server no longer has this work for them. */
@@ -33,7 +40,7 @@ export interface Conflict {
 }
 
 interface State {
-  work: Work;
+  work: ReviewState;
   /** Whether the server has this work. */
   saved: boolean;
   offline: boolean;
@@ -56,29 +63,29 @@ export function uuid(): string {
   );
 }
 
-function remoteOf({ stages, revision, review, draft }: OnServer) {
+function remoteOf({ stages, revision, review, draft }: ServerState) {
   const version = draft?.version ?? 0;
   const { work, clock, seconds, after } = (draft?.content ?? {}) as Content;
-  const reviewed = workOn(stages, review);
-  const copy: Copy<never> = isWorkOn(work, stages)
+  const reviewed = initialReview(stages, review);
+  const copy: Copy<never> = isReviewOf(work, stages)
     ? {
         work,
         clock: clock && after === version - 1 ? clock : serverClock(revision, version),
         seconds: Number(seconds) || 0,
       }
     : { work: reviewed, clock: serverClock(revision), seconds: 0 };
-  return { copy, revision, version, submitted: review ? gistOf(reviewed) : null };
+  return { copy, revision, version, submitted: review ? submissionKey(reviewed) : null };
 }
 
 export class DraftStore<Request = unknown> extends Store<State> {
   seconds: number;
-  keptHere = true;
+  storedLocally = true;
   touched = false;
   /** Never stored for reuse: a duplicated tab would take it along, and pass for this one. */
   private readonly writer = uuid();
   private changes = 0;
   private readonly local: LocalCopies<Request>;
-  private stages: OnServer["stages"];
+  private stages: ServerState["stages"];
   private copy: Copy<Request>;
   private remote: ReturnType<typeof remoteOf>;
   private timer: ReturnType<typeof setTimeout> | undefined;
@@ -86,8 +93,8 @@ export class DraftStore<Request = unknown> extends Store<State> {
 
   constructor(
     name: string,
-    now: OnServer,
-    private readonly server: Server<Request>,
+    now: ServerState,
+    private readonly server: DraftEndpoint<Request>,
   ) {
     const remote = remoteOf(now);
     const { work } = remote.copy;
@@ -111,17 +118,17 @@ export class DraftStore<Request = unknown> extends Store<State> {
 
   /** Whether a submitted review has been changed here, which counts only once it is sent again. */
   get unamended(): boolean {
-    return !!this.remote.submitted && this.remote.submitted !== gistOf(this.state.work);
+    return !!this.remote.submitted && this.remote.submitted !== submissionKey(this.state.work);
   }
 
   get atRisk(): boolean {
-    return this.state.sending || (!this.state.saved && !this.keptHere);
+    return this.state.sending || (!this.state.saved && !this.storedLocally);
   }
 
-  change(changed: Work): void {
+  change(changed: ReviewState): void {
     if (this.state.sending || this.state.sent) return;
     // Scores that went with the verdicts once submitted are asked again when those change.
-    const kinds = ({ stages }: Work): string => stages.map(({ verdict }) => verdict).join();
+    const kinds = ({ stages }: ReviewState): string => stages.map(({ verdict }) => verdict).join();
     const outdated =
       this.remote.submitted &&
       changed.scores === this.state.work.scores &&
@@ -146,7 +153,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
     if (version === "mine") this.commit(this.state.work, undefined, other.clock);
     else if (includes(other, this.remote.copy) || !includes(this.copy, this.remote.copy)) {
       // Another tab may have dropped it since it was shown here.
-      this.keptHere = this.local.keep(`${this.writer} ${++this.changes}`, other);
+      this.storedLocally = this.local.keep(`${this.writer} ${++this.changes}`, other);
       this.local.dropUpTo(this.copy);
       this.copy = other;
     } else this.commit(other.work, undefined, other.clock);
@@ -154,10 +161,10 @@ export class DraftStore<Request = unknown> extends Store<State> {
   }
 
   /** Takes in what the server said on opening the trace again, which may be older than the last save. */
-  reopen(now: OnServer): this {
+  reopen(now: ServerState): this {
     const { revision, version } = this.remote;
     this.stages = now.stages;
-    if ((now.revision - revision || (now.draft?.version ?? 0) - version) > 0) this.hear(now);
+    if ((now.revision - revision || (now.draft?.version ?? 0) - version) > 0) this.adoptServerState(now);
     this.reconcile({ fault: null });
     return this;
   }
@@ -176,7 +183,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
     const { copy } = this;
     const other = copy.request ? undefined : others.find((other) => !includes(copy, other));
     this.set({
-      work: extended(copy.work, this.stages),
+      work: withRevealedStages(copy.work, this.stages),
       saved: includes(this.remote.copy, copy),
       sending: !!copy.request,
       conflict: other ? { other, submitted: (other.clock.review ?? 0) > (copy.clock.review ?? 0) } : null,
@@ -187,21 +194,21 @@ export class DraftStore<Request = unknown> extends Store<State> {
   }
 
   private isSame({ clock, work }: Copy): boolean {
-    return clock.review === this.copy.clock.review && sameWork(work, this.copy.work);
+    return clock.review === this.copy.clock.review && sameReview(work, this.copy.work);
   }
 
   private localCopies(): Copy<Request>[] {
-    return this.local.all().filter(({ work }) => isWorkOn(work, this.stages));
+    return this.local.all().filter(({ work }) => isReviewOf(work, this.stages));
   }
 
-  private commit(work: Work, request?: Request, alsoSeen: Clock = {}): void {
+  private commit(work: ReviewState, request?: Request, alsoSeen: VersionVector = {}): void {
     const clock = { ...merged(this.copy.clock, alsoSeen), [this.writer]: ++this.changes };
     this.touched = true;
     this.copy = { work, request, clock, seconds: this.seconds, madeAt: Date.now() };
-    this.keptHere = this.local.keep(`${this.writer} ${this.changes}`, this.copy);
+    this.storedLocally = this.local.keep(`${this.writer} ${this.changes}`, this.copy);
   }
 
-  private hear(now: OnServer): void {
+  private adoptServerState(now: ServerState): void {
     // Whoever replaced work that the server had, had seen it.
     const acknowledged = includes(this.remote.copy, this.copy);
     this.remote = remoteOf(now);
@@ -226,7 +233,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
         this.catchUp(copy, error),
       );
     } catch (error) {
-      if (error instanceof ApiError && error.passing) {
+      if (error instanceof ApiError && error.transient) {
         this.set({ offline: true });
         await pause(RETRY_MS);
         news = {};
@@ -242,7 +249,8 @@ export class DraftStore<Request = unknown> extends Store<State> {
   private async save(copy: Copy<Request>): Promise<void> {
     const { work, clock, seconds } = copy;
     const { version: after, revision, submitted } = this.remote;
-    const content = submitted === gistOf(work) ? null : ({ work, clock, seconds, after } satisfies Content);
+    const content =
+      submitted === submissionKey(work) ? null : ({ work, clock, seconds, after } satisfies Content);
     const { version } = await this.server.save(content, after, revision);
     if (this.remote.version <= version && this.remote.revision === revision)
       this.remote = { ...this.remote, version, copy: { work, clock, seconds } };
@@ -259,7 +267,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
   private async catchUp(copy: Copy<Request>, error: ApiError): Promise<void> {
     if (!["stale", "draft_changed"].includes(error.code)) throw error;
     const { revision } = this.remote;
-    this.hear(await this.server.fetch());
+    this.adoptServerState(await this.server.fetch());
     if (!includes(copy, this.remote.copy)) this.withdraw(copy);
     else if (error.code === "stale" && (copy.request || revision === this.remote.revision)) throw error;
   }

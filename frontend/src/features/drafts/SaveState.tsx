@@ -6,7 +6,7 @@ export function SaveState<Request>({ draft }: { draft: DraftStore<Request> }) {
   const { saved, offline, sending, sent, conflict, fault } = useStore(draft);
   const { expired } = useStore(login);
   const settled = saved && !sending;
-  const local = draft.keptHere ? "Kept on this computer only" : "Not saved";
+  const local = draft.storedLocally ? "Kept on this computer only" : "Not saved";
   const trouble = settled
     ? draft.unamended && !sent && "Changed, but not yet amended"
     : (offline || expired || conflict || fault) && `⚠ ${local}`;

@@ -1,13 +1,13 @@
 /** Copies of unsent work, how to tell which was made from which, and this browser's store of them. */
 
-import { hashOf, type Work } from "../../domain/reviewRules";
+import { hashOf, type ReviewState } from "../../domain/reviewRules";
 
 /** A version vector: for each writer, the last of its changes that a copy includes. */
-export type Clock = Record<string, number>;
+export type VersionVector = Record<string, number>;
 
 export interface Copy<Request = unknown> {
-  work: Work;
-  clock: Clock;
+  work: ReviewState;
+  clock: VersionVector;
   seconds: number;
   /** A submission that has not been answered yet. */
   request?: Request;
@@ -17,7 +17,7 @@ export interface Copy<Request = unknown> {
 export const includes = (one: Pick<Copy, "clock">, other: Pick<Copy, "clock">): boolean =>
   Object.entries(other.clock).every(([writer, change]) => (one.clock[writer] ?? 0) >= change);
 
-export const merged = (one: Clock, other: Clock): Clock =>
+export const merged = (one: VersionVector, other: VersionVector): VersionVector =>
   Object.fromEntries(
     Object.keys({ ...one, ...other }).map((writer) => [
       writer,
@@ -26,7 +26,7 @@ export const merged = (one: Clock, other: Clock): Clock =>
   );
 
 /** Stands for what the server holds, where that has no clock: a review, or a draft by another client. */
-export const serverClock = (revision: number, version = 0): Clock => ({
+export const serverClock = (revision: number, version = 0): VersionVector => ({
   review: revision,
   [`draft of ${revision}`]: version,
 });
@@ -40,7 +40,7 @@ function stored<Result>(act: () => Result): Result | null {
   }
 }
 
-export const keptKeys = (): string[] => stored(() => Object.keys(localStorage)) ?? [];
+export const storageKeys = (): string[] => stored(() => Object.keys(localStorage)) ?? [];
 
 /** Release 0.2.0 kept one copy a trace, with no clock, and for an adjudicator only the work. */
 function read<Request>(key: string): Copy<Request> {
@@ -56,7 +56,7 @@ export class LocalCopies<Request> {
   constructor(private readonly name: string) {}
 
   private entries(): [string, Copy<Request>][] {
-    return keptKeys()
+    return storageKeys()
       .filter((key) => `${key} `.startsWith(`${this.name} `))
       .flatMap((key) => stored((): [string, Copy<Request>][] => [[key, read(key)]]) ?? []);
   }

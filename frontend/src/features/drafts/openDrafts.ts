@@ -1,13 +1,13 @@
 /** The drafts that this page has opened. They go on saving after the person has moved to another trace. */
 
-import { DraftStore, type OnServer, type Server } from "./DraftStore";
+import { type DraftEndpoint, DraftStore, type ServerState } from "./DraftStore";
 
 const drafts = new Map<string, DraftStore>();
 
 export function openDraft<Request>(
   name: string,
-  now: OnServer,
-  server: Server<Request>,
+  now: ServerState,
+  server: DraftEndpoint<Request>,
 ): DraftStore<Request> {
   for (const [key, { state }] of drafts) {
     if (state.sent) drafts.delete(key);

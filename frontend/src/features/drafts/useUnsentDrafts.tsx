@@ -2,9 +2,9 @@ import { Anchor } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useEffect } from "react";
 import type { DraftStore } from "./DraftStore";
-import { keptKeys } from "./localCopies";
+import { storageKeys } from "./localCopies";
 
-export interface KeptWork {
+export interface DraftKind {
   /** The start of its keys in the browser's storage, up to the id. */
   prefix(person: string): string;
   page(id: number): string;
@@ -12,10 +12,10 @@ export interface KeptWork {
 }
 
 /** Work that a closed tab left unsent is sent when the person comes back, whichever page they open. */
-export function useKeptWork(person: string, kind: KeptWork): void {
+export function useUnsentDrafts(person: string, kind: DraftKind): void {
   useEffect(() => {
     const prefix = kind.prefix(person);
-    const keys = keptKeys().filter((key) => key.startsWith(prefix));
+    const keys = storageKeys().filter((key) => key.startsWith(prefix));
     for (const id of new Set(keys.map((key) => Number.parseInt(key.slice(prefix.length), 10)))) {
       if (location.pathname === kind.page(id)) continue;
       kind.open(person, id).then(

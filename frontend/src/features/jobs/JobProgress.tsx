@@ -3,7 +3,7 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { count, number } from "../../domain/vocabulary";
-import { Rows } from "../../ui/DataTable";
+import { DataTable } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
 
 const LISTED = 200;
@@ -13,7 +13,7 @@ export const isUnfinished = (job?: Schemas["Job"] | null): boolean =>
   job?.status === "queued" || job?.status === "running";
 
 /** Follows a job to its end, and then says what came of it. */
-export function JobWatch({ id }: { id: number }) {
+export function JobProgress({ id }: { id: number }) {
   const queries = useQueryClient();
   const query = useQuery({
     queryKey: ["job", id],
@@ -57,7 +57,7 @@ export function JobWatch({ id }: { id: number }) {
 export function JobInDialog({ id, close }: { id: number; close(): void }) {
   return (
     <Stack>
-      <JobWatch id={id} />
+      <JobProgress id={id} />
       <Button variant="default" onClick={close}>
         Done
       </Button>
@@ -141,7 +141,7 @@ function Problems({
   if (!problems.length) return null;
   return (
     <>
-      <Rows
+      <DataTable
         rows={problems.slice(0, LISTED).map((problem, id) => ({ ...problem, id }))}
         columns={{ [heading]: ({ name }) => name, Cause: ({ cause }) => cause }}
       />

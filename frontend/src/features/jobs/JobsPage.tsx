@@ -2,14 +2,14 @@ import { Button, Progress, SegmentedControl, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { when } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows } from "../../ui/DataTable";
+import { ClippedText, DataTable, Pager } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
-import { Empty } from "../../ui/EmptyState";
+import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { nameOf, Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
 import { Page } from "../layout/Page";
-import { isUnfinished, JobWatch } from "./JobProgress";
+import { isUnfinished, JobProgress } from "./JobProgress";
 
 const STOPPABLE = ["check_traces", "score_traces", "generate_traces"];
 const STATUSES = ["queued", "running", "done", "failed"];
@@ -46,12 +46,12 @@ export function JobsPage() {
         {({ count, results }) =>
           count ? (
             <>
-              <Rows
+              <DataTable
                 rows={results}
                 columns={{
                   Job: (job) => (
                     <>
-                      <Clipped>{job.title}</Clipped>
+                      <ClippedText>{job.title}</ClippedText>
                       <Text size="sm" c="red.4" maw={620}>
                         {job.error}
                       </Text>
@@ -79,7 +79,7 @@ export function JobsPage() {
                       : job.status === "done" &&
                         ["import_traces", "import_run", "add_scans", ...STOPPABLE].includes(job.kind) && (
                           <Dialog label="Result" title={job.title} variant="subtle" size="compact-sm" wide>
-                            {() => <JobWatch id={job.id} />}
+                            {() => <JobProgress id={job.id} />}
                           </Dialog>
                         ),
                 }}
@@ -87,7 +87,7 @@ export function JobsPage() {
               <Pager total={count} noun="job" page={filters.page} onChange={filters.turn} />
             </>
           ) : (
-            <Empty
+            <EmptyState
               title={`No ${query.status ?? ""} jobs`}
               hint="Import traces or add scans, and you can follow the work here."
             />

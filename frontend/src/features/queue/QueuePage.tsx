@@ -4,13 +4,13 @@ import { useEffect } from "react";
 import { Link } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { count, day, number, when } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
-import { Empty } from "../../ui/EmptyState";
-import { Fault, Loaded } from "../../ui/Loaded";
+import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
+import { EmptyState } from "../../ui/EmptyState";
+import { ErrorAlert, Loaded } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
-import { startSlabWorker } from "../../viewer/chunks";
-import { loadPainter } from "../../viewer/Pane";
+import { startChunkWorker } from "../../viewer/chunks";
+import { loadRenderer } from "../../viewer/Pane";
 import { useMe } from "../accounts/SignedIn";
 import { Page, Section } from "../layout/Page";
 
@@ -34,8 +34,8 @@ export function QueuePage() {
     gcTime: 0,
   });
   useEffect(() => {
-    void loadPainter();
-    startSlabWorker();
+    void loadRenderer();
+    startChunkWorker();
   }, []);
   const hint = admin
     ? "To read traces yourself, name yourself among a batch's reviewers."
@@ -49,7 +49,7 @@ export function QueuePage() {
               <Batch key={batch.id} batch={batch} first={batch === batches.find((b) => b.ready)} />
             ))
           ) : (
-            <Empty title="Nothing is assigned to you yet" hint={hint} />
+            <EmptyState title="Nothing is assigned to you yet" hint={hint} />
           )
         }
       </Loaded>
@@ -102,17 +102,19 @@ function Submitted() {
     queryFn: () => call(() => api.GET("/api/v1/assignments/", { params: { query: { page } } })),
     placeholderData: keepPreviousData,
   });
-  if (!data?.count) return <Fault error={error} />;
+  if (!data?.count) return <ErrorAlert error={error} />;
   return (
     <Section title="What you have submitted">
-      <Rows
+      <DataTable
         rows={data.results}
         columns={{
-          Question: ({ question }) => <Clipped>{question}</Clipped>,
+          Question: ({ question }) => <ClippedText>{question}</ClippedText>,
           Scan: ({ scan }) => scan,
           Verdict: ({ mark }) => <Status is={mark} />,
           Submitted: (row) => when(row.submitted_at),
-          _amend: ({ id, can_amend }) => <To path={`/read/${id}`}>{can_amend ? "Amend" : "View"}</To>,
+          _amend: ({ id, can_amend }) => (
+            <TextLink path={`/read/${id}`}>{can_amend ? "Amend" : "View"}</TextLink>
+          ),
         }}
       />
       <Pager total={data.count} noun="trace" page={page} onChange={turn} />

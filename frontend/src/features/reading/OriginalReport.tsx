@@ -6,7 +6,7 @@ import { StageText } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
 
 /** The report written for the scan at the time, where the batch allows it. */
-export function Report({ assignment, open }: { assignment: Assignment; open: boolean }) {
+export function OriginalReport({ assignment, open }: { assignment: Assignment; open: boolean }) {
   const reveal = useMutation({
     mutationFn: () => call(() => api.POST("/api/v1/assignments/{id}/report/", byId(assignment.id))),
   });

@@ -9,15 +9,15 @@ import { MOUSE } from "../../viewer/pointer";
 import { SaveState } from "../drafts/SaveState";
 import { TopBar } from "../layout/Page";
 import { StageText } from "../traces/StageText";
-import type { Assignment, Sheet } from "./reviewDraft";
+import type { Assignment, ReviewDraft } from "./reviewDraft";
 
 export function ReadingBar({
   batch,
-  sheet,
+  draft,
   lost,
 }: {
   batch: Assignment["batch"];
-  sheet: Sheet;
+  draft: ReviewDraft;
   lost?: string;
 }) {
   return (
@@ -39,7 +39,7 @@ export function ReadingBar({
           {lost}
         </span>
       )}
-      <SaveState draft={sheet} />
+      <SaveState draft={draft} />
       <HelpButtons guidelines={batch.guidelines} />
     </TopBar>
   );

@@ -1,72 +1,72 @@
 import { Alert, Textarea } from "@mantine/core";
 import { useEffect, useRef, useState } from "react";
-import { rest, unfinished, verdictsOf } from "../../domain/reviewRules";
-import { storable } from "../../domain/storableText";
+import { acceptableTogether, unfinishedStages, verdictsOf } from "../../domain/reviewRules";
+import { storableText } from "../../domain/storableText";
 import { count, type SkipReason } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
-import { usePicked, useStore } from "../../ui/useStore";
-import type { View } from "../../viewer/ViewerStore";
+import { useSelector, useStore } from "../../ui/useStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { DraftAlerts } from "../drafts/DraftAlerts";
 import { uuid } from "../drafts/DraftStore";
 import { withAssistance } from "./assistance";
 import type { Opened } from "./ReadingSession";
 import { RubricScores, unscored } from "./RubricScores";
 import { SkipDialog } from "./SkipDialog";
-import type { Judging } from "./useReviewEditor";
+import type { ReviewEditor } from "./useReviewEditor";
 
 const COMMENT_LIMIT = 10_000;
 
 interface Props extends Omit<Opened, "visit"> {
-  view: View;
-  judging: Judging;
+  view: ViewerStore;
+  editor: ReviewEditor;
   next(): void;
   reveal(): void;
   reload(): void;
 }
 
-export function Footer({ assignment, sheet, view, judging, next, reveal, reload }: Props) {
-  const { work, conflict, fault } = useStore(sheet);
+export function ReadingFooter({ assignment, draft, view, editor, next, reveal, reload }: Props) {
+  const { work, conflict, fault } = useStore(draft);
   const [skipping, setSkipping] = useState(false);
   const [commenting, setCommenting] = useState(false);
   const comment = useRef<HTMLTextAreaElement>(null);
   const scan = assignment.scans[0];
-  const shown = usePicked(view, (state) => (state.scanId === scan?.id ? state.shown : null));
-  const unshowable = usePicked(view, (state) => state.scanId === scan?.id && state.unshowable);
+  const shown = useSelector(view, (state) => (state.scanId === scan?.id ? state.shown : null));
+  const unshowable = useSelector(view, (state) => state.scanId === scan?.id && state.unshowable);
   const withoutScan = !shown && unshowable && assignment.batch.allow_missing_scans;
-  const left = unfinished(work);
+  const left = unfinishedStages(work);
   const { rubric, read_once: earlier } = assignment;
   const toScore = rubric ? unscored(rubric, work.scores).length : 0;
   const { held_back: heldBack, figures } = assignment.record;
   const seen = !!shown || withoutScan || heldBack > 0;
-  const ready = !left.length && !toScore && !conflict && !judging.locked && seen;
+  const ready = !left.length && !toScore && !conflict && !editor.locked && seen;
   const revisiting = !!earlier?.to_amend.includes(assignment.id);
   // They are here to be shown something, and need not send anything.
-  const debriefed = (!!assignment.expected || revisiting) && !sheet.unamended;
+  const canMoveOn = (!!assignment.expected || revisiting) && !draft.unamended;
 
   const circumstances = () => ({
     request_id: uuid(),
-    base_revision: sheet.revision,
+    base_revision: draft.revision,
     comment: work.comment,
-    active_seconds: Math.round(sheet.seconds * 10) / 10,
+    active_seconds: Math.round(draft.seconds * 10) / 10,
     scan_content: shown ?? "",
     without_scan: !shown,
     slices_seen: figures ? null : view.seen.size,
   });
   const submit = (): void => {
-    if (debriefed) next();
+    if (canMoveOn) next();
     else if (ready && heldBack) reveal();
     else if (ready)
-      sheet.send({
+      draft.send({
         ...circumstances(),
         verdicts: verdictsOf(withAssistance(work, earlier)),
         scores: work.scores,
       });
-    else if (left[0] !== undefined) judging.move(left[0]);
+    else if (left[0] !== undefined) editor.move(left[0]);
   };
   const skip = (reason: SkipReason): void => {
     setSkipping(false);
-    sheet.send({ ...circumstances(), reason });
+    draft.send({ ...circumstances(), reason });
   };
   const begun = work.stages.some(
     ({ verdict, pins, typed, original }) => verdict || pins.length || typed !== original,
@@ -80,8 +80,8 @@ export function Footer({ assignment, sheet, view, judging, next, reveal, reload 
     if (commenting) comment.current?.focus();
   }, [commenting]);
   useKeys({
-    submit: () => (judging.cursor.mode === "editing" ? judging.finishEditing() : submit()),
-    skip: () => setSkipping(!judging.locked && !conflict),
+    submit: () => (editor.cursor.mode === "editing" ? editor.finishEditing() : submit()),
+    skip: () => setSkipping(!editor.locked && !conflict),
     comment: startComment,
     leave: () => document.activeElement === comment.current && comment.current?.blur(),
   });
@@ -100,12 +100,12 @@ export function Footer({ assignment, sheet, view, judging, next, reveal, reload 
       {assignment.batch.state === "closed" && !fault && (
         <Alert>This batch is closed, so nothing more can be submitted.</Alert>
       )}
-      <DraftAlerts draft={sheet} onChosen={reload} />
-      {rubric && !left.length && judging.cursor.mode === "reading" && (
+      <DraftAlerts draft={draft} onChosen={reload} />
+      {rubric && !left.length && editor.cursor.mode === "reading" && (
         <RubricScores
           rubric={rubric}
           scores={work.scores ?? {}}
-          onScore={(key, value) => judging.apply({ ...work, scores: { ...work.scores, [key]: value } })}
+          onScore={(key, value) => editor.apply({ ...work, scores: { ...work.scores, [key]: value } })}
         />
       )}
       {(commenting || work.comment) && (
@@ -118,7 +118,7 @@ export function Footer({ assignment, sheet, view, judging, next, reveal, reload 
           maxLength={COMMENT_LIMIT}
           spellCheck={false}
           value={work.comment}
-          onChange={({ target }) => judging.apply({ ...work, comment: storable(target.value) }, "comment")}
+          onChange={({ target }) => editor.apply({ ...work, comment: storableText(target.value) }, "comment")}
           // Only a key puts an empty box away: on a click, the buttons would move from under the pointer.
           onKeyDown={({ key }) => key === "Escape" && setTimeout(() => setCommenting(false))}
         />
@@ -127,7 +127,7 @@ export function Footer({ assignment, sheet, view, judging, next, reveal, reload 
         <KeyButton
           command="skip"
           className="quiet"
-          disabled={judging.locked || !!conflict}
+          disabled={editor.locked || !!conflict}
           onClick={() => setSkipping(true)}
         >
           Can't judge…
@@ -136,15 +136,15 @@ export function Footer({ assignment, sheet, view, judging, next, reveal, reload 
           Comment
         </KeyButton>
         <span className="spacer" />
-        {rest(work).length > 1 ? (
-          <KeyButton command="acceptRest" onClick={judging.acceptRest}>
+        {acceptableTogether(work).length > 1 ? (
+          <KeyButton command="acceptRest" onClick={editor.acceptRest}>
             Accept the rest
           </KeyButton>
         ) : (
           <span className="dim">{waitingFor}</span>
         )}
-        <KeyButton command="submit" className="submit" disabled={!ready && !debriefed} onClick={submit}>
-          {debriefed
+        <KeyButton command="submit" className="submit" disabled={!ready && !canMoveOn} onClick={submit}>
+          {canMoveOn
             ? revisiting
               ? "Leave it and next"
               : "Next trace"

@@ -3,40 +3,40 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import { Link } from "react-router";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
-import { Empty } from "../../ui/EmptyState";
-import { usePicked } from "../../ui/useStore";
+import { EmptyState } from "../../ui/EmptyState";
+import { useSelector } from "../../ui/useStore";
 import { useView, Viewer } from "../../viewer/Viewer";
-import type { View } from "../../viewer/ViewerStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { Page, TopBar } from "../layout/Page";
-import { Report } from "./OriginalReport";
+import { OriginalReport } from "./OriginalReport";
 import { marksOf } from "./pins";
 import { ReadingBar } from "./ReadingBar";
 import type { Opened } from "./ReadingSession";
 import { TracePanel } from "./TracePanel";
-import { useTrace } from "./useReadingSession";
+import { useReadingSession } from "./useReadingSession";
 import "./reading.css";
 
 export function ReadingPage() {
   const view = useView();
-  const { opened, error, ...ways } = useTrace();
+  const { opened, error, ...ways } = useReadingSession();
   if (opened) return <Reading view={view} opened={opened} lost={error?.message} {...ways} />;
   if (!error) return <TopBar title="Reading" />;
   return (
     <Page title="Reading">
-      <Empty
+      <EmptyState
         title="This trace cannot be opened"
-        hint={error.passing ? `${error.message} It will open by itself once it can.` : error.message}
+        hint={error.transient ? `${error.message} It will open by itself once it can.` : error.message}
       >
         <Button component={Link} to="/queue">
           Go to your queue
         </Button>
-      </Empty>
+      </EmptyState>
     </Page>
   );
 }
 
 interface Props {
-  view: View;
+  view: ViewerStore;
   opened: Opened;
   lost?: string;
   open(id: number): void;
@@ -45,26 +45,26 @@ interface Props {
   back(): void;
 }
 
-function Reading({ view, opened: { assignment, sheet, visit }, lost, open, next, reveal, back }: Props) {
+function Reading({ view, opened: { assignment, draft, visit }, lost, open, next, reveal, back }: Props) {
   const scan = assignment.scans[0];
   const [reportOpen, setReportOpen] = useState<boolean | null>(null);
   const showsReport = reportOpen ?? !!assignment.report;
   const toggleReport = (): void => setReportOpen(!showsReport);
-  const pinning = usePicked(view, (state) => !!state.taker);
+  const pinning = useSelector(view, (state) => !!state.pinRequest);
   const pinRef = useRef<() => void>(null);
   // Compared as text, so that typing does not make the viewer draw again.
-  const pinned = usePicked(sheet, ({ work }) => JSON.stringify(marksOf(work)));
+  const pinned = useSelector(draft, ({ work }) => JSON.stringify(marksOf(work)));
   const pins = useMemo(() => JSON.parse(pinned), [pinned]);
   useKeys({ report: () => assignment.has_report && toggleReport() });
   useEffect(() => view.volumes.expect(assignment.next_scan?.id ?? null), [view, assignment]);
   return (
     <div className="workspace">
-      <ReadingBar batch={assignment.batch} sheet={sheet} lost={lost} />
+      <ReadingBar batch={assignment.batch} draft={draft} lost={lost} />
       {scan && (
         <Viewer
           view={view}
           scan={scan}
-          figures={assignment.record.figures}
+          imageSet={assignment.record.figures}
           pins={pins}
           tools={
             <KeyButton command="pin" pressed={pinning} onClick={() => pinRef.current?.()}>
@@ -97,8 +97,8 @@ function Reading({ view, opened: { assignment, sheet, visit }, lost, open, next,
       )}
       <TracePanel
         key={visit}
-        {...{ assignment, sheet, view, open, next, reveal, back, pinRef }}
-        report={<Report assignment={assignment} open={showsReport} />}
+        {...{ assignment, draft, view, open, next, reveal, back, pinRef }}
+        report={<OriginalReport assignment={assignment} open={showsReport} />}
       />
     </div>
   );

@@ -1,11 +1,18 @@
 import { ApiError, api, call, pause } from "../../api/client";
 import { isChanged } from "../../domain/reviewRules";
 import { Store } from "../../domain/store";
-import { type Assignment, fetchAhead, fetchAssignment, revealed, type Sheet, sheetFor } from "./reviewDraft";
+import {
+  type Assignment,
+  fetchAhead,
+  fetchAssignment,
+  openReviewDraft,
+  type ReviewDraft,
+  revealed,
+} from "./reviewDraft";
 
 export interface Opened {
   assignment: Assignment;
-  sheet: Sheet;
+  draft: ReviewDraft;
   /** Differs each time a trace is opened, even the same one. */
   visit: number;
 }
@@ -27,11 +34,11 @@ function isServable({ state, scans, batch }: Assignment): boolean {
 }
 
 /** Whether sending this may take back a statement, which a trace fetched beforehand would still show as accepted. */
-const unsettles = ({ assignment, sheet }: Opened): boolean =>
-  !!assignment.read_once && (sheet.revision > 0 || sheet.state.work.stages.some(isChanged));
+const mayRetractAStatement = ({ assignment, draft }: Opened): boolean =>
+  !!assignment.read_once && (draft.revision > 0 || draft.state.work.stages.some(isChanged));
 
 /** The reader's way from one trace to the next. */
-export class Course extends Store<{ opened: Opened | null; error: ApiError | null }> {
+export class ReadingSession extends Store<{ opened: Opened | null; error: ApiError | null }> {
   private visits = 0;
   /** The next trace on this scan, fetched while the present one is read. */
   private ahead: Assignment | null = null;
@@ -54,12 +61,12 @@ export class Course extends Store<{ opened: Opened | null; error: ApiError | nul
   }
 
   /** At the end of a scan, while it is still on screen, earlier traces that a correction bears on come up once. */
-  onward(): Promise<void> {
-    const { assignment, sheet } = this.state.opened as Opened;
+  advance(): Promise<void> {
+    const { assignment, draft } = this.state.opened as Opened;
     const others = assignment.same_scan.filter(({ id }) => id !== assignment.id);
     const corrected =
       others.some(({ mark }) => mark === "edited" || mark === "rejected") ||
-      sheet.state.work.stages.some(({ verdict }) => verdict === "edit");
+      draft.state.work.stages.some(({ verdict }) => verdict === "edit");
     if (!assignment.read_once || !corrected || others.some(({ mark }) => mark === "open"))
       return this.next(assignment.batch.id);
     return this.load(async () => {
@@ -115,33 +122,33 @@ export class Course extends Store<{ opened: Opened | null; error: ApiError | nul
       if (!found) return this.go("/queue", replace);
       if (!(found instanceof ApiError)) return this.show(found, replace, false);
       this.set({ error: found });
-      if (!found.passing) return;
+      if (!found.transient) return;
     }
   }
 
   private show(assignment: Assignment, replace: boolean, fetchedAhead: boolean): void {
-    const sheet = sheetFor(assignment, this.reader);
+    const draft = openReviewDraft(assignment, this.reader);
     // They were sent more stages than this: in another tab, or before the batch was set to go step by step.
-    const behind = (): boolean =>
-      assignment.record.held_back > 0 && sheet.state.work.stages.length > assignment.record.stages.length;
+    const lacksStages = (): boolean =>
+      assignment.record.held_back > 0 && draft.state.work.stages.length > assignment.record.stages.length;
     const catchUp = (): void =>
-      void this.load(() => revealed(assignment, sheet.state.work.stages.length), true);
+      void this.load(() => revealed(assignment, draft.state.work.stages.length), true);
     this.ahead = null;
     this.unwatch();
-    if (behind()) {
+    if (lacksStages()) {
       catchUp();
       return;
     }
-    const opened = { assignment, sheet, visit: ++this.visits };
-    this.unwatch = sheet.subscribe(() => {
-      if (!sheet.state.sent && !behind()) return;
+    const opened = { assignment, draft, visit: ++this.visits };
+    this.unwatch = draft.subscribe(() => {
+      if (!draft.state.sent && !lacksStages()) return;
       this.unwatch();
-      const judged = !!sheet.request && "verdicts" in sheet.request;
-      if (!sheet.state.sent) catchUp();
+      const judged = !!draft.request && "verdicts" in draft.request;
+      if (!draft.state.sent) catchUp();
       else if (assignment.batch.practice && judged && !assignment.expected)
         void this.open(assignment.id, true);
-      else if (this.ahead && !unsettles(opened)) this.show(this.ahead, false, true);
-      else void this.onward();
+      else if (this.ahead && !mayRetractAStatement(opened)) this.show(this.ahead, false, true);
+      else void this.advance();
     });
     this.set({ opened, error: null });
     this.go(`/read/${assignment.id}`, replace);
@@ -164,7 +171,7 @@ export class Course extends Store<{ opened: Opened | null; error: ApiError | nul
         !isServable(now) ||
         now.draft?.version !== assignment.draft?.version
       ) {
-        if (!opened.sheet.touched) return this.next(assignment.batch.id, true);
+        if (!opened.draft.touched) return this.next(assignment.batch.id, true);
       }
       assignment = now ?? assignment;
       this.set({ opened: { ...opened, assignment } });

@@ -8,10 +8,10 @@ import { codesOf, REASONS } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS } from "../../keymap/keymap";
 import { StageNote } from "../traces/StageNote";
-import { type Note, StageText, selectedSpan, type Tint } from "../traces/StageText";
+import { type Highlight, type Note, StageText, selectedSpan } from "../traces/StageText";
 import { ReasonChips } from "../traces/TraceBody";
 import { LostPins } from "./pins";
-import type { Judging } from "./useReviewEditor";
+import type { ReviewEditor } from "./useReviewEditor";
 
 const VERDICTS = {
   accept: ["Accept", "✓ Accepted"],
@@ -22,17 +22,17 @@ const VERDICTS = {
 interface Props {
   stages: readonly Schemas["Stage"][];
   at: number;
-  judging: Judging;
+  editor: ReviewEditor;
   pins?: readonly Note[];
   /** What to know before reading it. */
   lead?: ReactNode;
-  tints?: readonly Tint[];
+  highlights?: readonly Highlight[];
   children?: ReactNode;
 }
 
-export function StageCard({ stages, at, judging, pins, tints, lead, children }: Props) {
-  const { work, cursor } = judging;
-  const stage = work.stages[at] as rules.StageWork;
+export function StageCard({ stages, at, editor, pins, highlights, lead, children }: Props) {
+  const { work, cursor } = editor;
+  const stage = work.stages[at] as rules.StageState;
   const title = stages[at]?.title ?? "";
   const active = cursor.at === at;
   const mode = active ? cursor.mode : "reading";
@@ -40,7 +40,7 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
   const standing = stale ? null : stage.verdict;
   const restsOn =
     stages[work.stages.findLastIndex((earlier, index) => index < at && rules.isChanged(earlier))];
-  const fault = rules.textFault(stage);
+  const fault = rules.textError(stage);
   const scrolls = mode === "reasons" || (active && mode === "reading" && cursor.byKey);
   const edited = stage.verdict === "edit";
   const card = useRef<HTMLElement>(null);
@@ -61,12 +61,12 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
       onMouseDown={(event) => {
         if (mode === "editing" && !(event.target instanceof HTMLTextAreaElement)) {
           event.preventDefault();
-          judging.edit(at);
+          editor.edit(at);
         }
       }}
       onPointerUp={({ target }) => {
         // Not on pointer down: closing another stage's editor would move the words being selected.
-        if (!active && !(target as Element).closest("button")) judging.move(at);
+        if (!active && !(target as Element).closest("button")) editor.move(at);
       }}
     >
       <header>
@@ -80,8 +80,8 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
               hint={active && mode !== "editing" && standing !== verdict ? undefined : false}
               pressed={standing === verdict}
               className={`verdict ${active ? "outlined" : "quiet"}`}
-              disabled={judging.locked}
-              onClick={() => judging[verdict](at)}
+              disabled={editor.locked}
+              onClick={() => editor[verdict](at)}
             >
               {verdict === "accept" && edited
                 ? "Keep my edit"
@@ -91,13 +91,13 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
       </header>
       <StageNote stages={stages} at={at} />
       {lead}
-      {mode === "editing" && <Editor title={title} at={at} stage={stage} judging={judging} />}
+      {mode === "editing" && <TextEditor title={title} at={at} stage={stage} editor={editor} />}
       {(mode !== "editing" || stage.verdict === "edit") && (
         <StageText
           text={rules.finalText(stage)}
           original={stage.original}
           notes={mode === "editing" ? [] : pins}
-          tints={tints}
+          highlights={highlights}
           changedLinesOnly={mode === "editing"}
         />
       )}
@@ -111,8 +111,8 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
                 key={value}
                 className="outlined"
                 pressed={rules.withLine(rules.finalText(stage), prefix, value) === rules.finalText(stage)}
-                disabled={judging.locked}
-                onClick={() => judging.choose(at, prefix, value)}
+                disabled={editor.locked}
+                onClick={() => editor.choose(at, prefix, value)}
               >
                 {value}
               </KeyButton>
@@ -120,14 +120,14 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
           </fieldset>
         ))}
       {fault && <p className="remark fault">{fault}</p>}
-      <LostPins at={at} judging={judging} />
+      <LostPins at={at} editor={editor} />
       {mode === "reasons" ? (
         <>
-          <Reasons stage={stage} judging={judging} />
+          <Reasons stage={stage} editor={editor} />
           {edited && (
             <div className="chips">
               <span className="spacer" />
-              <AcceptOriginal at={at} judging={judging} />
+              <AcceptOriginal at={at} editor={editor} />
             </div>
           )}
         </>
@@ -139,13 +139,13 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
               type="button"
               className="chips"
               title="Change the reasons"
-              onClick={() => judging.move(at, "reasons")}
+              onClick={() => editor.move(at, "reasons")}
             >
               <ReasonChips reasons={stage.reasons} significant={stage.significant} />
               {!stage.reasons.length && <span className="chip wanted">Give a reason</span>}
             </button>
             <span className="spacer" />
-            {edited && <AcceptOriginal at={at} judging={judging} />}
+            {edited && <AcceptOriginal at={at} editor={editor} />}
           </div>
         )
       )}
@@ -158,7 +158,7 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
               command="confirm"
               hint={active ? undefined : false}
               className="outlined"
-              onClick={() => judging.confirm(at)}
+              onClick={() => editor.confirm(at)}
             >
               {{ accept: "Still accept", edit: "Keep my edit", reject: "Still reject" }[stage.verdict]}
             </KeyButton>
@@ -170,16 +170,16 @@ export function StageCard({ stages, at, judging, pins, tints, lead, children }: 
   );
 }
 
-function Editor({
+function TextEditor({
   title,
   at,
   stage,
-  judging,
+  editor,
 }: {
   title: string;
   at: number;
-  stage: rules.StageWork;
-  judging: Judging;
+  stage: rules.StageState;
+  editor: ReviewEditor;
 }) {
   const field = useRef<HTMLTextAreaElement>(null);
   // Read while the text is still on screen, so that a selected phrase stays selected in the editor.
@@ -210,8 +210,8 @@ function Editor({
         spellCheck={false}
         value={inField(stage.typed)}
         onChange={(event) =>
-          judging.apply(
-            rules.type(judging.work, at, fromField(event.target.value, stage.original)),
+          editor.apply(
+            rules.type(editor.work, at, fromField(event.target.value, stage.original)),
             `stage ${at}`,
           )
         }
@@ -224,12 +224,12 @@ function Editor({
         {stage.verdict !== "edit" && !sameText(stage.typed, stage.original) && (
           <KeyButton
             className="outlined"
-            onClick={() => judging.apply(rules.type(judging.work, at, stage.typed))}
+            onClick={() => editor.apply(rules.type(editor.work, at, stage.typed))}
           >
             Use this earlier edit
           </KeyButton>
         )}
-        <KeyButton command="leave" className="outlined" onClick={judging.finishEditing}>
+        <KeyButton command="leave" className="outlined" onClick={editor.finishEditing}>
           Done
         </KeyButton>
       </div>
@@ -237,27 +237,27 @@ function Editor({
   );
 }
 
-function AcceptOriginal({ at, judging }: { at: number; judging: Judging }) {
+function AcceptOriginal({ at, editor }: { at: number; editor: ReviewEditor }) {
   return (
     <KeyButton
       command="acceptOriginal"
-      hint={judging.cursor.at === at ? undefined : false}
+      hint={editor.cursor.at === at ? undefined : false}
       className="quiet"
-      disabled={judging.locked}
-      onClick={() => judging.acceptOriginal(at)}
+      disabled={editor.locked}
+      onClick={() => editor.acceptOriginal(at)}
     >
       Accept original
     </KeyButton>
   );
 }
 
-function Reasons({ stage, judging }: { stage: rules.StageWork; judging: Judging }) {
+function Reasons({ stage, editor }: { stage: rules.StageState; editor: ReviewEditor }) {
   return (
     <fieldset className="reasons">
       <legend>
         Why?{" "}
         <span className="dim">
-          {judging.keys.choose
+          {editor.keys.choose
             ? "A key goes on to the next stage. Hold Shift to give several."
             : "Choose all that apply."}
         </span>
@@ -265,9 +265,9 @@ function Reasons({ stage, judging }: { stage: rules.StageWork; judging: Judging 
       {codesOf(REASONS).map((reason, position) => (
         <KeyButton
           key={reason}
-          hint={judging.keys.choose ? CHOICE_KEYS[position] : false}
+          hint={editor.keys.choose ? CHOICE_KEYS[position] : false}
           pressed={stage.reasons.includes(reason)}
-          onClick={() => judging.giveReason(reason, true)}
+          onClick={() => editor.giveReason(reason, true)}
         >
           {REASONS[reason]}
         </KeyButton>
@@ -276,7 +276,7 @@ function Reasons({ stage, judging }: { stage: rules.StageWork; judging: Judging 
         command="significant"
         className="significant"
         pressed={stage.significant}
-        onClick={judging.toggleSignificant}
+        onClick={editor.toggleSignificant}
       >
         Clinically significant
       </KeyButton>

@@ -5,23 +5,23 @@ import { SKIP_REASONS, type SkipReason, when } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import { useStore } from "../../ui/useStore";
-import type { View } from "../../viewer/ViewerStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { Flags, Scores } from "../traces/flagsAndScores";
-import { Given } from "../traces/StageVerdict";
+import { StageVerdict } from "../traces/StageVerdict";
 import { TraceBody } from "../traces/TraceBody";
 import { assistanceOn } from "./assistance";
 import { PinBar, usePinning } from "./pins";
-import { Footer } from "./ReadingFooter";
+import { ReadingFooter } from "./ReadingFooter";
 import type { Opened } from "./ReadingSession";
 import { StageCard } from "./StageCard";
-import { Siblings } from "./TraceSquares";
+import { TraceSquares } from "./TraceSquares";
 import { useActiveTime } from "./useActiveTime";
-import { useJudging } from "./useReviewEditor";
+import { useReviewEditor } from "./useReviewEditor";
 
 const SCROLL_PIXELS = 120;
 
 interface Props extends Omit<Opened, "visit"> {
-  view: View;
+  view: ViewerStore;
   open(id: number): void;
   next(): void;
   reveal(): void;
@@ -31,26 +31,26 @@ interface Props extends Omit<Opened, "visit"> {
   pinRef: Ref<() => void>;
 }
 
-export function TracePanel({ assignment, sheet, view, open, next, reveal, back, report, pinRef }: Props) {
-  const judging = useJudging(
-    sheet,
+export function TracePanel({ assignment, draft, view, open, next, reveal, back, report, pinRef }: Props) {
+  const editor = useReviewEditor(
+    draft,
     view,
     (stage) => offersOn(assignment.read_once?.offers ?? [], stage).length > 0,
   );
-  const { pinning, toggle, notesOn } = usePinning(view, judging);
-  const assistance = assistanceOn(assignment, judging);
+  const { pinning, toggle, notesOn } = usePinning(view, editor);
+  const assistance = assistanceOn(assignment, editor);
   const { nextReady } = useStore(view.volumes);
   const body = useRef<HTMLDivElement>(null);
-  const { same_scan: siblings, record, review, expected } = assignment;
-  const position = siblings.findIndex(({ id }) => id === assignment.id);
+  const { same_scan: tracesOnScan, record, review, expected } = assignment;
+  const position = tracesOnScan.findIndex(({ id }) => id === assignment.id);
   const step = (by: number): void => {
-    const sibling = siblings[position + by];
-    if (sibling) open(sibling.id);
+    const neighbour = tracesOnScan[position + by];
+    if (neighbour) open(neighbour.id);
   };
   useImperativeHandle(pinRef, () => toggle);
-  useActiveTime(sheet, view);
+  useActiveTime(draft, view);
   useKeys({
-    ...judging.keys,
+    ...editor.keys,
     pin: toggle,
     takeOffer: assistance.take,
     previousTrace: () => step(-1),
@@ -61,9 +61,9 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
   });
   return (
     <main className="panel" data-trace={record.id}>
-      <nav className="siblings" aria-label="Traces on this scan">
+      <nav className="trace-nav" aria-label="Traces on this scan">
         <span>
-          Trace <b>{position + 1}</b> of {siblings.length}
+          Trace <b>{position + 1}</b> of {tracesOnScan.length}
           <span className="if-wide">
             {" "}
             on this{" "}
@@ -74,7 +74,7 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
               : "scan"}
           </span>
         </span>
-        <Siblings siblings={siblings} current={assignment.id} open={open} />
+        <TraceSquares tracesOnScan={tracesOnScan} current={assignment.id} open={open} />
         {nextReady && <span className="dim if-wide">Next scan ready</span>}
         {assignment.batch.done > 0 && (
           <KeyButton command="back" className="quiet" onClick={back}>
@@ -105,9 +105,9 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
             <StageCard
               stages={record.stages}
               at={at}
-              judging={judging}
+              editor={editor}
               pins={notesOn(at)}
-              tints={assistance.tintsOn(at)}
+              highlights={assistance.highlightsOn(at)}
               lead={
                 <div className="lead">
                   {assistance.offersFor(at)}
@@ -115,7 +115,7 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
                 </div>
               }
             >
-              {expected && <Given by="The answer key" verdicts={expected} stage={stage} />}
+              {expected && <StageVerdict by="The answer key" verdicts={expected} stage={stage} />}
             </StageCard>
           )}
         />
@@ -126,11 +126,11 @@ export function TracePanel({ assignment, sheet, view, open, next, reveal, back, 
         </small>
       </div>
       <PinBar view={view} pinning={pinning} earlier={assignment.earlier_pins} />
-      <Footer
+      <ReadingFooter
         assignment={assignment}
-        sheet={sheet}
+        draft={draft}
         view={view}
-        judging={judging}
+        editor={editor}
         next={next}
         reveal={reveal}
         reload={() => open(assignment.id)}

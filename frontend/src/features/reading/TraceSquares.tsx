@@ -2,21 +2,21 @@ import { type CSSProperties, useEffect, useRef } from "react";
 import type { Schemas } from "../../api/client";
 
 interface Props {
-  siblings: Schemas["Mark"][];
+  tracesOnScan: Schemas["Mark"][];
   current: number;
   open(id: number): void;
 }
 
 /** A square for each of the reader's traces on this scan. They shrink to keep to one row. */
-export function Siblings({ siblings, current, open }: Props) {
+export function TraceSquares({ tracesOnScan, current, open }: Props) {
   const row = useRef<HTMLDivElement>(null);
-  const position = siblings.findIndex(({ id }) => id === current);
+  const position = tracesOnScan.findIndex(({ id }) => id === current);
   useEffect(() => {
     row.current?.children[position]?.scrollIntoView({ block: "nearest" });
   }, [position]);
   return (
-    <div ref={row} style={{ "--count": siblings.length } as CSSProperties}>
-      {siblings.map(({ id, mark }, at) => (
+    <div ref={row} style={{ "--count": tracesOnScan.length } as CSSProperties}>
+      {tracesOnScan.map(({ id, mark }, at) => (
         <button
           key={id}
           type="button"

@@ -1,21 +1,21 @@
 /** Reading once, and the flags that a batch may show: what is laid over a stage, and what is offered with it. */
 
 import { type Offer, offersOn, placed, takeOffers } from "../../domain/readOnce";
-import { finalText, type StageWork, type Work } from "../../domain/reviewRules";
+import { finalText, type ReviewState, type StageState } from "../../domain/reviewRules";
 import { KeyButton } from "../../keymap/KeyButton";
-import { StageText, type Tint } from "../traces/StageText";
+import { type Highlight, StageText } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
-import type { Judging } from "./useReviewEditor";
+import type { ReviewEditor } from "./useReviewEditor";
 
-export function assistanceOn({ read_once: earlier, flags }: Assignment, judging: Judging) {
-  const { work, cursor } = judging;
+export function assistanceOn({ read_once: earlier, flags }: Assignment, editor: ReviewEditor) {
+  const { work, cursor } = editor;
   const offers = work.stages.map((stage) => offersOn(earlier?.offers ?? [], stage));
   const take = (at: number): void => {
-    if (offers[at]?.length) judging.amend(takeOffers(work, at, offers[at]), at);
+    if (offers[at]?.length) editor.amend(takeOffers(work, at, offers[at]), at);
   };
   const next = offers[cursor.at]?.length ? cursor.at : offers.findIndex((own) => own.length);
-  const tintsOn = (at: number): Tint[] => {
-    const stage = work.stages[at] as StageWork;
+  const highlightsOn = (at: number): Highlight[] => {
+    const stage = work.stages[at] as StageState;
     const flagged = placed(flags, stage);
     const settled = placed(earlier?.accepted ?? [], stage).filter(
       ({ start, end }) => !flagged.some((flag) => flag.start < end && start < flag.end),
@@ -28,17 +28,17 @@ export function assistanceOn({ read_once: earlier, flags }: Assignment, judging:
   const offersFor = (at: number) =>
     !!offers[at]?.length && (
       <Offers
-        stage={work.stages[at] as StageWork}
+        stage={work.stages[at] as StageState}
         offers={offers[at]}
         keyed={at === next}
         onTake={() => take(at)}
       />
     );
-  return { tintsOn, offersFor, take: () => take(next) };
+  return { highlightsOn, offersFor, take: () => take(next) };
 }
 
 /** Notes on each stage that had marks or an offer that it was not read afresh. */
-export function withAssistance(work: Work, earlier: Assignment["read_once"]): Work {
+export function withAssistance(work: ReviewState, earlier: Assignment["read_once"]): ReviewState {
   const marked = new Set(
     [...(earlier?.accepted ?? []), ...(earlier?.offers ?? [])].map(({ stage }) => stage),
   );
@@ -54,7 +54,7 @@ function Offers({
   keyed,
   onTake,
 }: {
-  stage: StageWork;
+  stage: StageState;
   offers: Offer[];
   keyed: boolean;
   onTake(): void;
@@ -65,7 +65,7 @@ function Offers({
     offers.map((one) => [`${text.slice(one.start, one.end)}\n${one.replacement}`, one]),
   );
   return (
-    <div className="given" data-verdict="edit">
+    <div className="stage-verdict" data-verdict="edit">
       <div className="chips">
         <b>
           {stage.verdict === "accept"

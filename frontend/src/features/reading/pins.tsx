@@ -8,27 +8,27 @@ import type { Pin } from "../../domain/pins";
 import * as rules from "../../domain/reviewRules";
 import { changesBetween, follow } from "../../domain/textDiff";
 import { KeyButton } from "../../keymap/KeyButton";
-import { usePicked } from "../../ui/useStore";
+import { useSelector } from "../../ui/useStore";
 import { type Mark, millimetres } from "../../viewer/Marks";
-import type { View } from "../../viewer/ViewerStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { type Note, selectedSpan } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
-import type { Judging } from "./useReviewEditor";
+import type { ReviewEditor } from "./useReviewEditor";
 
 const samePlace = (one: Place, other: Place): boolean =>
   one.scan === other.scan && one.kind === other.kind && String(one.points) === String(other.points);
 
 /** The places pinned in a trace, numbered in reading order. Two phrases on one place share its number. */
-export function marksOf(work: rules.Work): Mark[] {
+export function marksOf(work: rules.ReviewState): Mark[] {
   const pins = work.stages.flatMap((stage) => stage.pins);
   const places = pins.filter((pin, at) => pins.findIndex((other) => samePlace(pin, other)) === at);
   return places.map((place, at) => ({ place: placeOf(place), number: at + 1 }));
 }
 
-function selectedPhrase(judging: Judging): { at: number; start: number; end: number } {
-  const { at } = judging.cursor;
+function selectedPhrase(editor: ReviewEditor): { at: number; start: number; end: number } {
+  const { at } = editor.cursor;
   const field = document.querySelector<HTMLTextAreaElement>(".editor textarea");
-  const stage = judging.work.stages[at] as rules.StageWork;
+  const stage = editor.work.stages[at] as rules.StageState;
   const text = rules.finalText(stage);
   if (field && field.selectionStart < field.selectionEnd) {
     // Until it is an edit, what is in the field need not be the text that the pin is counted in.
@@ -49,7 +49,7 @@ function selectedPhrase(judging: Judging): { at: number; start: number; end: num
   return { at, start: text.length, end: text.length };
 }
 
-function replacePin({ work, apply }: Judging, at: number, pin: Pin | null, ...others: Pin[]): void {
+function replacePin({ work, apply }: ReviewEditor, at: number, pin: Pin | null, ...others: Pin[]): void {
   const pins = [...(work.stages[at]?.pins ?? []).filter((other) => other !== pin), ...others];
   apply(rules.changeStage(work, at, { pins: pins.sort((one, other) => one.end - other.end) }));
 }
@@ -57,13 +57,13 @@ function replacePin({ work, apply }: Judging, at: number, pin: Pin | null, ...ot
 const refuse = (message: string): void => void notifications.show({ color: "yellow", message });
 
 /** A pin whose phrase was edited away holds the review back until the reader has seen to it. */
-export function LostPins({ at, judging }: { at: number; judging: Judging }) {
+export function LostPins({ at, editor }: { at: number; editor: ReviewEditor }) {
   const move = (pin: Pin): void => {
-    const { at: selectedIn, start, end } = selectedPhrase(judging);
-    if (selectedIn === at && start < end) replacePin(judging, at, pin, { ...placeOf(pin), start, end });
+    const { at: selectedIn, start, end } = selectedPhrase(editor);
+    if (selectedIn === at && start < end) replacePin(editor, at, pin, { ...placeOf(pin), start, end });
     else refuse("First select the words in this stage that the pin belongs to.");
   };
-  return judging.work.stages[at]?.pins.map(
+  return editor.work.stages[at]?.pins.map(
     (pin) =>
       pin.lost && (
         <p key={`${pin.lost} ${pin.points}`} className="remark" role="status">
@@ -72,7 +72,7 @@ export function LostPins({ at, judging }: { at: number; judging: Judging }) {
             <KeyButton className="outlined" onClick={() => move(pin)}>
               Pin the selected words instead
             </KeyButton>{" "}
-            <KeyButton className="outlined" onClick={() => replacePin(judging, at, pin)}>
+            <KeyButton className="outlined" onClick={() => replacePin(editor, at, pin)}>
               Drop the pin
             </KeyButton>
           </span>
@@ -83,15 +83,15 @@ export function LostPins({ at, judging }: { at: number; judging: Judging }) {
 
 const shortened = (phrase: string): string => (phrase.length > 28 ? `${phrase.slice(0, 27)}…` : phrase);
 
-export function usePinning(view: View, judging: Judging) {
-  const pinning = usePicked(view, (state) => !!state.taker);
-  const latest = useRef(judging);
+export function usePinning(view: ViewerStore, editor: ReviewEditor) {
+  const pinning = useSelector(view, (state) => !!state.pinRequest);
+  const latest = useRef(editor);
   useEffect(() => {
-    latest.current = judging;
+    latest.current = editor;
   });
-  useEffect(() => () => view.ask(null), [view]);
+  useEffect(() => () => view.requestPin(null), [view]);
   // Chips name a slice, which is known only once the scan's geometry has arrived.
-  usePicked(view, (state) => state.figures ?? (state.indices && view.scan?.content));
+  useSelector(view, (state) => state.imageSet ?? (state.indices && view.scan?.content));
 
   // The phrase is read when the place is given, so it may be selected before or after the key.
   const take = (place: Place): void => {
@@ -103,7 +103,7 @@ export function usePinning(view: View, judging: Judging) {
       !place.points.every((point) => contains(scan, point))
     ) {
       refuse("That place is outside the scan, so it cannot be pinned.");
-      view.ask(take);
+      view.requestPin(take);
       return;
     }
     if ((latest.current.work.stages[at]?.pins.length ?? 0) >= rules.PIN_LIMIT)
@@ -112,11 +112,11 @@ export function usePinning(view: View, judging: Judging) {
     if (latest.current.cursor.mode !== "editing") getSelection()?.removeAllRanges();
   };
 
-  const marks = marksOf(judging.work);
+  const marks = marksOf(editor.work);
   const notesOn = (at: number): Note[] => {
-    const pins = judging.work.stages[at]?.pins ?? [];
+    const pins = editor.work.stages[at]?.pins ?? [];
     return pins.map((pin) => {
-      const remove = (): void => replacePin(judging, at, pin);
+      const remove = (): void => replacePin(editor, at, pin);
       const chip = (
         <span key={`${pin.start} ${pin.points}`} className="pin">
           <button
@@ -136,21 +136,21 @@ export function usePinning(view: View, judging: Judging) {
       return { start: pin.start, end: pin.end, chip };
     });
   };
-  return { pinning, toggle: () => view.ask(pinning ? null : take), notesOn };
+  return { pinning, toggle: () => view.requestPin(pinning ? null : take), notesOn };
 }
 
 const keepSelection = (event: { preventDefault(): void }): void => event.preventDefault();
 
 /** Shows a place, and uses it again if a phrase is waiting for one. */
-function visit(view: View, place: Place): void {
+function visit(view: ViewerStore, place: Place): void {
   view.restore(place);
-  if (view.state.taker) view.offer(place);
+  if (view.state.pinRequest) view.offer(place);
 }
 
-export function describe({ scan, state }: View, place: Place): string {
+export function describe({ scan, state }: ViewerStore, place: Place): string {
   if (place.plane === "figure") {
     const [x = 0, y = 0, at] = place.points[0] ?? [];
-    const title = state.figures?.[1] && state.figures.find(({ number }) => number === at)?.title;
+    const title = state.imageSet?.[1] && state.imageSet.find(({ number }) => number === at)?.title;
     return `${title ? `${title} · ` : ""}${Math.round(x)}, ${Math.round(y)} px`;
   }
   const size = place.kind === "length" ? ` · ${millimetres(lengthOf(place))}` : "";
@@ -166,7 +166,7 @@ export function PinBar({
   pinning,
   earlier,
 }: {
-  view: View;
+  view: ViewerStore;
   pinning: boolean;
   earlier: Assignment["earlier_pins"];
 }) {
@@ -175,9 +175,9 @@ export function PinBar({
     <div className="pin-bar" data-pinning={pinning}>
       {pinning && (
         <div role="status">
-          Select a phrase, then click its place in the {view.state.figures ? "picture" : "scan or measure it"}
-          .
-          <KeyButton command="leave" onClick={() => view.ask(null)}>
+          Select a phrase, then click its place in the{" "}
+          {view.state.imageSet ? "picture" : "scan or measure it"}.
+          <KeyButton command="leave" onClick={() => view.requestPin(null)}>
             Cancel
           </KeyButton>
         </div>

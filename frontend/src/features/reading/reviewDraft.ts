@@ -1,13 +1,13 @@
 /** A reader's draft of one assignment, and how it reaches the server. */
 
 import { type ApiError, api, byId, call, type Schemas } from "../../api/client";
-import type { DraftStore, OnServer, Server } from "../drafts/DraftStore";
+import type { DraftEndpoint, DraftStore, ServerState } from "../drafts/DraftStore";
 import { openDraft } from "../drafts/openDrafts";
-import type { KeptWork } from "../drafts/useUnsentDrafts";
+import type { DraftKind } from "../drafts/useUnsentDrafts";
 
 export type Assignment = Schemas["Assignment"];
 type Request = Schemas["SubmissionRequest"] | Schemas["SkipRequest"];
-export type Sheet = DraftStore<Request>;
+export type ReviewDraft = DraftStore<Request>;
 
 export const fetchAssignment = (id: number): Promise<Assignment> =>
   call(() => api.GET("/api/v1/assignments/{id}/", byId(id)));
@@ -24,14 +24,14 @@ export async function revealed(assignment: Assignment, wanted: number): Promise<
   return revealed(await call(() => api.POST("/api/v1/assignments/{id}/reveal/", request)), wanted);
 }
 
-const onServer = ({ record, revision, review, draft }: Assignment): OnServer => ({
+const serverStateOf = ({ record, revision, review, draft }: Assignment): ServerState => ({
   stages: record.stages,
   revision,
   review,
   draft,
 });
 
-function serverOf(id: number): Server<Request> {
+function endpointOf(id: number): DraftEndpoint<Request> {
   const post = (body: Request) =>
     call(() =>
       "reason" in body
@@ -40,7 +40,7 @@ function serverOf(id: number): Server<Request> {
     );
   return {
     gone: "This trace is no longer assigned to you.",
-    fetch: () => fetchAssignment(id).then(onServer),
+    fetch: () => fetchAssignment(id).then(serverStateOf),
     save(content, version, revision) {
       const body = { content, base_version: version, base_revision: revision };
       return call(() => api.PUT("/api/v1/assignments/{id}/draft/", { ...byId(id), body }));
@@ -58,11 +58,15 @@ function serverOf(id: number): Server<Request> {
   };
 }
 
-export const sheetFor = (assignment: Assignment, reader: string): Sheet =>
-  openDraft(KEPT_REVIEWS.prefix(reader) + assignment.id, onServer(assignment), serverOf(assignment.id));
+export const openReviewDraft = (assignment: Assignment, reader: string): ReviewDraft =>
+  openDraft(
+    REVIEW_DRAFTS.prefix(reader) + assignment.id,
+    serverStateOf(assignment),
+    endpointOf(assignment.id),
+  );
 
-export const KEPT_REVIEWS: KeptWork = {
+export const REVIEW_DRAFTS: DraftKind = {
   prefix: (reader) => `work ${reader} `,
   page: (id) => `/read/${id}`,
-  open: async (reader, id) => sheetFor(await fetchAssignment(id), reader),
+  open: async (reader, id) => openReviewDraft(await fetchAssignment(id), reader),
 };

@@ -3,8 +3,8 @@ import * as rules from "../../domain/reviewRules";
 import { codesOf, REASONS, type Reason } from "../../domain/vocabulary";
 import { KEYMAP } from "../../keymap/keymap";
 import { type Handlers, keyboard } from "../../keymap/useKeys";
-import { usePicked, useStore } from "../../ui/useStore";
-import type { View } from "../../viewer/ViewerStore";
+import { useSelector, useStore } from "../../ui/useStore";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import type { DraftStore } from "../drafts/DraftStore";
 
 /** Which stage the keys act on, and whether the reader is typing in it or being asked why they changed it. */
@@ -16,63 +16,63 @@ interface Cursor {
 }
 
 interface Step {
-  work: rules.Work;
+  work: rules.ReviewState;
   at: number;
 }
 
-const asksWhy = (stage: rules.StageWork): boolean => rules.lacksReason(stage) && !rules.textFault(stage);
+const asksWhy = (stage: rules.StageState): boolean => rules.lacksReason(stage) && !rules.textError(stage);
 
-export type Judging = ReturnType<typeof useJudging>;
+export type ReviewEditor = ReturnType<typeof useReviewEditor>;
 
-export function useJudging(
-  sheet: Pick<DraftStore, "state" | "subscribe" | "change">,
-  view: View,
-  doubted?: (stage: rules.StageWork) => boolean,
+export function useReviewEditor(
+  draft: Pick<DraftStore, "state" | "subscribe" | "change">,
+  view: ViewerStore,
+  needsOwnVerdict?: (stage: rules.StageState) => boolean,
 ) {
-  const { work, sending, sent } = useStore(sheet);
+  const { work, sending, sent } = useStore(draft);
   const [cursor, setCursor] = useState<Cursor>(() => {
     const unexplained = work.stages.findIndex(asksWhy);
-    const at = unexplained < 0 ? (rules.unfinished(work)[0] ?? 0) : unexplained;
+    const at = unexplained < 0 ? (rules.unfinishedStages(work)[0] ?? 0) : unexplained;
     return { at, mode: unexplained < 0 ? "reading" : "reasons", byKey: at > 0 || unexplained === 0 };
   });
   const history = useRef({ undo: [] as Step[], redo: [] as Step[], typingIn: null as string | null });
   const locked = !!(sending || sent);
-  const stage = work.stages[cursor.at] as rules.StageWork;
+  const stage = work.stages[cursor.at] as rules.StageState;
 
   // Someone who turns to the scan wants the number keys for its windows, not for reasons.
-  const touches = usePicked(view, (state) => state.touches);
-  const touchesBefore = useRef(touches);
+  const pressCount = useSelector(view, (state) => state.pressCount);
+  const pressCountBefore = useRef(pressCount);
   useEffect(() => {
-    if (touches !== touchesBefore.current)
+    if (pressCount !== pressCountBefore.current)
       setCursor((now) => (now.mode === "reasons" ? { ...now, mode: "reading", byKey: false } : now));
-  }, [touches]);
+  }, [pressCount]);
 
   useEffect(() => view.follow(stage.key), [view, stage.key]);
 
   /** All the typing in one visit to a field is undone together. */
-  const apply = (changed: rules.Work, typingIn: string | null = null): void => {
+  const apply = (changed: rules.ReviewState, typingIn: string | null = null): void => {
     if (locked) return;
     const past = history.current;
-    if (!typingIn || typingIn !== past.typingIn) past.undo.push({ work: sheet.state.work, at: cursor.at });
+    if (!typingIn || typingIn !== past.typingIn) past.undo.push({ work: draft.state.work, at: cursor.at });
     Object.assign(past, { redo: [], typingIn });
-    sheet.change(changed);
+    draft.change(changed);
   };
   /** By default, a stage that lacks its reason asks for it. */
   const move = (at: number, mode?: Cursor["mode"]): void => {
-    const own = sheet.state.work.stages[at];
+    const own = draft.state.work.stages[at];
     history.current.typingIn = null;
     if (!locked && own)
       setCursor({ at, mode: mode ?? (asksWhy(own) ? "reasons" : "reading"), byKey: keyboard.acting });
   };
   const goOn = (from: number): void => {
-    const left = rules.unfinished(sheet.state.work);
+    const left = rules.unfinishedStages(draft.state.work);
     move(left.find((at) => at > from) ?? left[0] ?? from);
   };
   const travel = (from: Step[], to: Step[]): void => {
     const step = locked ? undefined : from.pop();
     if (!step) return;
     to.push({ work, at: cursor.at });
-    sheet.change(step.work);
+    draft.change(step.work);
     move(step.at);
   };
 
@@ -92,7 +92,7 @@ export function useJudging(
     if (at === cursor.at) document.querySelector<HTMLElement>(".editor textarea")?.focus();
   };
   const finishEditing = (): void => {
-    if (stage.verdict === "edit" && !rules.textFault(stage)) confirm(cursor.at);
+    if (stage.verdict === "edit" && !rules.textError(stage)) confirm(cursor.at);
     else move(cursor.at);
   };
   const confirm = (at: number): void => {
@@ -108,7 +108,7 @@ export function useJudging(
     if (own) amend(rules.type(work, at, rules.withLine(rules.finalText(own), prefix, value)), at);
   };
   /** The rest of the stage is still to be read, so the cursor stays on it. */
-  const amend = (changed: rules.Work, at: number): void => {
+  const amend = (changed: rules.ReviewState, at: number): void => {
     if (locked) return;
     apply(changed);
     move(at);
@@ -126,7 +126,7 @@ export function useJudging(
     if (at >= 0) apply(rules.changeStage(work, at, { significant: !work.stages[at]?.significant }));
   };
   const acceptRest = (): void => {
-    const accepted = rules.acceptRest(work, doubted);
+    const accepted = rules.acceptRest(work, needsOwnVerdict);
     if (accepted !== work) apply(accepted);
     goOn(-1);
   };

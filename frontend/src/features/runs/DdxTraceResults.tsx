@@ -2,7 +2,7 @@
 
 import type { Schemas } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { Rows, To } from "../../ui/DataTable";
+import { DataTable, TextLink } from "../../ui/DataTable";
 import { NewBatchButton } from "../batches/NewBatchPage";
 import { Section } from "../layout/Page";
 import type { Basis } from "./MedRCubeResults";
@@ -33,10 +33,10 @@ function Value({ of, name }: { of?: Measured | null; name: string }) {
   );
 }
 
-export function Routes({ runs, basis }: { runs: Schemas["Run"][]; basis: Basis }) {
+export function DdxTraceResults({ runs, basis }: { runs: Schemas["Run"][]; basis: Basis }) {
   return (
     <>
-      <Rows
+      <DataTable
         rows={Object.entries(METRICS).map(([id, about]) => ({ id, about }))}
         columns={{
           Metric: ({ id }) => id,
@@ -59,10 +59,10 @@ export function Routes({ runs, basis }: { runs: Schemas["Run"][]; basis: Basis }
             >
               {ddx.cases.length > 0 && (
                 <div className="run-cases">
-                  <Rows
+                  <DataTable
                     rows={ddx.cases}
                     columns={{
-                      Case: ({ id, record }) => <To path={`/traces/${record}`}>{id}</To>,
+                      Case: ({ id, record }) => <TextLink path={`/traces/${record}`}>{id}</TextLink>,
                       ...Object.fromEntries(
                         Object.keys(METRICS).map((metric) => [
                           metric,

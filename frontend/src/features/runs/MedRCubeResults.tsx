@@ -5,15 +5,15 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, call, type Schemas } from "../../api/client";
 import { count, number, percent } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
-import { Empty } from "../../ui/EmptyState";
+import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
+import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { Section } from "../layout/Page";
 
 export type Basis = "authors" | "reread" | "readers";
 type Run = Schemas["Run"];
 type Group = keyof typeof GROUPS;
-interface Behind {
+interface ReplyQuery {
   run: Run;
   title: string;
   filter: Partial<Record<keyof typeof AXES, string>> & { group?: Group; misread?: boolean };
@@ -28,21 +28,24 @@ const GROUPS = {
 };
 const share = (value?: number | null): string => (value == null ? "–" : percent(value));
 
-export function Cube({ runs, basis }: { runs: Run[]; basis: Basis }) {
-  const [behind, setBehind] = useState<Behind>();
+export function MedRCubeResults({ runs, basis }: { runs: Run[]; basis: Basis }) {
+  const [replyQuery, setReplyQuery] = useState<ReplyQuery>();
   const [chosen, setChosen] = useState<string>();
   const mapped = runs.find(({ name }) => name === chosen) ?? (runs[0] as Run);
   if (!runs.some(({ medrcube }) => medrcube?.overall.n))
     return (
-      <Empty title="No item has been verified yet" hint="Make a batch of this dataset, and have it read." />
+      <EmptyState
+        title="No item has been verified yet"
+        hint="Make a batch of this dataset, and have it read."
+      />
     );
 
-  const link = (to: Behind, text: ReactNode) => (
-    <Anchor component="button" inherit onClick={() => setBehind(to)}>
+  const link = (to: ReplyQuery, text: ReactNode) => (
+    <Anchor component="button" inherit onClick={() => setReplyQuery(to)}>
       {text}
     </Anchor>
   );
-  const accuracy = (to: Behind, own?: Schemas["Accuracy"]) =>
+  const accuracy = (to: ReplyQuery, own?: Schemas["Accuracy"]) =>
     own
       ? link(
           to,
@@ -53,7 +56,7 @@ export function Cube({ runs, basis }: { runs: Run[]; basis: Basis }) {
       : "–";
   type Line = [string, (run: Run, cube: Schemas["Cube"], title: string) => ReactNode];
   const table = (heading: string, lines: Line[]) => (
-    <Rows
+    <DataTable
       key={heading}
       rows={lines.map(([id, cell]) => ({ id, cell }))}
       columns={{
@@ -104,7 +107,7 @@ export function Cube({ runs, basis }: { runs: Run[]; basis: Basis }) {
           )
         }
       >
-        <HeatMap run={mapped} onPick={setBehind} />
+        <HeatMap run={mapped} onPick={setReplyQuery} />
       </Section>
       <Section title="Along each axis">
         <SimpleGrid cols={runs.length > 3 ? 1 : 2} spacing="xl" className="run-tables">
@@ -124,21 +127,21 @@ export function Cube({ runs, basis }: { runs: Run[]; basis: Basis }) {
           })}
         </SimpleGrid>
       </Section>
-      {behind && (
+      {replyQuery && (
         <Modal
           opened
           size={1100}
-          title={`${behind.run.name} · ${behind.title}`}
-          onClose={() => setBehind(undefined)}
+          title={`${replyQuery.run.name} · ${replyQuery.title}`}
+          onClose={() => setReplyQuery(undefined)}
         >
-          <Replies {...behind} basis={basis} />
+          <Replies {...replyQuery} basis={basis} />
         </Modal>
       )}
     </>
   );
 }
 
-function HeatMap({ run, onPick }: { run: Run; onPick(behind: Behind): void }) {
+function HeatMap({ run, onPick }: { run: Run; onPick(replyQuery: ReplyQuery): void }) {
   const voxels = run.medrcube?.voxels ?? [];
   const tasks = [...new Set(voxels.map(({ task }) => task))].sort();
   const rows = new Map<string, typeof voxels>();
@@ -189,7 +192,7 @@ function HeatMap({ run, onPick }: { run: Run; onPick(behind: Behind): void }) {
   );
 }
 
-function Replies({ run, filter, basis }: Behind & { basis: Basis }) {
+function Replies({ run, filter, basis }: ReplyQuery & { basis: Basis }) {
   const [page, setPage] = useState(1);
   const params = { path: { id: run.id }, query: { ...filter, basis, page } };
   const replies = useQuery({
@@ -202,12 +205,12 @@ function Replies({ run, filter, basis }: Behind & { basis: Basis }) {
     <Loaded query={replies}>
       {({ count, results }) => (
         <Stack>
-          <Rows
+          <DataTable
             rows={results}
             columns={{
-              Question: ({ record, question }) => <To path={`/traces/${record}`}>{question}</To>,
+              Question: ({ record, question }) => <TextLink path={`/traces/${record}`}>{question}</TextLink>,
               Reference: ({ answer }) => answer,
-              Reply: ({ reply }) => <Clipped>{reply || "(empty)"}</Clipped>,
+              Reply: ({ reply }) => <ClippedText>{reply || "(empty)"}</ClippedText>,
               "We read": ({ choice }) => choice ?? "No option",
               "Their scorer": (one) => `${judged(one.authors_correct)}${one.misread ? ", misread" : ""}`,
               ...(basis !== "authors" && { Here: ({ correct }: Schemas["Result"]) => judged(correct) }),

@@ -4,15 +4,15 @@ import { useState } from "react";
 import { api, call, type Schemas } from "../../api/client";
 import { upload } from "../../api/upload";
 import { Dialog } from "../../ui/Dialog";
-import { Empty } from "../../ui/EmptyState";
+import { EmptyState } from "../../ui/EmptyState";
 import { Form } from "../../ui/Form";
-import { Awaited, Loaded } from "../../ui/Loaded";
+import { Loaded, QueryStatus } from "../../ui/Loaded";
 import { useFilters } from "../../ui/useFilters";
 import { JobInDialog } from "../jobs/JobProgress";
 import { Page } from "../layout/Page";
 import { useDatasets } from "../traces/datasets";
-import { Routes } from "./DdxTraceResults";
-import { type Basis, Cube } from "./MedRCubeResults";
+import { DdxTraceResults } from "./DdxTraceResults";
+import { type Basis, MedRCubeResults } from "./MedRCubeResults";
 import "./runs.css";
 
 const BASES: Record<string, [Basis, string, string][]> = {
@@ -62,9 +62,9 @@ export function RunsPage() {
   );
   return (
     <Page title="Runs" about="How models did on MedRCube and DDx-TRACE." actions={actions}>
-      <Awaited query={datasets} />
+      <QueryStatus query={datasets} />
       {datasets.data && !dataset ? (
-        <Empty
+        <EmptyState
           title="No dataset that takes runs"
           hint="Import MedRCube or DDx-TRACE on the Traces page first."
         />
@@ -84,13 +84,13 @@ export function RunsPage() {
                   </Text>
                 </div>
                 {results[0].ddx ? (
-                  <Routes runs={results} basis={basis} />
+                  <DdxTraceResults runs={results} basis={basis} />
                 ) : (
-                  <Cube runs={results} basis={basis} />
+                  <MedRCubeResults runs={results} basis={basis} />
                 )}
               </>
             ) : (
-              <Empty title="No run yet" hint="Import a model's results.json or benchmark_full.json." />
+              <EmptyState title="No run yet" hint="Import a model's results.json or benchmark_full.json." />
             )
           }
         </Loaded>

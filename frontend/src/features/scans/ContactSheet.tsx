@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { To } from "../../ui/DataTable";
+import { TextLink } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
 import { type Scan, ScanActions } from "./scanDetails";
 
@@ -53,7 +53,7 @@ export function ContactSheet({ scans }: { scans: readonly Scan[] }) {
             <Group p={6} pl="sm" gap={4} wrap="nowrap">
               <Text size="sm" truncate title={[scan.name, scan.cause, ...scan.warnings].join("\n")}>
                 {scan.warnings.length > 0 && "⚠ "}
-                <To path={`/scans/${scan.id}`}>{scan.name}</To>
+                <TextLink path={`/scans/${scan.id}`}>{scan.name}</TextLink>
               </Text>
               <ScanActions scan={scan} />
             </Group>

@@ -3,10 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "react-router";
 import { api, byId, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
-import { To } from "../../ui/DataTable";
+import { TextLink } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
 import { ScanActions, ScanNotes } from "./scanDetails";
-import { BesideScan } from "./ViewerPage";
+import { ViewerPage } from "./ViewerPage";
 
 export function ScanPage() {
   const id = Number(useParams().id);
@@ -16,14 +16,14 @@ export function ScanPage() {
     refetchInterval: 2000,
   });
   return (
-    <BesideScan query={query} scanOf={(scan) => scan} titleOf={({ name }) => name}>
+    <ViewerPage query={query} scanOf={(scan) => scan} titleOf={({ name }) => name}>
       {(scan) => (
         <Stack px={6}>
           <Group>
             <Status is={scan.status} />
-            <To path={`/traces?${new URLSearchParams({ scan: scan.name })}`}>
+            <TextLink path={`/traces?${new URLSearchParams({ scan: scan.name })}`}>
               {count(scan.traces, "trace")}
-            </To>
+            </TextLink>
             <ScanActions scan={scan} />
           </Group>
           <ScanNotes scan={scan} />
@@ -45,6 +45,6 @@ export function ScanPage() {
           )}
         </Stack>
       )}
-    </BesideScan>
+    </ViewerPage>
   );
 }

@@ -2,8 +2,8 @@ import { Group, SegmentedControl } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call } from "../../api/client";
 import { number } from "../../domain/vocabulary";
-import { Pager, Rows, To } from "../../ui/DataTable";
-import { Empty } from "../../ui/EmptyState";
+import { DataTable, Pager, TextLink } from "../../ui/DataTable";
+import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { nameOf, Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
@@ -64,14 +64,16 @@ export function ScansPage() {
               {filters.get("view") ? (
                 <ContactSheet scans={results} />
               ) : (
-                <Rows
+                <DataTable
                   rows={results}
                   columns={{
-                    Name: ({ id, name }) => <To path={`/scans/${id}`}>{name}</To>,
+                    Name: ({ id, name }) => <TextLink path={`/scans/${id}`}>{name}</TextLink>,
                     Status: ({ status }) => <Status is={status} />,
                     Traces: ({ name, traces }) =>
                       traces ? (
-                        <To path={`/traces?${new URLSearchParams({ scan: name })}`}>{number(traces)}</To>
+                        <TextLink path={`/traces?${new URLSearchParams({ scan: name })}`}>
+                          {number(traces)}
+                        </TextLink>
                       ) : (
                         0
                       ),
@@ -83,9 +85,9 @@ export function ScansPage() {
               <Pager total={count} noun="scan" page={filters.page} onChange={filters.turn} />
             </>
           ) : choices.length ? (
-            <Empty title="No scan matches" hint="Try another name or status." />
+            <EmptyState title="No scan matches" hint="Try another name or status." />
           ) : (
-            <Empty
+            <EmptyState
               title="No scans yet"
               hint="Choose Add scans, and name a folder of NIfTI files or DICOM series on the server."
             />

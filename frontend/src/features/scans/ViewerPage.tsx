@@ -3,23 +3,23 @@ import type { ReactNode } from "react";
 import { useNavigate } from "react-router";
 import type { Schemas } from "../../api/client";
 import { KeyButton } from "../../keymap/KeyButton";
-import { Fault } from "../../ui/Loaded";
+import { ErrorAlert } from "../../ui/Loaded";
 import { useView, Viewer } from "../../viewer/Viewer";
 import { Page, TopBar } from "../layout/Page";
 
 interface Props<Data> {
   query: UseQueryResult<Data>;
   scanOf(data: Data): Schemas["Scan"];
-  figuresOf?(data: Data): Schemas["Trace"]["figures"];
+  imageSetOf?(data: Data): Schemas["Trace"]["figures"];
   titleOf(data: Data): string;
   children(data: Data): ReactNode;
 }
 
 /** An admin's view of something beside its scan, laid out as the reading screen is. */
-export function BesideScan<Data>({
+export function ViewerPage<Data>({
   query: { data, error },
   scanOf,
-  figuresOf,
+  imageSetOf,
   titleOf,
   children,
 }: Props<Data>) {
@@ -28,7 +28,7 @@ export function BesideScan<Data>({
   if (!data) {
     return error ? (
       <Page title="Not found">
-        <Fault error={error} />
+        <ErrorAlert error={error} />
       </Page>
     ) : (
       <TopBar title="Loading" />
@@ -37,7 +37,7 @@ export function BesideScan<Data>({
   return (
     <div className="workspace">
       <TopBar title={titleOf(data)} />
-      <Viewer view={view} scan={scanOf(data)} figures={figuresOf?.(data)} />
+      <Viewer view={view} scan={scanOf(data)} imageSet={imageSetOf?.(data)} />
       <main className="panel">
         <div className="panel-title">
           <KeyButton className="quiet" onClick={() => navigate(-1)}>

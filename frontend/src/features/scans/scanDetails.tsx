@@ -4,7 +4,7 @@ import { Group, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { Dialog } from "../../ui/Dialog";
-import { Exclusion } from "../../ui/ExcludeButton";
+import { ExcludeButton } from "../../ui/ExcludeButton";
 import { Form } from "../../ui/Form";
 
 export type Scan = Schemas["ManagedScan"];
@@ -61,7 +61,7 @@ export function ScanActions({ scan }: { scan: Scan }) {
           )}
         </Dialog>
       )}
-      <Exclusion
+      <ExcludeButton
         name={scan.name}
         excluded={scan.status === "excluded"}
         effect="Nobody is shown this scan, and its traces are not served."

@@ -3,10 +3,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { CHECKS, codesOf, count, number, percent, when } from "../../domain/vocabulary";
-import { Clipped, Rows, To } from "../../ui/DataTable";
+import { ClippedText, DataTable, TextLink } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
-import { Empty } from "../../ui/EmptyState";
-import { Awaited, Loaded } from "../../ui/Loaded";
+import { EmptyState } from "../../ui/EmptyState";
+import { Loaded, QueryStatus } from "../../ui/Loaded";
 import { useFilters } from "../../ui/useFilters";
 import { NewBatchButton } from "../batches/NewBatchPage";
 import { Page, Section } from "../layout/Page";
@@ -51,9 +51,9 @@ export function ScoringPage() {
       about="Rules and models point readers to likely errors. Nothing here counts as a verdict."
       actions={actions}
     >
-      <Awaited query={datasets} />
+      <QueryStatus query={datasets} />
       {datasets.data && !dataset ? (
-        <Empty title="No traces yet" hint="Import some, and the rule checks run by themselves." />
+        <EmptyState title="No traces yet" hint="Import some, and the rule checks run by themselves." />
       ) : (
         <Loaded query={summary}>
           {(found) => (
@@ -61,7 +61,7 @@ export function ScoringPage() {
               {found.checkable > 0 ? (
                 <Rules key={dataset} dataset={dataset} summary={found} />
               ) : (
-                <Empty
+                <EmptyState
                   title="Nothing to check here"
                   hint={`The rule checks and the built-in rubric are for CORTEX's chest CT traces, and ${dataset} has none.`}
                 />
@@ -106,9 +106,9 @@ function Rules({ dataset, summary: { checkable, checked, flagged, by_check, judg
       }
     >
       <Text>
-        <To path={tracesWith(dataset, "any")}>
+        <TextLink path={tracesWith(dataset, "any")}>
           {number(flagged)} of {count(checked, "checked trace")}
-        </To>{" "}
+        </TextLink>{" "}
         {flagged === 1 ? "is" : "are"} flagged.{" "}
         {checked < checkable && `Still to be checked: ${count(checkable - checked, "trace")}. `}
         <span className="dim">No flag does not mean no error: the rules cannot see the scan.</span>
@@ -137,7 +137,7 @@ function Judges({ dataset, summary: { judges, endpoint } }: Props) {
     mutationFn: (id: number) => call(() => api.DELETE("/api/v1/judges/{id}/", byId(id))),
   });
   const link = (judge: number, flag: string, traces: number, text = number(traces)) =>
-    traces ? <To path={tracesWith(dataset, flag, judge)}>{text}</To> : text;
+    traces ? <TextLink path={tracesWith(dataset, flag, judge)}>{text}</TextLink> : text;
   if (unsuited && !judges.length) return null;
   return (
     <Section
@@ -154,10 +154,10 @@ function Judges({ dataset, summary: { judges, endpoint } }: Props) {
       }
     >
       {judges.length > 0 && (
-        <Rows
+        <DataTable
           rows={judges}
           columns={{
-            Model: ({ model }) => <Clipped>{model}</Clipped>,
+            Model: ({ model }) => <ClippedText>{model}</ClippedText>,
             Rubric: ({ rubric }) => rubric,
             Scored: ({ id, scored }) => link(id, "scored", scored),
             Pass: ({ id, scored, passed }) =>
@@ -208,14 +208,14 @@ function Rubrics({ dataset }: { dataset: string }) {
         </>
       }
     >
-      <Rows
+      <DataTable
         rows={rubrics}
         columns={{
           Rubric: labelOf,
           Criteria: ({ content }) => (
-            <Clipped>
+            <ClippedText>
               {content.criteria.map(({ key, threshold }) => `${key} ≥ ${threshold}`).join(", ")}
-            </Clipped>
+            </ClippedText>
           ),
           Scale: ({ content }) => `${content.low} to ${content.high}`,
           Added: (rubric) => when(rubric.created_at),

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useMemo } from "react";
-import { type Line, layOut, type Run } from "../../domain/markup";
+import { type Line, layOut, type StyledSpan } from "../../domain/markup";
 import { type Change, changesBetween, type Span } from "../../domain/textDiff";
 import "./traces.css";
 
@@ -8,12 +8,12 @@ export interface Note extends Span {
 }
 
 /** `kind` is a class for those characters. */
-export interface Tint extends Span {
+export interface Highlight extends Span {
   kind: string;
 }
 
 interface Props {
-  tints?: readonly Tint[];
+  highlights?: readonly Highlight[];
   text: string;
   /** When given, what differs from it is marked word by word. */
   original?: string;
@@ -24,7 +24,7 @@ interface Props {
 const INSERTED = "inserted";
 
 /** Writes a text's runs in order, with what was removed and each note's chip at its place between them. */
-class Writer {
+class LineWriter {
   private readonly insets: { at: number; whole: boolean; node: ReactNode }[];
   /** Where each class begins and ends. Like the insets they are kept last first, and used up as it writes. */
   private readonly edges: { at: number; kind: string; by: number }[];
@@ -34,12 +34,12 @@ class Writer {
     private readonly text: string,
     changes: readonly Change[],
     notes: readonly Note[],
-    tints: readonly Tint[],
+    highlights: readonly Highlight[],
   ) {
     this.edges = [
       ...changes.map((change) => ({ ...change, kind: INSERTED })),
       ...notes.map((note) => ({ ...note, kind: "pinned" })),
-      ...tints,
+      ...highlights,
     ]
       .flatMap(({ start, end, kind }) => [
         { at: start, kind, by: 1 },
@@ -80,9 +80,9 @@ class Writer {
     return [...this.depths].flatMap(([kind, depth]) => (depth > 0 ? kind : []));
   }
 
-  runs(runs: readonly Run[]): ReactNode[] {
+  spans(spans: readonly StyledSpan[]): ReactNode[] {
     const written: ReactNode[] = [];
-    for (const { start, end, bold, italic } of runs) {
+    for (const { start, end, bold, italic } of spans) {
       let from = start;
       do {
         const kinds = this.kindsAt(from);
@@ -103,7 +103,7 @@ class Writer {
 
   line(line: Line): ReactNode {
     const gone = this.upTo(line.start, true);
-    const cells = line.cells.map((runs) => this.runs(runs));
+    const cells = line.cells.map((spans) => this.spans(spans));
     cells.at(-1)?.push(...this.upTo(line.end));
     const role = line.kind === "heading" && { role: "heading", "aria-level": 4 };
     return (
@@ -126,10 +126,10 @@ class Writer {
   }
 }
 
-export function StageText({ text, original = text, notes = [], tints = [], changedLinesOnly }: Props) {
+export function StageText({ text, original = text, notes = [], highlights = [], changedLinesOnly }: Props) {
   const lines = useMemo(() => layOut(text), [text]);
   const changes = useMemo(() => changesBetween(original, text), [original, text]);
-  const writer = new Writer(text, changes, notes, tints);
+  const writer = new LineWriter(text, changes, notes, highlights);
   const marked = [...changes, ...notes];
   const written = lines
     .filter(

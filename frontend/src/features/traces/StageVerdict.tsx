@@ -12,11 +12,11 @@ interface Props {
 }
 
 /** Someone's verdict on a stage, shown under it. */
-export function Given({ by, verdicts, stage, without_scan, verdicts_seen }: Props) {
+export function StageVerdict({ by, verdicts, stage, without_scan, verdicts_seen }: Props) {
   const given = verdicts.find((verdict) => verdict.stage === stage.key);
   if (!given) return null;
   return (
-    <div className="given" data-verdict={given.verdict}>
+    <div className="stage-verdict" data-verdict={given.verdict}>
       <div className="chips">
         <b>
           {by} {JUDGED[given.verdict]} it{without_scan && ", from the text alone"}

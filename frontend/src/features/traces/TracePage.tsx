@@ -1,21 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "react-router";
 import { api, byId, call } from "../../api/client";
-import { BesideScan } from "../scans/ViewerPage";
+import { ViewerPage } from "../scans/ViewerPage";
 import { Flags, Scores } from "./flagsAndScores";
 import { PlainStage, TraceBody } from "./TraceBody";
 
-export function RecordPage() {
+export function TracePage() {
   const id = Number(useParams().id);
   const query = useQuery({
     queryKey: ["record", id],
     queryFn: () => call(() => api.GET("/api/v1/records/{id}/", byId(id))),
   });
   return (
-    <BesideScan
+    <ViewerPage
       query={query}
       scanOf={({ scan }) => scan}
-      figuresOf={({ record }) => record.figures}
+      imageSetOf={({ record }) => record.figures}
       titleOf={({ record }) => record.id}
     >
       {({ record, flags, scores }) => (
@@ -31,6 +31,6 @@ export function RecordPage() {
           />
         </>
       )}
-    </BesideScan>
+    </ViewerPage>
   );
 }

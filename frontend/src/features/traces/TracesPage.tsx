@@ -1,8 +1,8 @@
 import { Group, NativeSelect, Pill } from "@mantine/core";
 import type { Schemas } from "../../api/client";
 import { number, taskTypeName } from "../../domain/vocabulary";
-import { Clipped, Pager, Rows, To } from "../../ui/DataTable";
-import { Empty } from "../../ui/EmptyState";
+import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
+import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
@@ -63,11 +63,11 @@ export function TracesPage() {
       {({ count, results }) =>
         count ? (
           <>
-            <Rows
+            <DataTable
               rows={results}
               columns={{
-                Id: (record) => <To path={`/traces/${record.id}`}>{record.source_id}</To>,
-                Question: ({ question }) => <Clipped>{question}</Clipped>,
+                Id: (record) => <TextLink path={`/traces/${record.id}`}>{record.source_id}</TextLink>,
+                Question: ({ question }) => <ClippedText>{question}</ClippedText>,
                 ...(!dataset && { Dataset: (record: Schemas["Record"]) => record.dataset }),
                 Type: (record) => taskTypeName(record.task_type),
                 Scan: ({ scan }) => scan.name,
@@ -77,7 +77,7 @@ export function TracesPage() {
             <Pager total={count} noun="trace" page={filters.page} onChange={filters.turn} />
           </>
         ) : (
-          <Empty title="No trace matches" hint="Try fewer words, or another filter." />
+          <EmptyState title="No trace matches" hint="Try fewer words, or another filter." />
         )
       }
     </Loaded>
@@ -136,7 +136,7 @@ export function TracesPage() {
               {list}
             </>
           ) : (
-            <Empty
+            <EmptyState
               title="No traces yet"
               hint="Choose Import traces, and give it a release of CORTEX, MedRCube or DDx-TRACE."
             />
