@@ -12,10 +12,11 @@ import { RenameDialog } from "../../ui/RenameDialog";
 import { Page } from "../layout/Page";
 import { AutomatedAgreement } from "./AutomatedAgreement";
 import { Exports } from "./Exports";
-import { optionsOf, ReadingOptions, Reviewers } from "./fields";
+import { Reviewers } from "./fields";
 import { Items } from "./Items";
 import { NeededScans } from "./NeededScans";
 import { OutcomeBar } from "./OutcomeBar";
+import { OptionFields, OptionSummary, optionsOf } from "./options";
 import { Pace } from "./Pace";
 import { Readers } from "./Readers";
 import { SoundnessEstimate } from "./SoundnessEstimate";
@@ -40,6 +41,7 @@ export function BatchPage() {
       <Loaded query={query}>
         {(batch) => (
           <>
+            <OptionSummary batch={batch} />
             <Notices batch={batch} />
             {!batch.practice && <OutcomeBar progress={batch.progress} labelled />}
             <Pace batch={batch} />
@@ -99,7 +101,7 @@ function Controls({ batch }: { batch: Batch }) {
         {(close) => (
           <Form action="Save" onSubmit={async (field) => change(optionsOf(field)).then(close)}>
             <Reviewers batch={batch} />
-            <ReadingOptions batch={batch} />
+            <OptionFields batch={batch} />
           </Form>
         )}
       </Dialog>

@@ -4,21 +4,10 @@ import type { Schemas } from "../../api/client";
 import { codesOf } from "../../domain/vocabulary";
 import { Form } from "../../ui/Form";
 import { useDatasets } from "../traces/datasets";
+import { FORMATS, type Format } from "./exportFormats";
 import { useBatches } from "./fields";
 
 export type Wanted = Omit<Schemas["NewExportRequest"], "batch">;
-type Format = Schemas["Export"]["format"];
-
-export const FORMATS: Record<Format, [name: string, about: string]> = {
-  bundle: ["Release bundle", "A ZIP to publish, with a card, licence and checksums"],
-  source: ["Verified traces", "JSON, in the shape they were imported in"],
-  preference: ["Preference pairs", "Original against corrected, for TRL"],
-  stepwise: ["Stage labels", "Whether each stage was sound, for TRL"],
-  report: ["Study report", "Design, readers, flow and results, to print"],
-  csv: ["Verdicts", "A CSV for Excel"],
-  audit: ["Audit trail", "JSON of every trace and all that was said of it"],
-};
-const COMBINED: Format[] = ["bundle", "source", "preference", "stepwise"];
 
 export function ExportForm({
   batch,
@@ -33,7 +22,7 @@ export function ExportForm({
     ({ id, dataset, practice }) => id !== batch.id && dataset === batch.dataset && !practice,
   );
   const licence = useDatasets().data?.find(({ name }) => name === batch.dataset)?.licence;
-  const combines = COMBINED.includes(format) && others.length > 0;
+  const combines = FORMATS[format].combinesBatches && others.length > 0;
   const also = combines ? chosen.map(Number) : [];
   const [order, setOrder] = useState<number[]>([]);
   const combined = [batch, ...others.filter(({ id }) => also.includes(id))];
@@ -58,11 +47,16 @@ export function ExportForm({
       <Radio.Group aria-label="Format" value={format} onChange={(value) => setFormat(value as Format)}>
         <SimpleGrid cols={2}>
           {codesOf(FORMATS).map((code) => (
-            <Radio key={code} value={code} label={FORMATS[code][0]} description={FORMATS[code][1]} />
+            <Radio
+              key={code}
+              value={code}
+              label={FORMATS[code].name}
+              description={FORMATS[code].description}
+            />
           ))}
         </SimpleGrid>
       </Radio.Group>
-      {format === "bundle" && (
+      {FORMATS[format].isPublished && (
         <TextInput
           key={licence}
           name="licence"
@@ -77,7 +71,7 @@ export function ExportForm({
           maxLength={100}
         />
       )}
-      {format === "bundle" && (
+      {FORMATS[format].isPublished && (
         <SimpleGrid cols={2}>
           <TextInput name="creator" label="Who made it" placeholder="Your group" maxLength={200} />
           <TextInput

@@ -10,7 +10,8 @@ import { QueryStatus } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { isUnfinished } from "../jobs/JobProgress";
 import { Section } from "../layout/Page";
-import { ExportForm, FORMATS, type Wanted } from "./ExportForm";
+import { ExportForm, type Wanted } from "./ExportForm";
+import { FORMATS } from "./exportFormats";
 
 type Export = Schemas["Export"];
 
@@ -84,7 +85,7 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
           rows={data.results}
           columns={{
             Export: ({ format, also }) =>
-              FORMATS[format][0] + (also.length ? `, of ${also.length + 1} batches` : ""),
+              FORMATS[format].name + (also.length ? `, of ${also.length + 1} batches` : ""),
             Holds: ({ records, unit, on_excluded_scans: left }) => (
               <>
                 {count(records, unit)}

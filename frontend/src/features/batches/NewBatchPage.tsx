@@ -9,7 +9,8 @@ import { Page } from "../layout/Page";
 import { labelOf, useRubrics } from "../scoring/queries";
 import { type Filter, useDatasets } from "../traces/datasets";
 import { BatchPreview } from "./BatchPreview";
-import { FieldGroup, optionsOf, ReadingOptions, Reviewers, useBatches, WholeNumberField } from "./fields";
+import { FieldGroup, Reviewers, useBatches, WholeNumberField } from "./fields";
+import { OptionFields, optionsOf } from "./options";
 import { FilterFields, SamplingFields } from "./traceSelection";
 
 export type Plan = Schemas["PlanRequest"];
@@ -88,7 +89,7 @@ export function NewBatchPage() {
             <SamplingFields {...planning} />
             <AnswerKeyFields {...planning} />
             <FieldGroup title="How it is read">
-              <ReadingOptions flags={plan.order === "risk"} />
+              <OptionFields plan={plan} />
               <NativeSelect
                 label="Also ask readers to score by a rubric"
                 data={[

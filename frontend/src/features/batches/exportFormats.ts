@@ -1,0 +1,44 @@
+/** The export formats. A new one needs one entry here, and tsc asks for it once the API has the format. */
+
+import type { Schemas } from "../../api/client";
+
+export type Format = Schemas["Export"]["format"];
+
+interface FormatEntry {
+  name: string;
+  description: string;
+  /** Whether one file can hold several batches. */
+  combinesBatches?: boolean;
+  /** Whether the form asks for a licence, a creator and a web address. */
+  isPublished?: boolean;
+}
+
+export const FORMATS: Record<Format, FormatEntry> = {
+  bundle: {
+    name: "Release bundle",
+    description: "A ZIP to publish, with a dataset card, licence and checksums",
+    combinesBatches: true,
+    isPublished: true,
+  },
+  source: {
+    name: "Verified traces",
+    description: "JSON, in the format that they were imported in",
+    combinesBatches: true,
+  },
+  preference: {
+    name: "Preference pairs",
+    description: "Original and corrected traces, for training with TRL",
+    combinesBatches: true,
+  },
+  stepwise: {
+    name: "Stage labels",
+    description: "Whether each stage was sound, for training with TRL",
+    combinesBatches: true,
+  },
+  report: {
+    name: "Study report",
+    description: "A printable account of the design, readers, flow and results",
+  },
+  csv: { name: "Verdicts", description: "Every verdict, as a CSV file for Excel" },
+  audit: { name: "Audit trail", description: "JSON of every trace, with all its reviews and decisions" },
+};
