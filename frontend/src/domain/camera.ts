@@ -9,6 +9,7 @@ export interface Camera {
 export type Pair = readonly [number, number];
 
 export const FITTED: Camera = { zoom: 1, x: 0, y: 0 };
+export const limitZoom = (zoom: number): number => clamp(zoom, 0.5, 30);
 
 /** Converts between a picture's pixels, whose centres are whole numbers, and a pane's CSS pixels. */
 export class ScreenTransform {
@@ -56,7 +57,7 @@ export class ScreenTransform {
 
   /** Keeps what is under `anchor` where it is. */
   zoomed(factor: number, anchor: Pair): Camera {
-    const zoom = clamp(this.camera.zoom * factor, 0.5, 30);
+    const zoom = limitZoom(this.camera.zoom * factor);
     const shift = (1 - this.camera.zoom / zoom) / this.perMillimetre;
     return {
       zoom,

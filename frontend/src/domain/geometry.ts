@@ -24,11 +24,14 @@ export interface Geometry {
   aligned: boolean;
 }
 
+/** The kinds of mark that the API accepts as a pin. */
+export const PLACE_KINDS = ["point", "length", "region"] as const;
+
 /** A point, the two ends of a length, or a region's centre and a point on its edge. */
 export interface Place {
   scan: number;
   content: string;
-  kind: "point" | "length" | "region";
+  kind: (typeof PLACE_KINDS)[number];
   points: number[][];
   /** On a figure, a point is x and y in its pixels, and then its number. */
   plane: Plane | "figure";
@@ -127,7 +130,7 @@ export function contains(geometry: Geometry, point: Vector): boolean {
   return Math.max(beyond, -x, -y, x - grid.width + 1, y - grid.height + 1) <= 0.9;
 }
 
-export function lengthOf(place: Place): number {
+export function lengthOf(place: Pick<Place, "points">): number {
   const [from = [], to = from] = place.points;
   return norm(along(to, from, -1));
 }

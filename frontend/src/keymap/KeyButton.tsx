@@ -1,11 +1,11 @@
 import type { ComponentProps } from "react";
 import { useSelector } from "../ui/useStore";
-import { CHOICE_KEYS, type Command, KEYMAP, written } from "./keymap";
+import { type Binding, CHOICE_KEYS, type Command, KEYMAP, written } from "./keymap";
 import { choosing } from "./useKeys";
 import "./keys.css";
 
 interface Props extends ComponentProps<"button"> {
-  command?: Command;
+  command?: Command | Pick<Binding, "label" | "keys">;
   /** The key to show, when it is not a command's. False shows none. */
   hint?: string | false;
   pressed?: boolean;
@@ -13,17 +13,16 @@ interface Props extends ComponentProps<"button"> {
 
 /** A button that shows its key. A click does not move the focus, so the keys and any selection stay put. */
 export function KeyButton({ command, hint, pressed, className = "", children, ...rest }: Props) {
-  const keys = hint ?? (command && KEYMAP[command].keys[0]);
-  const taken = useSelector(
-    choosing,
-    ({ now }) => now && !!command && CHOICE_KEYS.includes(KEYMAP[command].keys[0]),
-  );
+  const binding = typeof command === "string" ? KEYMAP[command] : command;
+  const ownKey = binding?.keys[0] ?? "";
+  const keys = hint ?? ownKey;
+  const taken = useSelector(choosing, ({ now }) => now && CHOICE_KEYS.includes(ownKey));
   return (
     <button
       type="button"
       className={`key-button ${className}`}
       aria-pressed={pressed}
-      title={command && !taken ? `${KEYMAP[command].label} (${written(KEYMAP[command].keys[0])})` : undefined}
+      title={binding && !taken ? `${binding.label} (${written(ownKey)})` : undefined}
       onMouseDown={(event) => event.preventDefault()}
       {...rest}
     >

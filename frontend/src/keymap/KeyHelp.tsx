@@ -1,4 +1,4 @@
-import { BINDINGS, CHOICE_KEYS, written } from "./keymap";
+import { BINDINGS, type Binding, CHOICE_KEYS, written } from "./keymap";
 
 type Row = readonly [label: string, keys: readonly string[]];
 
@@ -7,19 +7,26 @@ const REASON_ROWS: Row[] = [
   ["Give a reason and add another", [`Shift+${CHOICE_KEYS[0]} …`]],
 ];
 
-export function KeyHelp({ mouse }: { mouse: readonly Row[] }) {
-  const groups = new Map<string, readonly Row[]>();
-  for (const [command, { group, label, keys }] of BINDINGS) {
-    groups.set(group, [
-      ...(groups.get(group) ?? []),
-      [label, keys],
-      ...(command === "reject" ? REASON_ROWS : []),
-    ]);
-  }
-  groups.set("Mouse and trackpad", mouse);
+interface Props {
+  viewer: readonly Omit<Binding, "group">[];
+  mouse: readonly Row[];
+}
+
+const rowsOf = (wanted: Binding["group"]): Row[] =>
+  BINDINGS.flatMap(([command, { group, label, keys }]) =>
+    group === wanted ? [[label, keys] as const, ...(command === "reject" ? REASON_ROWS : [])] : [],
+  );
+
+export function KeyHelp({ viewer, mouse }: Props) {
+  const groups = {
+    Review: rowsOf("Review"),
+    Viewer: viewer.map(({ label, keys }): Row => [label, keys]),
+    Traces: rowsOf("Traces"),
+    "Mouse and trackpad": mouse,
+  };
   return (
     <div className="key-help">
-      {[...groups].map(([group, rows]) => (
+      {Object.entries(groups).map(([group, rows]) => (
         <section key={group}>
           <h3>{group}</h3>
           {rows.map(([label, keys]) => (

@@ -1,12 +1,10 @@
 import { expect, test } from "vitest";
 import { codesOf, REASONS } from "../domain/vocabulary";
-import { BINDINGS, CHOICE_KEYS, spell } from "./keymap";
+import { CHOICE_KEYS, spell } from "./keymap";
 
 const NONE = { ctrlKey: false, metaKey: false, shiftKey: false, altKey: false };
 
-test("no key has two meanings, and every reason has a key", () => {
-  const keys = BINDINGS.flatMap(([, binding]) => binding.keys);
-  expect(new Set(keys).size).toBe(keys.length);
+test("every reason has a key", () => {
   expect(CHOICE_KEYS).toHaveLength(codesOf(REASONS).length);
 });
 

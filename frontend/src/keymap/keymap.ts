@@ -1,4 +1,7 @@
-/** Every key, in one table. The handlers, the hints on buttons and the help are all made from it. */
+/**
+ * The keys for reviewing. The handlers, the hints on buttons and the key help are all built from this table.
+ * The viewer's keys are declared by its tools, in viewer/tools/.
+ */
 
 export interface Binding {
   group: "Review" | "Traces" | "Viewer";
@@ -28,29 +31,6 @@ export const KEYMAP = {
   undo: { group: "Review", label: "Undo", keys: ["U", "Ctrl+Z"] },
   redo: { group: "Review", label: "Redo", keys: ["Shift+U", "Ctrl+Shift+Z"] },
   leave: { group: "Review", label: "Finish typing, or put a tool down", keys: ["Escape"], whileTyping: true },
-  sliceUp: { group: "Viewer", label: "Previous slice", keys: ["ArrowUp"], repeats: true },
-  sliceDown: { group: "Viewer", label: "Next slice", keys: ["ArrowDown"], repeats: true },
-  pageUp: { group: "Viewer", label: "Ten slices back", keys: ["PageUp"], repeats: true },
-  pageDown: { group: "Viewer", label: "Ten slices on", keys: ["PageDown"], repeats: true },
-  firstSlice: { group: "Viewer", label: "First slice", keys: ["Home"] },
-  lastSlice: { group: "Viewer", label: "Last slice", keys: ["End"] },
-  soft: { group: "Viewer", label: "Soft tissue", keys: ["1"] },
-  lung: { group: "Viewer", label: "Lung", keys: ["2"] },
-  bone: { group: "Viewer", label: "Bone", keys: ["3"] },
-  brain: { group: "Viewer", label: "Brain", keys: ["4"] },
-  zoomIn: { group: "Viewer", label: "Zoom in", keys: ["+", "="], repeats: true },
-  zoomOut: { group: "Viewer", label: "Zoom out", keys: ["-"], repeats: true },
-  measure: { group: "Viewer", label: "Measure", keys: ["M"] },
-  region: { group: "Viewer", label: "Region HU", keys: ["O"] },
-  erase: { group: "Viewer", label: "Remove the last measurement", keys: ["Delete", "Backspace"] },
-  projection: { group: "Viewer", label: "MIP, MinIP or single slices", keys: ["T"] },
-  layout: { group: "Viewer", label: "One view or three", keys: ["L"] },
-  enlarge: { group: "Viewer", label: "Enlarge the next plane", keys: ["V"] },
-  cine: { group: "Viewer", label: "Cine", keys: ["N"] },
-  invert: { group: "Viewer", label: "Invert", keys: ["I"] },
-  reconstruction: { group: "Viewer", label: "Next reconstruction", keys: ["D"] },
-  detach: { group: "Viewer", label: "Second window", keys: ["W"] },
-  reset: { group: "Viewer", label: "Reset the view", keys: ["Space"] },
   submit: { group: "Traces", label: "Submit and next", keys: ["Ctrl+Enter"], whileTyping: true },
   skip: { group: "Traces", label: "Can't judge", keys: ["S"] },
   previousTrace: { group: "Traces", label: "Previous trace on this scan", keys: ["["] },

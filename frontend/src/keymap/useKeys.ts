@@ -1,14 +1,16 @@
 import { useLayoutEffect, useRef } from "react";
 import { flushSync } from "react-dom";
 import { Store } from "../domain/store";
-import { BINDINGS, CHOICE_KEYS, type Command, spell } from "./keymap";
+import { BINDINGS, type Binding, CHOICE_KEYS, type Command, spell } from "./keymap";
 
 /** A handler that returns false leaves the key to the next one. */
 export type Handlers = Partial<Record<Command, () => unknown>> & {
   /** While given, this has the choice keys before any command. `more` is whether Shift was held. */
   choose?: (position: number, more: boolean) => unknown;
   /** While given, any command that it refuses does nothing, whoever handles it. */
-  allows?: (command: Command) => boolean;
+  allows?: (binding: Binding) => boolean;
+  /** Keys that are not in the keymap, each with its own handler. */
+  shortcuts?: readonly (Binding & { run(): void })[];
 };
 
 interface Layer {
@@ -76,10 +78,14 @@ function dispatch(event: KeyboardEvent): void {
     if (!event.repeat) choose(position, event.shiftKey);
     return;
   }
-  const [command, binding] = BINDINGS.find(([, { keys: bound }]) => bound.includes(keys)) ?? [];
-  if (!command || !binding || (typing && !binding.whileTyping)) return;
-  if (listening.some(({ allows }) => allows && !allows(command))) return;
-  for (const handler of listening.map((handlers) => handlers[command])) {
+  const [command, fromKeymap] = BINDINGS.find(([, { keys: bound }]) => bound.includes(keys)) ?? [];
+  const shortcut = listening
+    .flatMap(({ shortcuts = [] }) => shortcuts)
+    .find((one) => one.keys.includes(keys));
+  const binding = fromKeymap ?? shortcut;
+  if (!binding || (typing && !binding.whileTyping)) return;
+  if (listening.some(({ allows }) => allows && !allows(binding))) return;
+  for (const handler of command ? listening.map((handlers) => handlers[command]) : [shortcut?.run]) {
     if (handler && ((event.repeat && !binding.repeats) || handler() !== false)) {
       event.preventDefault();
       return;

@@ -4,14 +4,15 @@ import { useElementSize } from "@mantine/hooks";
 import { type PointerEvent, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Schemas } from "../api/client";
 import { type Pair, ScreenTransform } from "../domain/camera";
-import { clamp } from "../domain/geometry";
+
 import { KeyButton } from "../keymap/KeyButton";
-import { useKeys } from "../keymap/useKeys";
+
 import { useStore } from "../ui/useStore";
-import { commandsOf } from "./commands";
+
 import type { Mark } from "./Marks";
-import { type Drag, onWheel, startLooking } from "./pointer";
-import { Detach, Tool } from "./Toolbar";
+import { onWheel, pressOnImage } from "./pointer";
+import { Toolbar } from "./Toolbar";
+import type { Drag } from "./tools/tool";
 import { AS_STORED, type SetImage, type ViewerStore } from "./ViewerStore";
 import "./imageSet.css";
 
@@ -20,7 +21,7 @@ interface Props {
   scan: Schemas["Scan"];
   imageSet: readonly SetImage[];
   pins?: readonly Mark[];
-  tools?: ReactNode;
+  pinButton?: ReactNode;
   end?: ReactNode;
   advice?: ReactNode;
 }
@@ -28,41 +29,14 @@ interface Props {
 const addressOf = (scan: Schemas["Scan"], { file }: SetImage): string =>
   `/api/v1/scans/${scan.id}/figures/${file}`;
 
-export function ImageSet({ view, scan, imageSet, pins = [], tools, end, advice }: Props) {
+export function ImageSet({ view, scan, imageSet, pins = [], pinButton, end, advice }: Props) {
   useLayoutEffect(() => view.openImageSet(scan.id, scan.content, imageSet), [view, scan, imageSet]);
   const state = useStore(view);
-  const at = state.scanId === scan.id ? imageSet.findIndex(({ number }) => number === state.imageNumber) : -1;
-  const image = imageSet[at];
-  const step = (by: number): void => view.showImage(imageSet[clamp(at + by, 0, imageSet.length - 1)]?.number);
-  const reset = (): void => {
-    view.reset();
-    view.set({ window: AS_STORED });
-  };
-  const { zoomIn, zoomOut, invert, detach, leave } = commandsOf(view);
-  useKeys({
-    zoomIn,
-    zoomOut,
-    invert,
-    detach,
-    leave,
-    reset,
-    sliceUp: () => step(-1),
-    sliceDown: () => step(1),
-  });
+  const image =
+    state.scanId === scan.id ? imageSet.find(({ number }) => number === state.imageNumber) : undefined;
   return (
     <>
-      <div className="toolbar" role="toolbar" aria-label="Viewer">
-        {tools}
-        <Tool view={view} command="zoomIn" />
-        <Tool view={view} command="zoomOut" />
-        <Tool view={view} command="invert" on={({ inverted }) => inverted} />
-        <KeyButton command="reset" onClick={reset}>
-          Reset
-        </KeyButton>
-        <span className="spacer dim image-hint">Drag for contrast, Shift drag to pan</span>
-        {end}
-        <Detach view={view} />
-      </div>
+      <Toolbar isImageSet view={view} scan={null} pinButton={pinButton} end={end} />
       {image && state.stage && !image.stages.includes(state.stage) && (
         <div className="viewer-notices" role="status">
           {image.stages.length
@@ -71,7 +45,7 @@ export function ImageSet({ view, scan, imageSet, pins = [], tools, end, advice }
         </div>
       )}
       {image?.file ? (
-        <Picture key={`${scan.id} ${image.file}`} {...{ view, scan, image, pins, step }} />
+        <Picture key={`${scan.id} ${image.file}`} {...{ view, scan, image, pins }} />
       ) : (
         <div className="viewer-message" role="status">
           <strong>{image ? "This picture is not here" : "No picture to show yet"}</strong>
@@ -109,11 +83,10 @@ export function ImageSet({ view, scan, imageSet, pins = [], tools, end, advice }
 interface PictureProps extends Pick<Props, "view" | "scan"> {
   image: SetImage;
   pins: readonly Mark[];
-  step(by: number): void;
 }
 
-function Picture({ view, scan, image, pins, step }: PictureProps) {
-  const { cameras, window, inverted, tool, pressCount } = useStore(view);
+function Picture({ view, scan, image, pins }: PictureProps) {
+  const { cameras, window, inverted, pinRequest, pressCount } = useStore(view);
   const { ref, ...box } = useElementSize<HTMLElement>();
   const [failed, setFailed] = useState(false);
   const drag = useRef<Drag>(null);
@@ -132,7 +105,7 @@ function Picture({ view, scan, image, pins, step }: PictureProps) {
   // React's own wheel listener is passive, so it could not stop a pinch from zooming the page.
   useEffect(() => {
     const element = pane.current;
-    const turn = (event: WheelEvent): void => onWheel(context, event, within(event), step);
+    const turn = (event: WheelEvent): void => onWheel(context, event, within(event));
     element?.addEventListener("wheel", turn, { passive: false });
     return () => element?.removeEventListener("wheel", turn);
   });
@@ -141,11 +114,18 @@ function Picture({ view, scan, image, pins, step }: PictureProps) {
     event.preventDefault();
     event.currentTarget.setPointerCapture(event.pointerId);
     view.set({ pressCount: pressCount + 1 });
-    drag.current = startLooking(context, event.nativeEvent, from, () => {
+    drag.current = pressOnImage(context, event.nativeEvent, from, () => {
       const pixel = transform.toPixel(from);
-      if (tool !== "point" || !transform.holds(pixel)) return;
+      if (!pinRequest || !transform.holds(pixel)) return;
       const points = [[...pixel.map((value) => Math.round(value * 10) / 10), image.number]];
-      view.offer({ scan: scan.id, content: scan.content, kind: "point", points, plane: "figure", ...window });
+      view.finishMeasurement({
+        scan: scan.id,
+        content: scan.content,
+        kind: "point",
+        points,
+        plane: "figure",
+        ...window,
+      });
     });
   };
   if (failed) {
@@ -163,10 +143,10 @@ function Picture({ view, scan, image, pins, step }: PictureProps) {
       <div
         ref={pane}
         className="pane"
-        data-tool={tool}
+        data-aiming={!!pinRequest}
         onPointerDown={press}
         onPointerMove={(event) => drag.current?.move(within(event))}
-        onPointerUp={() => drag.current?.end()}
+        onPointerUp={() => drag.current?.end?.()}
         onLostPointerCapture={() => {
           drag.current = null;
         }}

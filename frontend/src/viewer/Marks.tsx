@@ -1,30 +1,16 @@
 /** Measurements and pins, drawn over a picture. */
 
 import { type PointerEvent, useLayoutEffect, useRef } from "react";
-import { lengthOf, nearestIndex, type Place, pixelOf } from "../domain/geometry";
+import { nearestIndex, pixelOf } from "../domain/geometry";
 import { arrange, type Box, leader } from "../domain/labelLayout";
-import { regionValues, reslice } from "../domain/reslice";
-import { valueText } from "../domain/vocabulary";
-import type { PaneContext } from "./pointer";
+import { TOOLS } from "./tools";
+import type { PaneContext } from "./tools/tool";
+import { isPinnable, type Measurement } from "./ViewerStore";
 
 export interface Mark {
-  place: Place;
-  /** A pin's number or letter. A mark without one is a measurement, which may be adjusted. */
+  place: Measurement;
+  /** A pin's number or letter. A mark without one is a measurement, whose points can be dragged. */
   number?: number | string;
-}
-
-export const millimetres = (length: number): string => `${length.toFixed(length < 10 ? 1 : 0)} mm`;
-
-function reading({ scan, plane, index }: PaneContext, place: Place): string {
-  if (place.kind === "point") return "";
-  if (place.kind === "length") return `${lengthOf(place).toFixed(1)} mm`;
-  const slice = reslice(scan, plane, index);
-  const center = pixelOf(scan, plane, index, place.points[0] ?? []);
-  const values = slice && regionValues(slice, scan.grids[plane], center, lengthOf(place));
-  const mean =
-    values &&
-    `${valueText(values.mean, scan.scale)} ± ${valueText(values.deviation, Math.abs(scan.scale))} ${scan.unit}`;
-  return `${mean ?? "No value"} · ⌀ ${millimetres(2 * lengthOf(place))}`;
 }
 
 function boxOf(element: HTMLElement): Box {
@@ -36,7 +22,7 @@ function boxOf(element: HTMLElement): Box {
 interface Props {
   context: PaneContext;
   marks: readonly Mark[];
-  onGrab(event: PointerEvent, place: Place, end: number): void;
+  onGrab(event: PointerEvent, place: Measurement, end: number): void;
 }
 
 export function Marks({ context, marks, onGrab }: Props) {
@@ -48,14 +34,10 @@ export function Marks({ context, marks, onGrab }: Props) {
       (place.plane === plane || place.kind === "point") &&
       nearestIndex(scan, plane, place.points[0] ?? []) === index,
   );
-  const drawn = visible.map((mark) => {
+  const drawn = visible.flatMap((mark) => {
+    const style = TOOLS.find((tool) => tool.mark?.kind === mark.place.kind)?.mark;
     const ends = mark.place.points.map((point) => transform.toScreen(pixelOf(scan, plane, index, point)));
-    const [[x, y] = [0, 0], [toX, toY] = [x, y]] = ends;
-    const radius = { point: 9, region: Math.hypot(toX - x, toY - y), length: 0 }[mark.place.kind];
-    const box = radius
-      ? { x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius }
-      : { x: Math.min(x, toX), y: Math.min(y, toY), width: Math.abs(toX - x), height: Math.abs(toY - y) };
-    return { ...mark, ends, x, y, toX, toY, radius, box };
+    return style ? { ...mark, ...style.outline(ends), ends, text: style.label?.(context, mark.place) } : [];
   });
   const roots = useRef<(HTMLElement | null)[]>([]);
   // A label's size is known only once it has been laid out.
@@ -81,7 +63,7 @@ export function Marks({ context, marks, onGrab }: Props) {
         line.setAttribute(name, `${value}`);
     }
   });
-  return drawn.map(({ place, number, ends, x, y, toX, toY, radius }, key) => {
+  return drawn.map(({ place, number, ends, shape, text }, key) => {
     return (
       <div
         // biome-ignore lint/suspicious/noArrayIndexKey: a mark has no state and no id
@@ -94,11 +76,12 @@ export function Marks({ context, marks, onGrab }: Props) {
       >
         <svg aria-hidden>
           <line className="leader" />
-          {radius ? <circle cx={x} cy={y} r={radius} /> : <line x1={x} y1={y} x2={toX} y2={toY} />}
-          {place.kind !== "point" &&
+          {shape}
+          {ends.length > 1 &&
             ends.map(([cx, cy], end) => (
               <circle
-                key={end ? "to" : "from"}
+                // biome-ignore lint/suspicious/noArrayIndexKey: a point is known by its position
+                key={end}
                 className={number ? "end" : "end handle"}
                 {...{ cx, cy, r: 2.5 }}
                 onPointerDown={number ? undefined : (event) => onGrab(event, place, end)}
@@ -109,12 +92,12 @@ export function Marks({ context, marks, onGrab }: Props) {
           type="button"
           tabIndex={-1}
           className="mark-label"
-          disabled={!view.state.pinRequest}
+          disabled={!view.state.pinRequest || !isPinnable(place)}
           onPointerDown={(event) => event.stopPropagation()}
-          onClick={() => view.offer(place)}
+          onClick={() => view.finishMeasurement(place)}
         >
           {number && <span className="pin-number">{number}</span>}
-          {reading(context, place)}
+          {text}
         </button>
       </div>
     );

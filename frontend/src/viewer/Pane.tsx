@@ -12,10 +12,13 @@ import { type Pair, ScreenTransform } from "../domain/camera";
 import type { Plane } from "../domain/geometry";
 import { project, slabRange } from "../domain/reslice";
 import { type Mark, Marks } from "./Marks";
-import { Corners, ReferenceLine, Sides } from "./overlays";
-import { type Drag, onWheel, type PaneContext, startDrag, startMeasuring } from "./pointer";
+import { Corners, Sides } from "./overlays";
+import { onWheel, pressOnSlice } from "./pointer";
 import { SliceBar } from "./SliceBar";
 import type { SliceRenderer } from "./SliceRenderer";
+import { TOOLS } from "./tools";
+import { dragPoint } from "./tools/measuring";
+import type { Drag, PaneContext } from "./tools/tool";
 import type { ViewerStore } from "./ViewerStore";
 import type { Scan } from "./Volume";
 
@@ -55,7 +58,7 @@ interface Props {
 /** One plane of one scan. Its parent gives it a new key for another scan, so no picture outlives its own. */
 export function Pane({ view, scan, plane, index, marks }: Props) {
   const { SliceRenderer } = use(loadRenderer());
-  const { cameras, window, inverted, projection, slab, main, alone, tool } = view.state;
+  const { cameras, window, inverted, projection, slab, main, alone, tool, pinRequest } = view.state;
   const grid = scan.grids[plane];
   const element = useRef<HTMLElement>(null);
   const canvas = useRef<HTMLDivElement>(null);
@@ -120,18 +123,20 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
       className="pane"
       aria-label={`${plane} view`}
       data-main={plane === main}
-      data-tool={tool}
+      data-aiming={!!(tool || pinRequest)}
       // Keeps the phrase that the reader has selected in the text.
       onMouseDown={(event) => event.preventDefault()}
       onContextMenu={(event) => event.preventDefault()}
-      onDoubleClick={() => view.set(plane === main ? { alone: !alone } : { main: plane, hovered: null })}
-      onPointerDown={(event) => begin(event, startDrag(context, event.nativeEvent, at(event)))}
+      onDoubleClick={() => {
+        for (const one of TOOLS) one.doubleClick?.(context);
+      }}
+      onPointerDown={(event) => begin(event, pressOnSlice(context, event.nativeEvent, at(event)))}
       onPointerMove={(event) => {
         if (view.state.hovered !== plane) view.set({ hovered: plane });
         if (drag.current) drag.current.move(at(event));
         setPointer(at(event));
       }}
-      onPointerUp={() => drag.current?.end()}
+      onPointerUp={() => drag.current?.end?.()}
       onLostPointerCapture={() => {
         drag.current = null;
       }}
@@ -143,11 +148,15 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
       <div ref={canvas} className="picture" style={{ visibility: picture ? undefined : "hidden" }} />
       {picture && transform.perMillimetre > 0 && (
         <>
-          <ReferenceLine context={context} />
+          {TOOLS.map(
+            ({ Overlay }, at) =>
+              // biome-ignore lint/suspicious/noArrayIndexKey: the table of tools is constant
+              Overlay && <Overlay key={at} context={context} pointer={pointer} />,
+          )}
           <Marks
             context={context}
             marks={marks}
-            onGrab={(event, place, end) => begin(event, startMeasuring(context, at(event), { place, end }))}
+            onGrab={(event, place, end) => begin(event, dragPoint(context, place, end))}
           />
         </>
       )}
@@ -158,7 +167,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
         </div>
       )}
       <Sides context={context} />
-      <Corners context={context} range={range} pointer={pointer} />
+      <Corners context={context} range={range} />
       <SliceBar context={context} />
     </section>
   );

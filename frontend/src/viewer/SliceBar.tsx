@@ -1,5 +1,5 @@
 import { type PointerEvent, useMemo } from "react";
-import type { PaneContext } from "./pointer";
+import type { PaneContext } from "./tools/tool";
 
 /** The runs of slices that have arrived, as [first, one past the last]. */
 function loadedRanges(slices: readonly unknown[]): [number, number][] {

@@ -1,20 +1,18 @@
-import { type ReactNode, Suspense, useEffect, useLayoutEffect, useMemo, useState } from "react";
+import { type ReactNode, Suspense, useEffect, useLayoutEffect, useState } from "react";
 import { createPortal } from "react-dom";
 import type { Schemas } from "../api/client";
 import { PLANES } from "../domain/geometry";
 import { KeyButton } from "../keymap/KeyButton";
 import { useKeys } from "../keymap/useKeys";
 import { useSelector, useStore } from "../ui/useStore";
-import { commandsOf } from "./commands";
 import { ImageSet } from "./ImageSet";
 import type { Mark } from "./Marks";
 import { loadRenderer, Pane } from "./Pane";
 import { Toolbar } from "./Toolbar";
+import { toolsFor } from "./tools";
 import { type SetImage, ViewerStore } from "./ViewerStore";
 import type { Scan, Volume } from "./Volume";
 import "./viewer.css";
-
-const CINE_MS = 66;
 
 export function useView(): ViewerStore {
   const [view] = useState(() => new ViewerStore());
@@ -31,15 +29,22 @@ export interface Props {
   /** Given in place of a volume. */
   imageSet?: readonly SetImage[] | null;
   pins?: readonly Mark[];
-  tools?: ReactNode;
+  /** The page's own toolbar buttons: one beside the measuring tools, and any others at the right. */
+  pinButton?: ReactNode;
   end?: ReactNode;
   /** Said below the cause when the scan cannot be shown. */
   advice?: ReactNode;
 }
 
 export function Viewer(props: Props) {
-  const secondWindow = useSelector(props.view, (state) => state.secondWindow);
-  const { imageSet } = props;
+  const { view, imageSet } = props;
+  const secondWindow = useSelector(view, (state) => state.secondWindow);
+  useKeys({
+    shortcuts: toolsFor(!!imageSet)
+      .flatMap((tool) => tool.actions ?? [])
+      .map((action) => ({ ...action, group: "Viewer", run: () => action.run(view) })),
+    leave: () => !!(view.state.tool || view.state.pinRequest) && view.requestPin(null),
+  });
   const viewer = (
     <div className="viewer">
       {imageSet ? <ImageSet {...props} imageSet={imageSet} /> : <Slices {...props} />}
@@ -51,26 +56,12 @@ export function Viewer(props: Props) {
 function Slices(props: Props) {
   const { view, scan } = props;
   useLayoutEffect(() => view.open(scan.id, scan.content), [view, scan]);
-  useKeys(useMemo(() => commandsOf(view), [view]));
-  useCine(view);
+
   const volume = useSelector(view, (state) => (state.scanId === scan.id ? state.volume : null));
   return volume && <Opened {...props} volume={volume} />;
 }
 
-function useCine(view: ViewerStore): void {
-  const playing = useSelector(view, ({ cine }) => cine);
-  useEffect(() => {
-    if (!playing) return;
-    const timer = setInterval(() => {
-      const { main, indices } = view.state;
-      const next = ((indices?.[main] ?? 0) + 1) % (view.scan?.grids[main].count ?? 1);
-      view.setIndex(main, next);
-    }, CINE_MS);
-    return () => clearInterval(timer);
-  }, [view, playing]);
-}
-
-function Opened({ view, scan: asked, volume, pins, tools, end, advice }: Props & { volume: Volume }) {
+function Opened({ view, scan: asked, volume, pins, pinButton, end, advice }: Props & { volume: Volume }) {
   const { scan, fault, preparing, offline } = useStore(volume);
   const back = volume.id !== asked.id && (
     <KeyButton className="outlined" onClick={() => view.switchTo(asked.id)}>
@@ -83,7 +74,7 @@ function Opened({ view, scan: asked, volume, pins, tools, end, advice }: Props &
   ];
   return (
     <>
-      <Toolbar view={view} scan={scan} tools={tools} end={end} />
+      <Toolbar view={view} scan={scan} pinButton={pinButton} end={end} />
       {(back || notices.length > 0) && (
         <div className="viewer-notices" role="status">
           {notices.map((notice) => (

@@ -5,6 +5,7 @@ import {
   clamp,
   meetingPoint,
   nearestIndex,
+  PLACE_KINDS,
   PLANES,
   type Place,
   type Plane,
@@ -12,6 +13,7 @@ import {
 } from "../domain/geometry";
 import type { Projection } from "../domain/reslice";
 import { Store } from "../domain/store";
+import type { Tool } from "./tools/tool";
 import { middleOf, type Scan, type Volume } from "./Volume";
 import { VolumeCache } from "./VolumeCache";
 
@@ -26,8 +28,12 @@ export const PRESETS = {
 export const AS_STORED = { center: 127.5, width: 255 };
 
 export type SetImage = Schemas["Figure"];
-export type Tool = "window" | Place["kind"];
+/** What a tool has marked. It can be pinned only if its kind is one that the API accepts. */
+export type Measurement = Omit<Place, "kind"> & { kind: string };
 export type Indices = Record<Plane, number>;
+
+export const isPinnable = (measurement: Measurement): measurement is Place =>
+  PLACE_KINDS.some((kind) => kind === measurement.kind);
 
 export interface ViewerState {
   /** The scan that was asked for. `volume` may be another reconstruction of its examination. */
@@ -43,8 +49,9 @@ export interface ViewerState {
   projection: Projection;
   slab: number;
   cine: boolean;
-  tool: Tool;
-  measurements: Place[];
+  /** The selected tool, which takes the next drag. With none, a drag sets the window. */
+  tool: Tool | null;
+  measurements: Measurement[];
   /** While set, the next place that the reader points at or measures is handed to it. */
   pinRequest: ((place: Place) => void) | null;
   secondWindow: Window | null;
@@ -65,7 +72,7 @@ const EACH_SCAN = {
   cameras: { axial: FITTED, coronal: FITTED, sagittal: FITTED },
   projection: "slice",
   cine: false,
-  tool: "window",
+  tool: null,
   measurements: [],
   pinRequest: null,
   shown: null,
@@ -223,7 +230,13 @@ export class ViewerStore extends Store<ViewerState> {
   }
 
   scroll(by: number, plane = this.plane): void {
-    if (this.state.cine) this.set({ cine: false });
+    const { imageSet, imageNumber, cine } = this.state;
+    if (imageSet) {
+      const at = imageSet.findIndex(({ number }) => number === imageNumber);
+      this.showImage(imageSet[clamp(at + by, 0, imageSet.length - 1)]?.number);
+      return;
+    }
+    if (cine) this.set({ cine: false });
     this.setIndex(plane, (this.state.indices?.[plane] ?? 0) + by);
   }
 
@@ -231,25 +244,24 @@ export class ViewerStore extends Store<ViewerState> {
     this.set({ cameras: { ...this.state.cameras, [plane]: camera } });
   }
 
-  /** Picks a tool up, or puts it down if it is in hand. A region is of one slice, so it ends a projection. */
+  /** Selects a tool, or deselects it if it is already selected. */
   toggleTool(tool: Tool): void {
-    const resting = this.state.pinRequest ? "point" : "window";
-    this.set({
-      tool: tool === this.state.tool ? resting : tool,
-      ...(tool === "region" && { projection: "slice" }),
-    });
+    this.set({ tool: tool === this.state.tool ? null : tool });
   }
 
+  /** Asks for the next place that the reader clicks or measures. Null cancels that, and deselects any tool. */
   requestPin(pinRequest: ViewerState["pinRequest"]): void {
-    this.set({ pinRequest, tool: pinRequest ? "point" : "window" });
+    this.set({ pinRequest, tool: null });
   }
 
-  /** Hands a place over if one was asked for, and otherwise keeps it as a measurement. */
-  offer(place: Place): void {
+  /** Hands a measurement to the page if it has asked for a pin, and otherwise keeps it on the slice. */
+  finishMeasurement(measurement: Measurement): void {
     const { pinRequest, measurements } = this.state;
-    const others = measurements.filter((other) => other !== place);
-    this.set({ pinRequest: null, tool: "window", measurements: pinRequest ? others : [...others, place] });
-    pinRequest?.(place);
+    const others = measurements.filter((other) => other !== measurement);
+    if (pinRequest && isPinnable(measurement)) {
+      this.set({ pinRequest: null, tool: null, measurements: others });
+      pinRequest(measurement);
+    } else this.set({ tool: null, measurements: [...others, measurement] });
   }
 
   /** Brings back the reconstruction, plane, slice and window in which a place was marked. */
@@ -269,7 +281,8 @@ export class ViewerStore extends Store<ViewerState> {
   reset(): void {
     const { cameras, projection, cine } = EACH_SCAN;
     this.set({ cameras, projection, cine, inverted: false, main: "axial" });
-    if (this.scan?.window) this.set({ window: this.scan.window });
+    const window = this.state.imageSet ? AS_STORED : this.scan?.window;
+    if (window) this.set({ window });
   }
 
   /** Called once a picture has really been drawn. */

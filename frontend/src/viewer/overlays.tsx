@@ -1,10 +1,10 @@
-/** What is written and ruled over a picture. */
+/** The orientation letters and the corner text of a pane. */
 
 import type { Pair } from "../domain/camera";
-import { along, crossing, depthsOf, sideOf } from "../domain/geometry";
-import { OUTSIDE } from "../domain/reslice";
+import { along, depthsOf, sideOf } from "../domain/geometry";
+
 import { capitalised, valueText } from "../domain/vocabulary";
-import type { PaneContext } from "./pointer";
+import type { PaneContext } from "./tools/tool";
 
 export function Sides({ context: { scan, transform } }: { context: PaneContext }) {
   const { right, down } = transform.grid;
@@ -15,18 +15,6 @@ export function Sides({ context: { scan, transform } }: { context: PaneContext }
       {scan.orientation_assumed && "?"}
     </span>
   ));
-}
-
-/** The line of the plane that the wheel would move. */
-export function ReferenceLine({ context: { view, scan, plane, transform } }: { context: PaneContext }) {
-  if (view.plane === plane || !view.state.indices) return null;
-  const [from, to] = crossing(scan, view.state.indices, plane, view.plane);
-  const [[x1, y1], [x2, y2]] = [transform.toScreen(from), transform.toScreen(to)];
-  return (
-    <svg className="reference" aria-hidden>
-      <line {...{ x1, y1, x2, y2 }} />
-    </svg>
-  );
 }
 
 function describe({ view, scan, plane }: PaneContext, range: Pair): string {
@@ -40,22 +28,9 @@ function describe({ view, scan, plane }: PaneContext, range: Pair): string {
   return ` · ${projection === "mip" ? "MIP" : "MinIP"} ${Number(thickness.toFixed(1))} mm`;
 }
 
-export function Corners({
-  context,
-  range,
-  pointer,
-}: {
-  context: PaneContext;
-  range: Pair;
-  pointer: Pair | null;
-}) {
-  const { view, scan, plane, index, transform, picture } = context;
+export function Corners({ context, range }: { context: PaneContext; range: Pair }) {
+  const { view, scan, plane, index, transform } = context;
   const { window, main, inverted } = view.state;
-  const pixel = pointer && transform.toPixel(pointer);
-  const value =
-    pixel &&
-    transform.holds(pixel) &&
-    picture?.[Math.round(pixel[1]) * transform.grid.width + Math.round(pixel[0])];
   const { age, sex, kernel, contrast } = scan.facts;
   const facts = [[age && `${age} y`, sex].filter(Boolean).join(" "), kernel, contrast]
     .filter(Boolean)
@@ -76,11 +51,6 @@ export function Corners({
           {inverted && " · Inverted"}
         </div>
       )}
-      <div className="corner" data-corner="bottom right" data-testid="value">
-        {typeof value === "number" &&
-          value !== OUTSIDE &&
-          `${valueText(value, scan.scale)} ${scan.unit}`.trim()}
-      </div>
     </>
   );
 }

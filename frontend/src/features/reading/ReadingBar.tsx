@@ -5,7 +5,7 @@ import { number } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { KeyHelp } from "../../keymap/KeyHelp";
 import { useKeys } from "../../keymap/useKeys";
-import { MOUSE } from "../../viewer/pointer";
+import { VIEWER_GESTURES, VIEWER_KEYS } from "../../viewer/tools";
 import { SaveState } from "../drafts/SaveState";
 import { TopBar } from "../layout/Page";
 import { StageText } from "../traces/StageText";
@@ -72,7 +72,11 @@ export function HelpButtons({ guidelines }: { guidelines: string }) {
           title={dialog === "help" ? "Keys" : "Guidelines"}
           size={dialog === "help" ? 1100 : "lg"}
         >
-          {dialog === "help" ? <KeyHelp mouse={MOUSE} /> : <StageText text={guidelines} />}
+          {dialog === "help" ? (
+            <KeyHelp viewer={VIEWER_KEYS} mouse={VIEWER_GESTURES} />
+          ) : (
+            <StageText text={guidelines} />
+          )}
         </Modal>
       )}
     </>

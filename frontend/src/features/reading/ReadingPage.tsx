@@ -66,7 +66,7 @@ function Reading({ view, opened: { assignment, draft, visit }, lost, open, next,
           scan={scan}
           imageSet={assignment.record.figures}
           pins={pins}
-          tools={
+          pinButton={
             <KeyButton command="pin" pressed={pinning} onClick={() => pinRef.current?.()}>
               Pin
             </KeyButton>

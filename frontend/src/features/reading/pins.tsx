@@ -9,7 +9,8 @@ import * as rules from "../../domain/reviewRules";
 import { changesBetween, follow } from "../../domain/textDiff";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useSelector } from "../../ui/useStore";
-import { type Mark, millimetres } from "../../viewer/Marks";
+import type { Mark } from "../../viewer/Marks";
+import { millimetres } from "../../viewer/tools/measuring";
 import type { ViewerStore } from "../../viewer/ViewerStore";
 import { type Note, selectedSpan } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
@@ -19,7 +20,7 @@ const samePlace = (one: Place, other: Place): boolean =>
   one.scan === other.scan && one.kind === other.kind && String(one.points) === String(other.points);
 
 /** The places pinned in a trace, numbered in reading order. Two phrases on one place share its number. */
-export function marksOf(work: rules.ReviewState): Mark[] {
+export function marksOf(work: rules.ReviewState): (Mark & { place: Place })[] {
   const pins = work.stages.flatMap((stage) => stage.pins);
   const places = pins.filter((pin, at) => pins.findIndex((other) => samePlace(pin, other)) === at);
   return places.map((place, at) => ({ place: placeOf(place), number: at + 1 }));
@@ -144,7 +145,7 @@ const keepSelection = (event: { preventDefault(): void }): void => event.prevent
 /** Shows a place, and uses it again if a phrase is waiting for one. */
 function visit(view: ViewerStore, place: Place): void {
   view.restore(place);
-  if (view.state.pinRequest) view.offer(place);
+  if (view.state.pinRequest) view.finishMeasurement(place);
 }
 
 export function describe({ scan, state }: ViewerStore, place: Place): string {

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import * as rules from "../../domain/reviewRules";
 import { codesOf, REASONS, type Reason } from "../../domain/vocabulary";
-import { KEYMAP } from "../../keymap/keymap";
+import { type Binding, KEYMAP } from "../../keymap/keymap";
 import { type Handlers, keyboard } from "../../keymap/useKeys";
 import { useSelector, useStore } from "../../ui/useStore";
 import type { ViewerStore } from "../../viewer/ViewerStore";
@@ -19,6 +19,8 @@ interface Step {
   work: rules.ReviewState;
   at: number;
 }
+
+const WHILE_EDITING: Binding[] = [KEYMAP.edit, KEYMAP.leave, KEYMAP.pin, KEYMAP.submit];
 
 const asksWhy = (stage: rules.StageState): boolean => rules.lacksReason(stage) && !rules.textError(stage);
 
@@ -147,8 +149,7 @@ export function useReviewEditor(
       cursor.mode === "editing" ? finishEditing() : cursor.mode === "reasons" && move(cursor.at, "reading"),
     // Words typed at an editor that has lost the focus must not become verdicts.
     ...(cursor.mode === "editing" && {
-      allows: (command) =>
-        KEYMAP[command].group === "Viewer" || ["edit", "leave", "pin", "submit"].includes(command),
+      allows: (binding) => binding.group === "Viewer" || WHILE_EDITING.includes(binding),
     }),
     ...(cursor.mode === "reasons" &&
       (cursor.byKey || !stage.reasons.length) && {

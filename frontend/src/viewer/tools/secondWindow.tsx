@@ -1,15 +1,35 @@
 import { notifications } from "@mantine/notifications";
-import { login } from "../api/client";
-import { watchActivity } from "../domain/activity";
-import { listenForKeys } from "../keymap/useKeys";
-import { styleNonce } from "../ui/nonce";
-import type { ViewerStore } from "./ViewerStore";
+import { login } from "../../api/client";
+import { watchActivity } from "../../domain/activity";
+import { listenForKeys } from "../../keymap/useKeys";
+import { styleNonce } from "../../ui/nonce";
+import type { ViewerStore } from "../ViewerStore";
+import type { Tool } from "./tool";
+
+export const secondWindow: Tool = {
+  section: "end",
+  worksOnImageSets: true,
+  actions: [
+    {
+      label: "Move the viewer to a second window",
+      keys: ["W"],
+      icon: (
+        <svg width="16" height="16" viewBox="0 0 16 16" fill="none" stroke="currentColor" role="img">
+          <title>Second window</title>
+          <path d="M5.500 5.500v-3h9v7h-4M1.500 5.500h9v8h-9z" strokeLinejoin="round" />
+        </svg>
+      ),
+      run: toggleSecondWindow,
+      pressed: (view) => !!view.state.secondWindow,
+    },
+  ],
+};
 
 /**
  * The second window is an empty page that this one draws into. With no state of its own, it cannot
  * fall behind and show the last trace's scan, and it closes when this page goes.
  */
-export function toggleSecondWindow(view: ViewerStore): void {
+function toggleSecondWindow(view: ViewerStore): void {
   if (view.state.secondWindow) {
     view.state.secondWindow.close();
     view.set({ secondWindow: null, hovered: null });
