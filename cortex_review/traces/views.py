@@ -32,7 +32,7 @@ from cortex_review.traces.serializers import (
     RecordSerializer,
     UploadSerializer,
 )
-from cortex_review.traces.uploads import UPLOAD_LIMIT, queue_upload
+from cortex_review.traces.tasks import UPLOAD_LIMIT, queue_upload
 
 
 def _with_traces(scans: list[Scan]) -> list[Scan]:
