@@ -1,68 +1,56 @@
-"""Runs a generator in a process of its own, so that it makes its next value while this one uses the last."""
+"""Runs a generator in a second process, which makes the next values while this one uses the last."""
 
 import gc
+import multiprocessing
+import os
 import pickle
 import signal
-import subprocess
-import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from cortex_review.common.errors import UserError
 
 Value = TypeVar("Value")
 _AHEAD = 4
-# Not multiprocessing, which would load the whole of the parent's program again.
-_CHILD = (
-    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
-    "from cortex_review.common.processes import serve; serve()"
-)
+_values: Iterator[Any]
 
 
-def run_apart(generator: Callable[..., Iterator[Value]], *arguments: Any) -> Iterator[Value]:
-    """The generator must be plain Python. What it raises is raised here."""
-    command = [sys.executable, "-P", "-c", _CHILD]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0) as child:
-        assert child.stdin and child.stdout
+def in_second_process(scratch: Path, generator: Callable[..., Iterator[Value]], *args: Any) -> Iterator[Value]:
+    """The generator cannot use Django or yield None. What it raises is raised here."""
+    # Otherwise the new process would import modules from the current folder, which may be a download.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start, (generator, args))
+    with TemporaryDirectory(dir=scratch) as folder, pool:
         try:
-            child.stdin.write(pickle.dumps(sys.path) + pickle.dumps((generator, arguments)))
-            child.stdin.close()
-            while not isinstance(value := pickle.load(child.stdout), StopIteration):
-                if isinstance(value, Exception):
-                    raise value
+            pending = deque(pool.submit(_save_next, Path(folder, str(number))) for number in range(_AHEAD))
+            while (value := pickle.loads((file := pending.popleft().result()).read_bytes())) is not None:
+                pending.append(pool.submit(_save_next, file))
                 yield value
-        except (EOFError, pickle.UnpicklingError):
-            raise UserError(
-                "The process that reads the file was killed, perhaps for lack of memory."
-            ) from None
-        finally:
-            child.kill()
+        except BrokenProcessPool:
+            raise UserError("The process reading the file was killed, perhaps for lack of memory.") from None
 
 
-def serve() -> None:
-    # If the parent has died, the next write ends this process without a word.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    generator, arguments = pickle.load(sys.stdin.buffer)
+def _start(generator: Callable[..., Iterator[Any]], args: tuple[Any, ...]) -> None:
+    global _values
+    _values = generator(*args)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
     gc.set_threshold(50_000)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
-    def values() -> Iterator[Any]:
-        try:
-            yield from generator(*arguments)
-            yield StopIteration()
-        except Exception as fault:
-            yield fault
 
-    def send(data: bytes) -> None:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
-    # A few values ahead, so that this goes on while the parent waits for the disk.
-    sending: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(1) as sender:
-        for value in values():
-            sending.append(sender.submit(send, pickle.dumps(value)))
-            if len(sending) > _AHEAD:
-                sending.popleft().result()
+
+def _save_next(file: Path) -> Path:
+    # A pool waits for ever if its process is killed part-way through returning a large value.
+    file.write_bytes(pickle.dumps(next(_values, None)))
+    return file

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from django.db import transaction
 
 from cortex_review.common.bulk import insert_rows
 from cortex_review.common.errors import UserError
-from cortex_review.common.processes import run_apart
+from cortex_review.common.processes import in_second_process
+from cortex_review.common.storage import scratch_folder
 from cortex_review.formats import FORMATS, cortex
 from cortex_review.scans.cache import someone_is_reading
 from cortex_review.scans.models import NAME_LENGTH, Scan
@@ -85,9 +87,8 @@ class Loader:
     def load(self, path: Path, name: str) -> Iterator[int]:
         """Stores a file's records, yielding how many of its bytes are done."""
         large = path.stat().st_size > _WORTH_A_PROCESS
-        for readable, malformed, done in (
-            run_apart(read_chunks, path, name) if large else read_chunks(path, name)
-        ):
+        chunks = partial(in_second_process, scratch_folder(), read_chunks) if large else read_chunks
+        for readable, malformed, done in chunks(path, name):
             kept = list(self._unrepeated(readable, malformed, path, name))
             self._set_aside(malformed, name)
             began = time.monotonic()

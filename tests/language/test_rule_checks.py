@@ -118,7 +118,8 @@ def test_the_vocabulary_covers_ct_rates_abnormalities(words, finding):
     }
 
 
-def test_the_traces_that_the_rules_were_tuned_on_stay_within_the_targets():
+def test_regression_on_the_traces_that_the_rules_were_tuned_on():
+    # This catches a change that loses flags. It says nothing about how the rules do on unseen traces.
     flagged, total = detection(read_set("tuning"), with_report=True)
     assert flagged.pop("sound") / total.pop("sound") < 0.02
     assert flagged.total() / total.total() > 0.9
