@@ -7,10 +7,15 @@ from cortex_review.batches.models import Batch, Item
 from cortex_review.exports.models import Export
 from cortex_review.formats import FORMATS
 from cortex_review.traces.companions import companions_of, stated_licence
+from cortex_review.traces.models import Dataset
+
+
+def licence_of(dataset: Dataset, given: str) -> str:
+    return " ".join(given.split()) or stated_licence(companions_of(dataset))
 
 
 def picture_facts(batches: Sequence[Batch], licence: str) -> dict[str, Any]:
-    """Nothing for volumes. They are copied into the export, since a later import may change them."""
+    """The export keeps a copy of these, since a later import may change them. CT volumes have none."""
     items = Item.objects.filter(batch__in=batches)
     sets = items.filter(scan__pictures__isnull=False).values_list("scan__name", "scan__pictures")
     credits = {
@@ -26,7 +31,7 @@ def picture_facts(batches: Sequence[Batch], licence: str) -> dict[str, Any]:
     first, *others = (FORMATS[name].FIELDS for name in set(items.values_list("record__format", flat=True)))
     return {
         "credits": credits,
-        "licence": " ".join(licence.split()) or stated_licence(companions_of(batches[0].dataset)),
+        "licence": licence_of(batches[0].dataset, licence),
         "fields": {name: about for name, about in first.items() if all(name in other for other in others)},
     }
 

@@ -70,7 +70,7 @@ def licence_text(export: Export) -> str:
 
 
 def _as_text(value: str) -> str:
-    """A name must not become Markdown or HTML in the card."""
+    """Escapes a name, so that it cannot act as Markdown or HTML in the card."""
     return re.sub(r"([\\`*_\[\]<>|#!&~])", r"\\\1", value)
 
 
@@ -108,7 +108,7 @@ def card(export: Export, sizes: Mapping[str, int]) -> str:
 
 
 def _publication(export: Export) -> dict[str, Any]:
-    """Croissant requires both. Until it has an address, the dataset's page is the card beside this file."""
+    """Croissant requires a URL and a creator. Without a URL, it points to the card in the same folder."""
     creator = export.facts["creator"] or f"The readers of {export.facts['studies'][0]['dataset']}"
     return {
         "url": export.facts["url"] or "README.md",

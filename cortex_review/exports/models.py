@@ -6,30 +6,21 @@ from django.utils.text import slugify
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
 from cortex_review.common.storage import SharedPath, shared_folder
+from cortex_review.exports.formats import NAMES, format_named
 from cortex_review.jobs.models import Job
 
 # Goes up when a format gains a field. Writers leave out what came after an export's own edition.
 EDITION = 3
-_EXTENSIONS = {"preference": "jsonl", "stepwise": "jsonl", "csv": "csv", "bundle": "zip", "report": "html"}
 
 
 class Export(models.Model):
-    """A batch as it stood at one moment. What it names is append-only, so its file can be made again."""
-
-    class Format(models.TextChoices):
-        SOURCE = "source"
-        AUDIT = "audit"
-        PREFERENCE = "preference"
-        STEPWISE = "stepwise"
-        CSV = "csv"
-        BUNDLE = "bundle"
-        REPORT = "report"
+    """A batch as it stood at one moment. The rows that it lists never change, so its file can be remade."""
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="exports")
     # The ids of any further batches combined with it.
     also = models.JSONField(default=list)
     edition = models.PositiveSmallIntegerField()
-    format = models.CharField(max_length=16, choices=Format)
+    format = models.CharField(max_length=16, choices={name: name.title() for name in NAMES})
     resolution_ids = models.JSONField()
     review_ids = models.JSONField()
     # How many of `unit` the file holds. Before the third edition, the traces that it was made from.
@@ -37,7 +28,7 @@ class Export(models.Model):
     unit = models.CharField(max_length=20, default="trace")
     # Traces that it would have held, had their scans not been excluded.
     on_excluded_scans = models.PositiveIntegerField(default=0)
-    # What the export says that could be different later, such as figures, guidelines and the licence.
+    # What the export says that could be different later, such as statistics, guidelines and the licence.
     facts = models.JSONField(default=dict)
     allow_missing_scans = models.BooleanField(default=False)
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
@@ -46,7 +37,7 @@ class Export(models.Model):
 
     @property
     def names(self) -> dict[str, Any]:
-        """Of its dataset, and of its batches by id, as they were when it was made. A rename stores them."""
+        """The names that its dataset and its batches had when it was made. A rename stores the old ones."""
         batches = Batch.objects.filter(pk__in=[self.batch_id, *self.also]).values_list("pk", "name")
         return self.facts.get("names") or {
             "dataset": self.batch.dataset.name,
@@ -54,14 +45,10 @@ class Export(models.Model):
         }
 
     @property
-    def extension(self) -> str:
-        return _EXTENSIONS.get(self.format, "json")
-
-    @property
     def path(self) -> SharedPath:
-        return shared_folder("exports") / f"{self.pk}.{self.extension}"
+        return shared_folder("exports") / f"{self.pk}.{format_named(self.format).extension}"
 
     @property
     def file_name(self) -> str:
         batch = slugify(self.batch.name) or "batch"
-        return f"{batch}-{self.format}-{self.created_at:%Y%m%d-%H%M%S}.{self.extension}"
+        return f"{batch}-{self.format}-{self.created_at:%Y%m%d-%H%M%S}.{format_named(self.format).extension}"

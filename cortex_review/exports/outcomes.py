@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import comparable, count, listed
 from cortex_review.reviews.outcomes import latest_resolutions
+from cortex_review.scans.models import Scan
 
 
 class _Outcome(NamedTuple):
@@ -19,8 +22,12 @@ class _Outcome(NamedTuple):
     digest: str
 
     @property
-    def gist(self) -> tuple[object, ...]:
+    def comparable_form(self) -> tuple[object, ...]:
         return self.state, self.digest, *sorted((key, comparable(text)) for key, text in self.changes.items())
+
+
+def items_on_excluded_scans(batches: Sequence[Batch]) -> QuerySet[Item]:
+    return Item.objects.filter(batch__in=batches, scan__in=Scan.objects.exclude(exclusion=""))
 
 
 def chosen_outcomes(
@@ -30,7 +37,7 @@ def chosen_outcomes(
     if len({batch.dataset_id for batch in batches}) > 1:
         raise UserError("Only batches of one dataset can be combined, since ids may repeat between datasets.")
     if strangers := [batch.name for batch in prefer if batch not in batches]:
-        raise UserError(f"{listed(strangers)} cannot win, not being among the batches exported.")
+        raise UserError(f"{listed(strangers)} cannot win, because it is not among the batches exported.")
     resolutions = (
         latest_resolutions(*batches).exclude(state=Item.State.PENDING).filter(item__known__isnull=True)
     )
@@ -39,23 +46,16 @@ def chosen_outcomes(
         return list(
             (wanted.exclude(changes={}) if edited_only else wanted).values_list("pk", flat=True).iterator()
         )
-    rows = resolutions.order_by("item__batch").values_list(
-        "item__record__task_type",
-        "item__record__source_id",
-        "item__record",
-        "pk",
-        "item__batch",
-        "state",
-        "changes",
-        "item__record__digest",
-    )
+    key = ("item__record__task_type", "item__record__source_id")
+    columns = ("item__record", "pk", "item__batch", "state", "changes", "item__record__digest")
+    rows = resolutions.order_by("item__batch").values_list(*key, *columns)
     by_record = defaultdict(list)
     for task_type, source_id, *outcome in rows.iterator():
         by_record[source_id, task_type].append(_Outcome._make(outcome))
     chosen, conflicts = [], []
     for (source_id, _), outcomes in by_record.items():
         preferred = [one for batch in prefer for one in outcomes if one.batch == batch.pk]
-        differ = len(outcomes) > 1 and len({one.gist for one in outcomes}) > 1
+        differ = len(outcomes) > 1 and len({one.comparable_form for one in outcomes}) > 1
         if differ and not preferred and any(one.state in states for one in outcomes):
             conflicts.append(source_id)
         chosen.append((preferred or outcomes)[0])

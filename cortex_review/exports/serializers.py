@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.exports.models import Export
+from cortex_review.exports.formats import NAMES
 from cortex_review.jobs.serializers import JobSerializer
 
 
@@ -25,21 +25,24 @@ class PublicationSerializer(serializers.Serializer):
 
 class NewExportSerializer(PublicationSerializer):
     batch = serializers.IntegerField()
-    format = serializers.ChoiceField(Export.Format.values, default=Export.Format.SOURCE)
-    also = _batch_ids(help_text="More batches of the same dataset, to combine with it.")
-    prefer = _batch_ids(help_text="Where their outcomes differ, the first of these that has one wins.")
+    format = serializers.ChoiceField(NAMES, default="source")
+    also = _batch_ids(help_text="More batches of the same dataset, to combine with `batch`.")
+    prefer = _batch_ids(help_text="Where the batches differ, the first of these with an outcome wins.")
     licence = serializers.CharField(
-        max_length=100, required=False, allow_blank=True, help_text="Of a bundle's source."
+        max_length=100,
+        required=False,
+        allow_blank=True,
+        help_text="For a dataset that states none.",
     )
 
 
 class ExportSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     batch = serializers.IntegerField(source="batch_id")
-    format = serializers.ChoiceField(Export.Format.values)
+    format = serializers.ChoiceField(NAMES)
     also = serializers.ListField(child=serializers.IntegerField())
     records = serializers.IntegerField(help_text="How many of `unit` the file holds.")
-    unit = serializers.CharField(help_text="`verified trace`, `trace`, `line` or `row`.")
+    unit = serializers.CharField(help_text="Such as `verified trace`, `trace`, `line` or `row`.")
     on_excluded_scans = serializers.IntegerField(help_text="Traces left out because their scan is excluded.")
     file_name = serializers.CharField()
     ready = serializers.BooleanField(source="path.is_file")

@@ -3,8 +3,9 @@ import json
 from django.http import FileResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework.decorators import action
+from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,7 +21,9 @@ from cortex_review.exports.serializers import ExportFilterSerializer, ExportSeri
 from cortex_review.exports.tasks import queue_export
 
 
-class Exports(Resource):
+@extend_schema_view(retrieve=extend_schema(summary="Get an export"))
+class Exports(RetrieveModelMixin, Resource):
+    serializer_class = ExportSerializer
     queryset = (
         Export.objects.select_related("batch", "job")
         .defer("resolution_ids", "review_ids", "facts")
@@ -28,7 +31,7 @@ class Exports(Resource):
     )
 
     @extend_schema(
-        parameters=[ExportFilterSerializer], responses=ExportSerializer(many=True), summary="Exports"
+        parameters=[ExportFilterSerializer], responses=ExportSerializer(many=True), summary="List exports"
     )
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset().filter(**self.query(ExportFilterSerializer)), ExportSerializer)
@@ -47,13 +50,9 @@ class Exports(Resource):
     def audit_schema(self, request: Request) -> Response:
         return Response(json.loads(audit.SCHEMA.read_bytes()))
 
-    @extend_schema(responses=ExportSerializer, summary="An export")
-    def retrieve(self, request: Request, pk: int) -> Response:
-        return Response(ExportSerializer(self.get_object()).data)
-
     @extend_schema(
         responses={(200, "application/json"): OpenApiTypes.BINARY, 202: ExportSerializer},
-        summary="Download it. A file that is not there is made again, with the same content",
+        summary="Download an export. If its file is missing, a job makes it again",
     )
     @action(["get"], detail=True)
     def file(self, request: Request, pk: int) -> HttpResponseBase:
@@ -61,7 +60,7 @@ class Exports(Resource):
         if export.path.is_file():
             log_fetch(export, caller(request))
             download = FileResponse(export.path.open("rb"), as_attachment=True, filename=export.file_name)
-            # With its length stated, a download that is cut off is never taken for the whole file.
+            # The length lets a browser tell a download that was cut off from the whole file.
             download["Content-Length"], download.block_size = size_of(export.path), 1 << 20
             return download
         queue_export(export, caller(request))

@@ -80,7 +80,7 @@ def main(version):
     django.setup()
     from cortex_review.batches.models import Batch
     from cortex_review.exports.creation import create_export
-    from cortex_review.exports.models import Export
+    from cortex_review.exports.formats import NAMES
     from cortex_review.operations.backup import back_up
     from cortex_review.operations.upgrade import prepare_store
     from tests.reviews.work import content_of
@@ -88,7 +88,7 @@ def main(version):
     prepare_store()
     with tempfile.TemporaryDirectory() as folder:
         fill(Path(folder))
-    exports = [create_export(Batch.objects.get(name="pilot"), format) for format in Export.Format.values]
+    exports = [create_export(Batch.objects.get(name="pilot"), format) for format in NAMES]
     digests = {export.pk: hashlib.sha256(content_of(export)).hexdigest() for export in exports}
     back_up(Path(__file__).with_name(f"{version}.zip"))
     Path(__file__).with_name(f"{version}.json").write_text(json.dumps({"exports": digests}, indent=1) + "\n")

@@ -1,22 +1,22 @@
-"""The `audit` format: every item of a batch, with all that was said about it.
-
-See docs/reference/exports.md.
-"""
+"""The `audit` format: every item of a batch, with all its reviews and decisions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
 import orjson
 
-from cortex_review.batches.models import Item
+from cortex_review.batches.models import Batch, Item
 from cortex_review.exports.attribution import terms_of
+from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.models import Export
-from cortex_review.exports.streams import Ids, Report, in_chunks, json_array
+from cortex_review.exports.outcomes import items_on_excluded_scans
+from cortex_review.exports.streams import IdSet, in_groups, json_array
 from cortex_review.reviews.history import reviews_by_item
-from cortex_review.reviews.models import Resolution
+from cortex_review.reviews.models import Resolution, Review
+from cortex_review.reviews.outcomes import latest_resolutions
 from cortex_review.scans.models import Scan
 
 VERSION = 1
@@ -41,7 +41,17 @@ _PENDING: dict[str, Any] = {
 }
 
 
-def write(export: Export, report: Report) -> Iterator[bytes]:
+def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
+    export.resolution_ids = list(latest_resolutions(*batches).values_list("pk", flat=True))
+    # Reviews are listed second, so that every review behind a listed resolution is among them.
+    export.review_ids = list(
+        Review.objects.filter(assignment__batch=export.batch).values_list("pk", flat=True)
+    )
+    excluded = items_on_excluded_scans(batches)
+    export.facts["exclusions"] = dict(excluded.values_list("scan__name", "scan__exclusion"))
+
+
+def write(export: Export, progress: Progress) -> Iterator[bytes]:
     batch, names = export.batch, export.names
     head: dict[str, Any] = {
         "format": "cortex-review-audit",
@@ -62,7 +72,7 @@ def write(export: Export, report: Report) -> Iterator[bytes]:
     if export.edition > 1:
         head["batch"] |= {name: getattr(batch, name) for name in _DESIGN}
     yield _json(head).removesuffix(b"}") + b',"items":'
-    yield from json_array(map(_json, audited_items(export, report)))
+    yield from json_array(map(_json, audited_items(export, progress)))
     yield b"}\n"
 
 
@@ -70,14 +80,14 @@ def _json(value: Any) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_UTC_Z)
 
 
-def audited_items(export: Export, report: Report) -> Iterator[dict[str, Any]]:
-    resolution_ids, review_ids = Ids(export.resolution_ids), Ids(export.review_ids)
+def audited_items(export: Export, progress: Progress) -> Iterator[dict[str, Any]]:
+    resolution_ids, review_ids = IdSet(export.resolution_ids), IdSet(export.review_ids)
     item_ids = list(export.batch.items.order_by("record").values_list("pk", flat=True))
     unused = [
         f"scan__{field.name}" for field in Scan._meta.concrete_fields if field.name not in ("id", "name")
     ]
     rows = Item.objects.select_related("record", "scan").defer(*unused).order_by("record")
-    for ids in in_chunks(item_ids, report):
+    for ids in in_groups(item_ids, progress):
         items = list(rows.filter(pk__in=ids))
         traces = {item.pk: item.record.trace() for item in items}
         originals = {pk: {stage.key: stage.text for stage in trace.stages} for pk, trace in traces.items()}
@@ -87,14 +97,13 @@ def audited_items(export: Export, report: Report) -> Iterator[dict[str, Any]]:
             history = resolutions[item.pk]
             resolution = history[-1] if history else _PENDING
             verified = resolution["state"] == Item.State.VERIFIED
+            known = item.known and not resolution["decided_at"]
             yield {
                 "id": item.record.source_id,
                 "task_type": item.record.task_type,
                 "scan": item.scan.name,
                 "question": traces[item.pk].questions[0].text,
-                "state": Item.State.KNOWN
-                if item.known and not resolution["decided_at"]
-                else resolution["state"],
+                "state": Item.State.KNOWN if known else resolution["state"],
                 "decided_at": resolution["decided_at"],
                 "decided_by": resolution["decided_by__pseudonym"],
                 "reason": resolution["reason"] or None,
@@ -109,7 +118,7 @@ def audited_items(export: Export, report: Report) -> Iterator[dict[str, Any]]:
                 "reviews": reviews[item.pk],
                 "adjudication": resolution["adjudication"],
                 **(_design_of(item) if export.edition > 1 else {}),
-                **(_withdrawals(export, item, history) if export.edition > 2 else {}),
+                **(_undone_and_excluded(export, item, history) if export.edition > 2 else {}),
                 **terms_of(export, item.scan.name),
             }
 
@@ -123,7 +132,7 @@ def _design_of(item: Item) -> dict[str, Any]:
     }
 
 
-def _withdrawals(export: Export, item: Item, history: Sequence[Any]) -> dict[str, Any]:
+def _undone_and_excluded(export: Export, item: Item, history: Sequence[Any]) -> dict[str, Any]:
     undone = [
         {
             "state": ruling["state"],
@@ -146,7 +155,7 @@ def _cause_of(resolution: Any) -> str:
     return "reopened" if resolution["decided_by__pseudonym"] else "amended"
 
 
-def _resolutions(item_ids: Sequence[int], latest: Ids) -> dict[int, list[Any]]:
+def _resolutions(item_ids: Sequence[int], latest: IdSet) -> dict[int, list[Any]]:
     """Each item's resolutions, oldest first, up to the one that stood when the export was made."""
     every, found = defaultdict(list), defaultdict(list)
     rows = Resolution.objects.filter(item__in=item_ids).order_by("pk")
@@ -155,3 +164,6 @@ def _resolutions(item_ids: Sequence[int], latest: Ids) -> dict[int, list[Any]]:
         if row["pk"] in latest:
             found[row["item"]] = every[row["item"]].copy()
     return found
+
+
+FORMAT = Format(write, "json", prepare=prepare)

@@ -1,4 +1,4 @@
-"""The `csv` format: a row for each verdict, that a spreadsheet opens as text."""
+"""The `csv` format: a row for each verdict, written so that a spreadsheet runs nothing in it."""
 
 import codecs
 import csv
@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import Count
 
-from cortex_review.exports.formats.audit import audited_items
+from cortex_review.exports.formats import Format, Progress, audit
 from cortex_review.exports.models import Export
-from cortex_review.exports.streams import Ids, Report
+from cortex_review.exports.streams import IdSet
 from cortex_review.reviews.models import Review
 
 _ITEM = ("id", "task_type", "scan", "state")
@@ -37,29 +37,26 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     # A spreadsheet would run a cell that starts with one of these as a formula.
-    text = (
-        f"'{value}"
-        if value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value[:1] in ("\t", "\r")
-        else value
-    )
+    is_formula = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value[:1] in ("\t", "\r")
+    text = f"'{value}" if is_formula else value
     return text if len(text) <= _CELL_LIMIT else f"{text[:_CELL_LIMIT]} [cut short]"
 
 
-def count_rows(export: Export) -> int:
-    among = Ids(export.review_ids)
+def count(export: Export) -> int:
+    among = IdSet(export.review_ids)
     sizes = (
         Review.objects.filter(assignment__batch=export.batch_id).values_list("pk").annotate(Count("verdicts"))
     )
     return sum(max(1, verdicts) for pk, verdicts in sizes.iterator() if pk in among)
 
 
-def write(export: Export, report: Report) -> Iterator[bytes]:
+def write(export: Export, progress: Progress) -> Iterator[bytes]:
     later: tuple[str, ...] = _LATER if export.edition > 1 else ()
     later += ("licence", "attribution") if "credits" in export.facts else ()
     later += ("verdicts_seen", "scan_exclusion") if export.edition > 2 else ()
-    # Without the mark, Excel reads the file in the local code page.
+    # Without the byte-order mark, Excel reads the file in the local code page.
     yield codecs.BOM_UTF8 + ",".join((*_ITEM, *_REVIEW, *_VERDICT, *later)).encode() + b"\r\n"
-    for item in audited_items(export, report):
+    for item in audit.audited_items(export, progress):
         rows = io.StringIO()
         for review in item["reviews"]:
             for verdict in review["verdicts"] or [{}]:
@@ -67,3 +64,6 @@ def write(export: Export, report: Report) -> Iterator[bytes]:
                 values += map((item | review | verdict).get, later)
                 csv.writer(rows, quoting=csv.QUOTE_ALL).writerow(map(_cell, values))
         yield rows.getvalue().encode()
+
+
+FORMAT = Format(write, "csv", unit="row", counter=count, prepare=audit.prepare)

@@ -9,6 +9,7 @@ import yaml
 from cortex_review.accounts.people import set_experience
 from cortex_review.batches.models import Batch
 from cortex_review.exports.creation import create_export
+from cortex_review.exports.formats import NAMES
 from cortex_review.exports.models import Export
 from cortex_review.traces.models import Companion
 from tests.exports.release import LICENCE, opened, studied
@@ -75,10 +76,7 @@ def test_the_study_report_gives_the_readers_the_flow_and_the_intervals_and_needs
 
 
 def test_every_export_is_made_again_byte_for_byte_whatever_has_changed(api, admin, first, second, batch):
-    made = {
-        export: content_of(export)
-        for export in (create_export(batch, format) for format in Export.Format.values)
-    }
+    made = {export: content_of(export) for export in (create_export(batch, format) for format in NAMES)}
     client = api(first)
     ok(submit(client, reopen(client, {"id": first.assignments.earliest("pk").pk}), task=REJECT))
     review_all(api(second))

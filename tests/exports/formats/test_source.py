@@ -49,7 +49,7 @@ def test_a_record_accepted_whole_keeps_its_very_bytes(api, first, tmp_path):
 
 
 def test_records_are_exported_in_import_order_not_reading_order(api, first, monkeypatch):
-    monkeypatch.setattr("cortex_review.exports.streams._CHUNK", 4)
+    monkeypatch.setattr("cortex_review.exports.streams._ROWS_A_QUERY", 4)
     batch = make_batch([first], spread(3, each=2))
     review_all(api(first))
     assert exported(batch) == spread(3, each=2)

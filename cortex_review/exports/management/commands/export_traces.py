@@ -11,6 +11,7 @@ from cortex_review.common.files import written_whole
 from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
 from cortex_review.exports.creation import create_export, log_fetch, stream_export
+from cortex_review.exports.formats import NAMES, format_named
 from cortex_review.exports.models import Export
 from cortex_review.exports.serializers import PublicationSerializer
 
@@ -21,7 +22,7 @@ class Command(terminal.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         named: dict[str, Any] = {"action": "append", "metavar": "NAME", "type": terminal.text}
         which = parser.add_mutually_exclusive_group(required=True)
-        which.add_argument("--batch", **named, help="give it again to combine batches")
+        which.add_argument("--batch", **named, help="the batch to export; repeat the flag to combine batches")
         which.add_argument(
             "--again", type=int, metavar="ID", help="make an earlier export again, byte for byte"
         )
@@ -29,12 +30,18 @@ class Command(terminal.Command):
             "--prefer",
             **named,
             default=[],
-            help="the batch that wins where outcomes differ; give it again for the next in precedence",
+            help="the batch that wins where outcomes differ; repeat the flag for the next in precedence",
         )
-        parser.add_argument("--out", required=True, metavar="FILE", type=Path, help="- for standard output")
-        parser.add_argument("--format", choices=Export.Format.values, default=Export.Format.SOURCE.value)
         parser.add_argument(
-            "--licence", default="", type=terminal.text, help="of a bundle's source, if its card has none"
+            "--out",
+            required=True,
+            metavar="FILE",
+            type=Path,
+            help="or - for standard output",
+        )
+        parser.add_argument("--format", choices=NAMES, default="source")
+        parser.add_argument(
+            "--licence", default="", type=terminal.text, help="the dataset's licence, if it states none"
         )
         parser.add_argument("--url", type=terminal.text, help="where a bundle will be published")
         parser.add_argument("--creator", type=terminal.text, help="the group that made a bundle")
@@ -78,6 +85,6 @@ class Command(terminal.Command):
             raise UserError(f"{fault.args[0].removesuffix('.')}, with --prefer.") from None
         if export.on_excluded_scans:
             self.note(f"Left out {count(export.on_excluded_scans, 'trace')} whose scan is excluded.")
-        if format == Export.Format.BUNDLE and not export.facts["licence"]:
-            self.note("The source names no licence, so the card says unknown. --licence states one.")
+        if (warn := format_named(format).warning) and (warning := warn(export)):
+            self.note(warning)
         return export
