@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cortex_review.batches.models import Batch
-from cortex_review.reports.estimate import Opinions
+from cortex_review.reports.estimate import ItemFaults
 from cortex_review.reports.population import Population, Scores
-from cortex_review.reports.review_arrays import ABSENT, Items, places
+from cortex_review.reports.review_arrays import ABSENT, Items, positions
 from cortex_review.reviews.models import Review
 from cortex_review.reviews.outcomes import latest_reviews
 from cortex_review.scoring.models import Judge
@@ -18,7 +18,7 @@ _THRESHOLDS_SHOWN = 10
 
 
 class _Filter(NamedTuple):
-    """By item: whether the filter can be applied to it, and whether it is let through."""
+    """For each item, whether an automated filter can be applied to it, and whether it passes."""
 
     applies: np.ndarray
     passes: np.ndarray
@@ -26,13 +26,13 @@ class _Filter(NamedTuple):
 
 
 class _Comparison:
-    """It takes the traces that an adjudicator decided, and those on whose soundness the readers agree."""
+    """Covers the traces that an adjudicator decided, and those on whose soundness the readers agree."""
 
     def __init__(self, batch: Batch) -> None:
         self.items = Items(batch)
-        population, opinions = Population(self.items), Opinions(self.items)
-        faulty = opinions.faulty()
-        self.sound, self.faulty = opinions.given & (faulty == 0), opinions.given & (faulty == 1)
+        population, faults = Population(self.items), ItemFaults(self.items)
+        faulty = faults.faulty()
+        self.sound, self.faulty = faults.given & (faulty == 0), faults.given & (faulty == 1)
         self.scores = population.scores(batch.rubric_id)
         self.filters = dict(_score_filters(self.scores, population)) if self.scores else {}
         if population.checks.run:
@@ -49,7 +49,7 @@ class _Comparison:
 
 
 def _score_filters(scores: Scores, population: Population) -> Iterator[tuple[str, _Filter]]:
-    at, rules = places(scores.at, population.record_of), scores.judge.rubric.rules
+    at, rules = positions(scores.at, population.record_of), scores.judge.rubric.rules
     step = -(-(rules.high - rules.low) // _THRESHOLDS_SHOWN)
     passing = {"The rubric's thresholds": scores.passes > 0} | {
         f"Every score at least {least}": scores.lowest >= least
@@ -59,7 +59,7 @@ def _score_filters(scores: Scores, population: Population) -> Iterator[tuple[str
         yield name, _Filter(at != ABSENT, passed[at], float(passed.mean()))
 
 
-def machines_against_readers(batch: Batch) -> dict[str, Any]:
+def compare_with_readers(batch: Batch) -> dict[str, Any]:
     """The judge is the one that has scored the most, among those with the batch's rubric if it has one."""
     compared, gates = _Comparison(batch), []
     for name, one in compared.filters.items():
@@ -73,7 +73,7 @@ def machines_against_readers(batch: Batch) -> dict[str, Any]:
 
 
 def items_filtered(batch: Batch, tag: str) -> Iterable[int]:
-    """`tag` is one of a gate's four counts, a colon and the gate's name."""
+    """`tag` is one of a filter's four counts, a colon and the filter's name."""
     (cell, _, name), compared = tag.partition(":"), _Comparison(batch)
     cells = compared.cells(name) if name in compared.filters else {}
     return compared.items.pk[cells[cell]] if cell in cells else []
@@ -108,11 +108,8 @@ def _pairs(items: Items, judge: Judge) -> list[_Pair]:
 def _criteria(rows: list[_Pair], judge: Judge) -> list[dict[str, Any]]:
     criteria = []
     for one in judge.rubric.rules.criteria if rows else ():
-        found = score_agreement(
-            [(row.judge[one.key], row.reader[one.key]) for row in rows],
-            [row.patient for row in rows],
-        )
-        criteria.append(
-            {"name": one.key, "pairs": len(rows), **{name: value._asdict() for name, value in found.items()}}
-        )
+        scores = [(row.judge[one.key], row.reader[one.key]) for row in rows]
+        found = score_agreement(scores, [row.patient for row in rows])
+        estimates = {name: estimate._asdict() for name, estimate in found.items()}
+        criteria.append({"name": one.key, "pairs": len(rows), **estimates})
     return criteria

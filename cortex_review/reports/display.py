@@ -1,4 +1,4 @@
-"""Figures and codes as the study report and the terminal write them."""
+"""Statistics and codes as the study report and the terminal write them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -29,16 +29,15 @@ def named(code: str) -> str:
     return _NAMES.get(code) or code.replace("_", " ").capitalize()
 
 
-def for_print(figures: Any) -> Any:
-    """The same figures, less any interval whose limits would be written alike."""
-    if isinstance(figures, list):
-        return [for_print(one) for one in figures]
-    if not isinstance(figures, dict):
-        return figures
-    empty = figures.get("low") is not None and round(figures["low"], 3) == round(figures["high"], 3)
-    return {name: for_print(one) for name, one in figures.items()} | (
-        {"low": None, "high": None} if empty else {}
-    )
+def for_print(statistics: Any) -> Any:
+    """The same statistics, without any interval whose two limits would be printed the same."""
+    if isinstance(statistics, list):
+        return [for_print(one) for one in statistics]
+    if not isinstance(statistics, dict):
+        return statistics
+    empty = statistics.get("low") is not None and round(statistics["low"], 3) == round(statistics["high"], 3)
+    printed = {name: for_print(one) for name, one in statistics.items()}
+    return printed | {"low": None, "high": None} if empty else printed
 
 
 def percent(estimate: Mapping[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The traces behind each of a batch's figures. They come from the same arrays as the figure itself."""
+"""The traces behind each of a batch's statistics. Both come from the same arrays, so they agree."""
 
 from collections.abc import Callable, Iterable
 
@@ -11,7 +11,7 @@ _KINDS: dict[str, Callable[[Batch, str], Iterable[int]]] = {
     "filter": automated_agreement.items_filtered,
     "scored": automated_agreement.items_scored,
     "missed": reader_accuracy.items_missed,
-    "known": reader_accuracy.items_attempted,
+    "known": reader_accuracy.items_tried,
     "reader": progress.items_given,
     "work": progress.items_worked,
     "waiting": progress.items_waiting,

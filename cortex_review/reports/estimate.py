@@ -10,7 +10,7 @@ from cortex_review.common.bulk import columns_of
 from cortex_review.common.text import count
 from cortex_review.formats import FORMATS, cortex
 from cortex_review.reports.population import Population
-from cortex_review.reports.review_arrays import Items, places, reads_of
+from cortex_review.reports.review_arrays import Items, positions, reads_of
 from cortex_review.scans.models import Scan
 from cortex_review.stats.agreement import Estimate
 from cortex_review.stats.survey import survey
@@ -19,8 +19,8 @@ FEW_PATIENTS, FEW_WITH_ERRORS = 30, 10
 _MUCH_SKIPPED = 0.05
 
 
-class Opinions:
-    """By item: the share of its readers who found a fault, or the adjudicator's word if there was one."""
+class ItemFaults:
+    """For each item, the share of its readers who found a fault, or the adjudicator's decision."""
 
     def __init__(self, items: Items) -> None:
         self.reads, self.size = reads_of(items)[0], len(items)
@@ -37,14 +37,14 @@ class Opinions:
 
 def why_no_estimate(batch: Batch) -> str | None:
     if batch.practice:
-        return "A practice batch enters no estimate."
+        return "A practice batch is not used for an estimate."
     if batch.order == Batch.Order.RISK:
-        return "It is ordered by risk, so what has been read says nothing of the rest. Draw a random sample."
+        return "The batch is ordered by risk, so the traces read are not typical. Draw a random sample."
     if batch.criteria.get("flag"):
-        return "Its traces were chosen by their flags, so they say nothing of the rest. Draw a random sample."
+        return "The traces were chosen by their flags, so they are not typical. Draw a random sample."
     pending = batch.items.filter(state=Item.State.PENDING).exclude(scan__status=Scan.Status.EXCLUDED)
     if batch.order != Batch.Order.RANDOM and pending.exists():
-        return "It is not read in random order, so what has been read is not a random sample."
+        return "The batch is not read in random order, so the traces read so far are not a random sample."
     return None
 
 
@@ -52,11 +52,11 @@ def estimate_soundness(batch: Batch) -> dict[str, Any]:
     if reason := why_no_estimate(batch):
         return {"unavailable": reason, "estimate": None}
     items = Items(batch)
-    opinions, weight = Opinions(items), _weights(items)
-    observed, kinds = opinions.given, _account_for(items, opinions.given)
+    faults, weight = ItemFaults(items), _weights(items)
+    observed, kinds = faults.given, _account_for(items, faults.given)
     if not observed.any():
         return {"unavailable": "No trace has been read with its scan yet.", "estimate": None}
-    population, faulty = Population(items), opinions.faulty()
+    population, faulty = Population(items), faults.faulty()
     signals = population.signals(scores := population.scores())
 
     def row(errors: np.ndarray, task_type: int | None = None) -> dict[str, Any]:
@@ -68,7 +68,7 @@ def estimate_soundness(batch: Batch) -> dict[str, Any]:
         found = survey(
             errors, weights if unread else np.ones(len(rows)), items.patient[rows], predictors, unread
         )
-        # What has been read is known, whatever the rest holds.
+        # The traces that were read set bounds on the share, whatever the others hold.
         known = ((len(rows) - errors.sum()) / size, 1 - errors.sum() / size) if size > len(rows) else (0, 1)
         counts = {"traces": len(rows), "faulty": int(np.count_nonzero(errors)), "gain": found.gain}
         return counts | _sound(found.estimate, known) | {"plain": _sound(found.plain, known)}
@@ -85,7 +85,7 @@ def estimate_soundness(batch: Batch) -> dict[str, Any]:
             "census": census,
             "sound": {name: overall[name] for name in Estimate._fields},
             **{name: overall[name] for name in ("plain", "traces", "faulty", "gain")},
-            "by_stage": [{"name": stage, **row(opinions.faulty(stage))} for stage in stages],
+            "by_stage": [{"name": stage, **row(faults.faulty(stage))} for stage in stages],
             "by_task_type": [
                 {"name": items.records.task_types[kind], **row(faulty, kind)}
                 for kind in np.unique(items.task_type[observed]).tolist()
@@ -107,10 +107,10 @@ def _sound(errors: Estimate, known: tuple[float, float]) -> dict[str, float | No
 def items_counted(batch: Batch, tag: str) -> np.ndarray:
     """`tag` is a kind of the accounting, or `traces` or `faulty`, perhaps with :stage:KEY or :type:NAME."""
     name, by, value = [*tag.split(":", 2), "", ""][:3]
-    opinions = Opinions(items := Items(batch))
-    kinds = _account_for(items, opinions.given) | {
-        "traces": opinions.given,
-        "faulty": opinions.given & (opinions.faulty(value if by == "stage" else "") > 0),
+    faults = ItemFaults(items := Items(batch))
+    kinds = _account_for(items, faults.given) | {
+        "traces": faults.given,
+        "faulty": faults.given & (faults.faulty(value if by == "stage" else "") > 0),
     }
     chosen = kinds.get(name, np.zeros(len(items), bool))
     if by == "type":
@@ -121,15 +121,15 @@ def items_counted(batch: Batch, tag: str) -> np.ndarray:
 def _weights(items: Items) -> np.ndarray:
     sampled = items.batch.items.filter(known__isnull=True, probability__gt=0, probability__lt=1)
     (pk, probability), weights = columns_of(sampled, "pk", "probability"), np.ones(len(items))
-    weights[places(items.pk, pk)] = 1 / np.array(probability, float)
+    weights[positions(items.pk, pk)] = 1 / np.array(probability, float)
     return weights
 
 
 def _account_for(items: Items, observed: np.ndarray) -> dict[str, np.ndarray]:
-    """Every trace that someone has judged counts, settled or not: disputes are rich in errors."""
+    """Every judged trace counts, settled or not, because leaving out disputes would hide errors."""
     pending, disputed = map(items.are, (Item.State.PENDING, Item.State.DISPUTED))
     unjudged = ~observed & ~items.excluded
-    skipped = unjudged & items.passed_on()
+    skipped = unjudged & items.skipped()
     unfinished = unjudged & ~skipped & pending & items.showable
     return {
         "settled": observed & ~pending & ~disputed,
@@ -150,20 +150,17 @@ def _extremes(weights: np.ndarray, faulty: np.ndarray, skipped: float, sound: fl
 
 
 def _warnings(patients: int, with_errors: int, read: int, accounting: dict[str, int]) -> list[str]:
-    doubts = {
-        (
-            f"It rests on {count(patients, 'patient')}. "
-            f"With fewer than {FEW_PATIENTS}, the intervals are doubtful."
-        ): patients < FEW_PATIENTS,
-        (
-            f"Errors were found in {count(with_errors, 'patient')}. "
-            f"With fewer than {FEW_WITH_ERRORS}, how they cluster is poorly known."
-        ): with_errors < FEW_WITH_ERRORS,
-        "Many traces were skipped, and they may differ from those that were judged.": accounting["skipped"]
-        > _MUCH_SKIPPED * read,
-        "Some traces have no scan to be read with. The estimate takes them to be like the rest.": accounting[
-            "without_scan"
-        ]
-        > 0,
-    }
-    return [warning for warning, holds in doubts.items() if holds]
+    warnings = []
+    if patients < FEW_PATIENTS:
+        doubt = f"With fewer than {FEW_PATIENTS}, the intervals are doubtful."
+        warnings.append(f"It rests on {count(patients, 'patient')}. {doubt}")
+    if with_errors < FEW_WITH_ERRORS:
+        doubt = f"With fewer than {FEW_WITH_ERRORS}, how they cluster is poorly known."
+        warnings.append(f"Errors were found in {count(with_errors, 'patient')}. {doubt}")
+    if accounting["skipped"] > _MUCH_SKIPPED * read:
+        warnings.append("Many traces were skipped, and they may differ from those that were judged.")
+    if accounting["without_scan"]:
+        warnings.append(
+            "Some traces have no scan to be read with. The estimate takes them to be like the rest."
+        )
+    return warnings

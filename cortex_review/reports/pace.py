@@ -1,7 +1,7 @@
 """How fast readers go, and so how long work will take."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ _LONGEST_DAYS = 36_500
 
 
 class Pace(NamedTuple):
-    """Until `measured`, these are a guess."""
+    """The defaults are a guess, used until there are enough timed reviews."""
 
     seconds_a_scan: float = 180
     seconds_a_trace: float = 45
@@ -29,14 +29,12 @@ class Pace(NamedTuple):
 
 
 def usual_pace() -> Pace:
-    """From the latest reviews. A scan costs what its first trace takes beyond the later ones."""
+    """Measured on the latest reviews. A scan's time is how much longer its first trace takes."""
     timed = Review.objects.filter(revision=1, skip_reason="", without_scan=False, active_seconds__gt=0)
-    rows = timed.order_by("-pk").values_list(
-        "reader", "assignment__batch", "assignment__scan", "active_seconds"
-    )
+    rows = timed.values_list("reader", "assignment__batch", "assignment__scan", "active_seconds")
     firsts: dict[tuple[Any, ...], float] = {}
     later = []
-    for *sitting, seconds in reversed(rows[:_SAMPLED]):
+    for *sitting, seconds in reversed(rows.order_by("-pk")[:_SAMPLED]):
         if tuple(sitting) in firsts:
             later.append(seconds or 0)
         else:
@@ -47,7 +45,7 @@ def usual_pace() -> Pace:
 
 
 def reader_pace(batch: Batch) -> dict[int | None, dict[str, Any]]:
-    """`a_day` is their traces a calendar day over the last fortnight, or since they began if later."""
+    """`a_day` is a reader's traces per calendar day over the last fortnight, or since they began."""
     now = timezone.now()
     rows = (
         Review.objects.filter(assignment__batch=batch)
@@ -72,8 +70,9 @@ def reader_pace(batch: Batch) -> dict[int | None, dict[str, Any]]:
 
 
 def finish_of(left: int, a_day: float) -> date | None:
-    now: datetime = timezone.now()
-    return (now + timedelta(days=min(left / a_day, _LONGEST_DAYS))).date() if left and a_day else None
+    return (
+        (timezone.now() + timedelta(days=min(left / a_day, _LONGEST_DAYS))).date() if left and a_day else None
+    )
 
 
 def batch_pace(readers: Sequence[dict[str, Any]], stranded: int) -> dict[str, Any]:
@@ -96,7 +95,7 @@ def batch_pace(readers: Sequence[dict[str, Any]], stranded: int) -> dict[str, An
 
 
 def _first_reads(batch: Batch) -> QuerySet[Any]:
-    """With the UTC `day` as text. TruncDate would call back into Python for every row on SQLite."""
+    """Adds the UTC `day` as text, because on SQLite TruncDate would call Python for every row."""
     judged = Review.objects.filter(skip_reason="")
     earlier = judged.filter(assignment=OuterRef("assignment"), revision__lt=OuterRef("revision"))
     first = judged.filter(Q(revision=1) | ~Exists(earlier), assignment__batch=batch)

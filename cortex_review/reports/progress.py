@@ -1,4 +1,4 @@
-"""How far each batch and each reader has got. The number of queries does not grow with either."""
+"""How far each batch and each reader has got. More of either take no more queries."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -17,29 +17,25 @@ from cortex_review.scans.models import SHOWABLE, Scan
 
 
 def batch_progress(batches: Sequence[Batch]) -> dict[int, dict[str, Any]]:
-    """By batch: its items in each state, and its slots that are done, skipped or held up."""
-    found: dict[int, dict[str, Any]] = {
+    """For each batch, how many of its items are in each state, and how many are held up."""
+    items = Item.objects.filter(batch__in=batches)
+    states = {batch.pk: dict.fromkeys(Item.State.values, 0) for batch in batches}
+    for pk, state, number in items.values_list("batch", "state").annotate(n=Count("*")):
+        states[pk][state] = number
+    waiting = dict(_waiting(batches).values_list("batch").annotate(n=Count("*")))
+    excluded = dict(_read_on_excluded_scans(batches).values_list("batch").annotate(n=Count("*")))
+    skips = Assignment.objects.filter(batch__in=batches, state="skipped", item__state="pending")
+    skipped = dict(skips.values_list("batch").annotate(n=Count("item", distinct=True)))
+    return {
         batch.pk: {
-            "states": dict.fromkeys(Item.State.values, 0),
-            "waiting_for_scan": 0,
-            "on_excluded_scans": 0,
+            "states": states[batch.pk],
+            "total": sum(states[batch.pk].values()),
+            "waiting_for_scan": waiting.get(batch.pk, 0),
+            "on_excluded_scans": excluded.get(batch.pk, 0),
+            "skipped": skipped.get(batch.pk, 0),
         }
         for batch in batches
     }
-    items = Item.objects.filter(batch__in=batches).values("batch")
-    for row in items.values("batch", "state").annotate(n=Count("*")):
-        found[row["batch"]]["states"][row["state"]] = row["n"]
-    for waiting in _waiting(batches).values("batch").annotate(n=Count("*")):
-        found[waiting["batch"]]["waiting_for_scan"] = waiting["n"]
-    for batch, number in _read_on_excluded_scans(batches).values_list("batch").annotate(n=Count("*")):
-        found[batch]["on_excluded_scans"] = number
-    skipped = Assignment.objects.filter(
-        batch__in=batches, state=Assignment.State.SKIPPED, item__state="pending"
-    )
-    skips = dict(skipped.values_list("batch").annotate(n=Count("item", distinct=True)))
-    for pk, progress in found.items():
-        progress.update(total=sum(progress["states"].values()), skipped=skips.get(pk, 0))
-    return found
 
 
 def _waiting(batches: Sequence[Batch]) -> QuerySet[Item]:
@@ -54,7 +50,7 @@ def _waiting(batches: Sequence[Batch]) -> QuerySet[Item]:
 
 
 def _read_on_excluded_scans(batches: Sequence[Batch]) -> QuerySet[Item]:
-    """They keep their state, for when the scan is included again."""
+    """These items keep their state, in case the scan is included again."""
     return Item.objects.filter(
         batch__in=batches,
         state__in=[Item.State.VERIFIED, Item.State.REJECTED, Item.State.DISPUTED],
@@ -63,13 +59,13 @@ def _read_on_excluded_scans(batches: Sequence[Batch]) -> QuerySet[Item]:
 
 
 def _slots(batch: Batch) -> list[QuerySet[Assignment]]:
-    """All that count as work, done or to do, but for the unclaimed ones on traces with known verdicts."""
+    """The assignments that count as work, done or not, except unclaimed ones on calibration traces."""
     needed = unfinished(batch).exclude(reader=None, item__in=batch.items.filter(state=Item.State.KNOWN))
     return [batch.assignments.exclude(state=Assignment.State.OPEN), needed]
 
 
 def _known_to_claim(batch: Batch) -> Iterator[tuple[int | None, int]]:
-    """The reader and item of each such slot that somebody can take. In practice, it is theirs already."""
+    """The unclaimed calibration slots that someone can take. Only a practice batch names the reader."""
     if not batch.answer_key_id:
         return
     reviewers = set(batch.reviewers.filter(is_active=True).values_list("pk", flat=True))
@@ -142,7 +138,7 @@ def items_waiting(batch: Batch, cause: str) -> Iterable[int]:
 
 
 def change_stamp(readers: Sequence[dict[str, Any]]) -> str:
-    """Whatever moves a figure is a review, an action in the log, or a job."""
+    """Changes whenever a statistic can: after a review, an action in the log, or a job."""
     latest = [
         [(row["username"], row["last_submitted_at"]) for row in readers],
         Event.objects.aggregate(Max("pk")),

@@ -1,7 +1,6 @@
 """How each reader's first verdicts compare with known ones."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cortex_review.batches.models import Batch, Item
@@ -11,14 +10,14 @@ from cortex_review.reviews.models import StageVerdict
 _COUNTS = ("faulty", "faulty_found", "sound", "sound_passed")
 
 
-class _Attempt(NamedTuple):
+class _FirstTry(NamedTuple):
     item: int
     expected: frozenset[str]
     found: frozenset[str]
 
     @property
     def right(self) -> bool:
-        """An error counts as found if one of its stages was faulted. An edit of wording is no fault."""
+        """An error is found if the reader faulted one of its stages. An edit of wording is not a fault."""
         return bool(self.expected & self.found) if self.expected else not self.found
 
     @property
@@ -26,10 +25,10 @@ class _Attempt(NamedTuple):
         return (_COUNTS[:2] if self.expected else _COUNTS[2:])[: 1 + self.right]
 
 
-def _attempts(batch: Batch) -> Iterator[tuple[str, list[_Attempt]]]:
+def _first_tries(batch: Batch) -> dict[str, list[_FirstTry]]:
     known = dict(batch.items.filter(state=Item.State.KNOWN).values_list("pk", "known"))
     if not known:
-        return
+        return {}
     rows = StageVerdict.objects.filter(
         review__assignment__item__batch=batch,
         review__assignment__item__state=Item.State.KNOWN,
@@ -40,25 +39,26 @@ def _attempts(batch: Batch) -> Iterator[tuple[str, list[_Attempt]]]:
         first = given[row["review__reader__username"]][row["review__assignment__item"]]
         if not first or first[0]["review"] == row["review"]:
             first.append(row)
+    tries = {}
     for reader, items in sorted(given.items()):
-        yield (
-            reader,
-            [_Attempt(pk, faulty_stages(known[pk] or []), faulty_stages(said)) for pk, said in items.items()],
-        )
+        tries[reader] = [
+            _FirstTry(pk, faulty_stages(known[pk] or []), faulty_stages(said)) for pk, said in items.items()
+        ]
+    return tries
 
 
 def calibration_scores(batch: Batch) -> list[dict[str, Any]]:
     return [
-        {"username": reader} | {name: sum(name in one.counts for one in attempts) for name in _COUNTS}
-        for reader, attempts in _attempts(batch)
+        {"username": reader} | {name: sum(name in one.counts for one in tries) for name in _COUNTS}
+        for reader, tries in _first_tries(batch).items()
     ]
 
 
 def items_missed(batch: Batch, username: str) -> list[int]:
-    return sorted(one.item for one in dict(_attempts(batch)).get(username, ()) if not one.right)
+    return sorted(one.item for one in _first_tries(batch).get(username, ()) if not one.right)
 
 
-def items_attempted(batch: Batch, tag: str) -> list[int]:
+def items_tried(batch: Batch, tag: str) -> list[int]:
     """`tag` is a count of `calibration_scores`, a colon and the reader's name."""
     name, _, username = tag.partition(":")
-    return [one.item for one in dict(_attempts(batch)).get(username, ()) if name in one.counts]
+    return [one.item for one in _first_tries(batch).get(username, ()) if name in one.counts]

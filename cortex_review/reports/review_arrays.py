@@ -21,16 +21,16 @@ from cortex_review.traces.models import Record
 ABSENT, ACCEPTED = -1, VERDICTS.index(ACCEPT)
 
 
-def places(keys: np.ndarray, wanted: Sequence[int] | np.ndarray) -> np.ndarray:
-    """Where each wanted id is among the keys, or ABSENT."""
+def positions(keys: np.ndarray, wanted: Sequence[int] | np.ndarray) -> np.ndarray:
+    """The position of each wanted id among the keys, or ABSENT."""
     wanted = np.asarray(wanted, int)
     table = np.full(max(keys.max(initial=0), wanted.max(initial=0)) + 1, ABSENT)
     table[keys] = np.arange(len(keys))
     return table[wanted]
 
 
-def coded(values: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The different values in order, and the place of each among them."""
+def _factorized(values: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct values, sorted, and each value's position among them."""
     names = sorted(set(values))
     return names, np.fromiter(map({name: at for at, name in enumerate(names)}.__getitem__, values), int)
 
@@ -41,7 +41,7 @@ class Records:
     def __init__(self, batch: Batch) -> None:
         rows = Record.objects.filter(dataset=batch.dataset_id)
         pk, task_type = columns_of(rows, "pk", "task_type")
-        self.pk, (self.task_types, self.task_type) = np.array(pk, int), coded(task_type)
+        self.pk, (self.task_types, self.task_type) = np.array(pk, int), _factorized(task_type)
         ruled_out = Record.objects.filter(scan__in=Scan.objects.filter(status=Scan.Status.EXCLUDED))
         self.on_excluded_scan = np.isin(self.pk, columns_of(ruled_out, "pk")[0])
         mixed = set(batch.dataset.formats) - {cortex.NAME}
@@ -51,7 +51,7 @@ class Records:
 
 
 class Items:
-    """A batch's items, but for those whose verdicts were known beforehand."""
+    """A batch's items, except its calibration and practice traces."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch, self.records = batch, Records(batch)
@@ -60,14 +60,14 @@ class Items:
         )
         order = np.argsort(pk)
         self.pk, self.record, scans = (np.array(column, int)[order] for column in (pk, record, scan))
-        self._states, states = coded(state)
+        self._states, states = _factorized(state)
         self._state = states[order]
         scan, patient, status = columns_of(Scan.objects.all(), "pk", "patient", "status")
-        at = places(np.array(scan, int), scans)
-        self.patient, self.showable = coded(patient)[1][at], np.isin(status, SHOWABLE)[at]
-        at = places(self.records.pk, self.record)
+        at = positions(np.array(scan, int), scans)
+        self.patient, self.showable = _factorized(patient)[1][at], np.isin(status, SHOWABLE)[at]
+        at = positions(self.records.pk, self.record)
         self.task_type, self.staged = self.records.task_type[at], self.records.staged[at]
-        # What was judged beside a scan that has since been ruled out says nothing of the trace.
+        # Verdicts given on a scan that has since been excluded say nothing about the trace.
         self.excluded = self.are(Item.State.EXCLUDED) | self.records.on_excluded_scan[at]
 
     def __len__(self) -> int:
@@ -77,28 +77,28 @@ class Items:
         return self._state == (self._states.index(state) if state in self._states else ABSENT)
 
     def rulings(self) -> list[tuple[int, frozenset[str], bool]]:
-        """Of each that an adjudicator decided: its place, its faulty stages, and if the scan was absent."""
+        """For each adjudicated item: its position, its faulty stages, and whether the scan was missing."""
         ruled = latest_resolutions().filter(adjudication__isnull=False)
         rows: list[Any] = [row for row in ruled.values_list("item", "adjudication") if row[1]]
         return [
             (at, faulty_stages(ruling["verdicts"]), ruling["without_scan"])
-            for at, (_, ruling) in zip(places(self.pk, [row[0] for row in rows]), rows, strict=True)
+            for at, (_, ruling) in zip(positions(self.pk, [row[0] for row in rows]), rows, strict=True)
             if at != ABSENT
         ]
 
-    def passed_on(self) -> np.ndarray:
+    def skipped(self) -> np.ndarray:
         skipped = self.batch.assignments.filter(state=Assignment.State.SKIPPED)
         return np.isin(self.pk, columns_of(skipped, "item")[0])
 
 
 @dataclass
 class Reads:
-    """A row for each review. `item` is a place among the Items, and `verdict` one in VERDICTS."""
+    """A row for each review. `item` is a position among the Items, and `verdict` one in VERDICTS."""
 
     stages: list[str]
     item: np.ndarray
     reader: np.ndarray
-    # Not a number, where a script did not say.
+    # NaN where a script did not send it.
     slices_seen: np.ndarray
     significant: np.ndarray
     # A column for each of REASONS.
@@ -118,22 +118,14 @@ class Reads:
 
 
 def reads_of(items: Items) -> tuple[Reads, Reads]:
-    """Each reader's review as it stands, and as they first gave it. None made without the scan counts."""
+    """Each reader's current review, and their first one. Reviews made without the scan are left out."""
     reviews = Review.objects.alias(batch=Unindexed("assignment__batch")).filter(batch=items.batch.pk)
-    *columns, slices = columns_of(
-        reviews,
-        "pk",
-        "assignment",
-        "assignment__item",
-        "reader",
-        "without_scan",
-        ~Q(skip_reason=""),
-        "slices_seen",
-    )
+    ids = ("pk", "assignment", "assignment__item", "reader")
+    *columns, slices = columns_of(reviews, *ids, "without_scan", ~Q(skip_reason=""), "slices_seen")
     order = np.argsort(columns[0])
     pk, assignment, item, reader, without_scan, skipped = (np.array(one, int)[order] for one in columns)
-    item = places(items.pk, item)
-    # The last place stands for ABSENT.
+    item = positions(items.pk, item)
+    # The appended element is the one that ABSENT, which is -1, picks.
     counted = np.append(~items.excluded, False)[item] & (without_scan == 0) & (skipped == 0)
     staged = np.append(items.staged, False)[item] & counted
     every = _with_verdicts(
@@ -154,7 +146,7 @@ def _with_verdicts(pk: np.ndarray, counted: np.ndarray, staged: np.ndarray, **co
     )
     kept = [
         (at, *row[2:])
-        for at, row in zip(places(pk, [row[1] for row in rows]).tolist(), rows, strict=True)
+        for at, row in zip(positions(pk, [row[1] for row in rows]).tolist(), rows, strict=True)
         if at != ABSENT and counted[at]
     ]
     stages = list(dict.fromkeys([*(STAGE_NAMES if staged.any() else ()), *(row[1] for row in kept)]))

@@ -15,7 +15,7 @@ class ItemFilterSerializer(serializers.Serializer):
     )
     behind = serializers.CharField(
         required=False,
-        help_text="Instead, those behind a figure, by a tag that the manual lists under Figures.",
+        help_text="Instead, the items behind a statistic. The manual lists the tags under Statistics.",
     )
 
 
@@ -31,9 +31,7 @@ class ItemSerializer(serializers.Serializer):
 class UsualPaceSerializer(serializers.Serializer):
     seconds_a_scan = serializers.FloatField()
     seconds_a_trace = serializers.FloatField()
-    measured = serializers.BooleanField(
-        help_text="False until enough has been read here, when it is a guess."
-    )
+    measured = serializers.BooleanField(help_text="False while the pace is a guess, for lack of reviews.")
 
 
 class LoadSerializer(serializers.Serializer):
@@ -45,13 +43,13 @@ class LoadSerializer(serializers.Serializer):
 
 class PreviewSerializer(serializers.Serializer):
     population = serializers.IntegerField()
-    seed = serializers.IntegerField(allow_null=True, help_text="Send it back to get this very batch.")
+    seed = serializers.IntegerField(allow_null=True, help_text="Send it back to draw the same sample.")
     items = serializers.IntegerField()
     known = serializers.IntegerField()
     read_twice = serializers.IntegerField()
     suspect = serializers.IntegerField(help_text="In order of risk, the traces that are served first.")
     practised = serializers.IntegerField(
-        help_text="On examinations whose verdicts a reviewer sees in practice."
+        help_text="Traces on examinations whose verdicts a reviewer sees in a practice batch."
     )
     scans = serializers.IntegerField()
     patients = serializers.IntegerField()
@@ -64,7 +62,7 @@ class PreviewSerializer(serializers.Serializer):
 
 
 class EstimateSerializer(serializers.Serializer):
-    """Null is undefined. The interval is 95%, and allows for clustering by patient."""
+    """Null means that it cannot be calculated. The interval is 95%, and allows for clustering by patient."""
 
     value = serializers.FloatField(allow_null=True)
     low = serializers.FloatField(allow_null=True)
@@ -75,11 +73,11 @@ class ShareSerializer(EstimateSerializer):
     name = serializers.CharField()
     count = serializers.IntegerField(help_text="Reviews, so a trace that was read twice may count twice.")
     of = serializers.IntegerField()
-    traces = serializers.IntegerField(help_text="How many traces the counted reviews are of.")
+    traces = serializers.IntegerField(help_text="How many traces those reviews cover.")
 
 
 class TallySerializer(serializers.Serializer):
-    """It counts verdicts, of which a review has one for each stage."""
+    """Counts of verdicts. A review has one verdict for each stage."""
 
     name = serializers.CharField()
     accept = serializers.IntegerField()
@@ -103,7 +101,7 @@ class AgreementSerializer(serializers.Serializer):
 
 
 class CalibrationSerializer(serializers.Serializer):
-    """Of the traces with known verdicts that a reader has read."""
+    """A reader's results on the traces whose verdicts are known."""
 
     username = serializers.CharField()
     faulty = serializers.IntegerField()
@@ -120,17 +118,17 @@ class FiguresSerializer(serializers.Serializer):
     reasons = serializers.DictField(child=serializers.IntegerField())
     agreement = AgreementSerializer(many=True)
     calibration = CalibrationSerializer(many=True)
-    assisted = serializers.IntegerField(help_text="First verdicts that reading once helped with.")
+    assisted = serializers.IntegerField(help_text="First verdicts given with read-once marks or offers.")
     agreement_unassisted = AgreementSerializer(many=True)
 
 
 class _BasisSerializer(serializers.Serializer):
-    traces = serializers.IntegerField(help_text="How many of those read it rests on.")
-    faulty = serializers.IntegerField(
-        help_text="Of those, how many have an error by any verdict that stands."
-    )
+    traces = serializers.IntegerField(help_text="How many of the traces read it is based on.")
+    faulty = serializers.IntegerField(help_text="How many of those have an error by a current verdict.")
     plain = EstimateSerializer(help_text="The sound share from the verdicts alone, without flags or scores.")
-    gain = serializers.FloatField(help_text="How many times the reading that flags and scores are worth.")
+    gain = serializers.FloatField(
+        help_text="How many times as much reading the same precision would take without flags and scores."
+    )
 
 
 class DomainSerializer(EstimateSerializer, _BasisSerializer):
@@ -138,7 +136,7 @@ class DomainSerializer(EstimateSerializer, _BasisSerializer):
 
 
 class AccountingSerializer(serializers.Serializer):
-    """The first three are in the estimate."""
+    """What became of the traces. The estimate counts `settled`, `disputed` and `partly_read`."""
 
     settled = serializers.IntegerField()
     disputed = serializers.IntegerField()
@@ -151,7 +149,7 @@ class AccountingSerializer(serializers.Serializer):
 
 class SoundnessSerializer(_BasisSerializer):
     population = serializers.CharField()
-    census = serializers.BooleanField(help_text="All of it was read, so both limits equal the value.")
+    census = serializers.BooleanField(help_text="Every trace was read, so both limits equal the value.")
     sound = EstimateSerializer(
         help_text="Before correction. It uses flags and scores where `gain` is above 1."
     )
@@ -161,7 +159,8 @@ class SoundnessSerializer(_BasisSerializer):
     judge = serializers.CharField(allow_null=True)
     accounting = AccountingSerializer()
     extremes = serializers.ListField(
-        child=serializers.FloatField(), help_text="If every skip and difference went one way, or the other."
+        child=serializers.FloatField(),
+        help_text="The estimate if every skip and disagreement went one way, and the other.",
     )
     warnings = serializers.ListField(child=serializers.CharField())
 
@@ -172,7 +171,7 @@ class EstimatedSerializer(serializers.Serializer):
 
 
 class GateSerializer(serializers.Serializer):
-    """What a filter would do to the traces that the radiologists found sound, and faulty."""
+    """How many sound and faulty traces, as the readers found them, an automated filter would pass."""
 
     name = serializers.CharField()
     sound_passed = serializers.IntegerField()
@@ -189,7 +188,7 @@ class CriterionAgreementSerializer(serializers.Serializer):
     pairs = serializers.IntegerField()
     exact = EstimateSerializer()
     kappa = EstimateSerializer(help_text="With quadratic weights.")
-    bias = EstimateSerializer(help_text="The judge's score less the radiologist's.")
+    bias = EstimateSerializer(help_text="The judge's score minus the radiologist's.")
 
 
 class MachinesSerializer(serializers.Serializer):
@@ -204,7 +203,7 @@ class MarginSerializer(serializers.Serializer):
         min_value=0.001, max_value=0.5, help_text="Half the interval's width: 0.02 is two points."
     )
     error_rate = Finite(
-        required=False, min_value=0.001, max_value=0.999, help_text="Expected. 0.05 by default."
+        required=False, min_value=0.001, max_value=0.999, help_text="The expected one. 0.05 by default."
     )
     correlation = Finite(
         required=False, min_value=0, max_value=1, help_text="Within a patient. 0.1 by default."

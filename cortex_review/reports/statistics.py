@@ -1,4 +1,4 @@
-"""What a batch's readers found. Every figure has a tag, which also selects the traces behind it."""
+"""What a batch's readers found. Every statistic has a tag, which also selects the traces behind it."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ from cortex_review.stats.agreement import UNRATED, agreement
 from cortex_review.stats.survey import survey
 
 
-def _traits(reads: Reads) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """For each share: the reviews of which it holds, and those to which it applies at all."""
+def _shares(reads: Reads) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """For each share, the reviews that count towards it, and the reviews that it is a share of."""
     every = np.ones(len(reads.item), bool)
     answer_stands = reads.of_stage(reads.verdict, "answer", ABSENT) == ACCEPTED
     basis = reads.of_stage(reads.faulty, "observation", False) | reads.of_stage(reads.faulty, "reason", False)
@@ -27,7 +27,7 @@ def _traits(reads: Reads) -> dict[str, tuple[np.ndarray, np.ndarray]]:
 
 
 def _double_read(reads: Reads, stage: str, unassisted: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """The items on which several gave this stage a verdict, and a row of each one's verdicts by reader."""
+    """The items on which several readers judged this stage, and their verdicts with a column a reader."""
     verdict = reads.of_stage(reads.verdict, stage, ABSENT)
     given = (verdict != ABSENT) & ~(reads.of_stage(reads.assisted, stage, False) & unassisted)
     given &= np.bincount(reads.item, given)[reads.item] > 1
@@ -57,12 +57,12 @@ def _agreements(reads: Reads, patients: np.ndarray, unassisted: bool = False) ->
     return rows
 
 
-def batch_figures(batch: Batch) -> dict[str, Any]:
+def batch_statistics(batch: Batch) -> dict[str, Any]:
     current, first = reads_of(items := Items(batch))
     patients, task_type = items.patient[current.item], items.task_type[current.item]
 
     def share(hits: np.ndarray, of: np.ndarray) -> dict[str, Any]:
-        """Of so many chances in each review, so many were hits."""
+        """`hits` and `of` hold each review's numerator and denominator."""
         kept = of > 0
         return survey(hits[kept] / of[kept], of[kept].astype(float), patients[kept]).estimate._asdict()
 
@@ -83,7 +83,7 @@ def batch_figures(batch: Batch) -> dict[str, Any]:
         "shares": [
             {"name": name, "count": int(hits.sum()), "of": int(of.sum()), **share(hits, of.astype(int))}
             | {"traces": len(np.unique(current.item[hits]))}
-            for name, (hits, of) in _traits(current).items()
+            for name, (hits, of) in _shares(current).items()
         ],
         "by_stage": [
             tally(current.stages[at], stages == at) for at in stages[(current.verdict != ABSENT).any(axis=0)]
@@ -102,8 +102,8 @@ def batch_figures(batch: Batch) -> dict[str, Any]:
 def _tagged(reads: Reads, items: Items, tag: str) -> np.ndarray:
     kind, _, value = tag.partition(":")
     name, _, verdict = value.rpartition(":")
-    if tag in (traits := _traits(reads)):
-        return traits[tag][0]
+    if tag in (shares := _shares(reads)):
+        return shares[tag][0]
     if kind == "reason" and value in REASONS:
         return reads.reasons[:, REASONS.index(value)] > 0
     cells = {"faulty": reads.faulty} | {one: reads.verdict == at for at, one in enumerate(VERDICTS)}

@@ -1,4 +1,4 @@
-"""All that a paper needs to say of a batch, as plain data in which people have pseudonyms only."""
+"""The study report's content: what a paper needs to say about a batch, with pseudonyms for people."""
 
 from collections import Counter
 from typing import Any
@@ -8,29 +8,26 @@ from django.db.models import Count, Max, Min
 from cortex_review.accounts.models import Role, User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.summary import describe_design
-from cortex_review.reports.automated_agreement import machines_against_readers
+from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.display import for_print
 from cortex_review.reports.estimate import estimate_soundness
 from cortex_review.reports.progress import reader_progress
-from cortex_review.reports.statistics import batch_figures
+from cortex_review.reports.statistics import batch_statistics
 from cortex_review.reviews.models import Review
 from cortex_review.reviews.outcomes import latest_resolutions, latest_reviews
 from cortex_review.scans.models import Scan
 
 
 def study_of(batch: Batch) -> dict[str, Any]:
-    figures = batch_figures(batch)
-    scores = {row.pop("username"): row for row in figures.pop("calibration")}
-    progress = [row for row in reader_progress(batch) if row["submitted"] or row["skipped"]]
-    adjudicators = (
-        latest_resolutions(batch).filter(adjudication__isnull=False).values_list("decided_by__username")
-    )
-    settled = dict(adjudicators.annotate(n=Count("*")))
-    work = {row["username"]: row for row in progress}
+    statistics = batch_statistics(batch)
+    scores = {row.pop("username"): row for row in statistics.pop("calibration")}
+    work = {row["username"]: row for row in reader_progress(batch) if row["submitted"] or row["skipped"]}
+    adjudicated = latest_resolutions(batch).filter(adjudication__isnull=False)
+    settled = dict(adjudicated.values_list("decided_by__username").annotate(n=Count("*")))
     reviews = Review.objects.filter(assignment__batch=batch)
     period = reviews.aggregate(first=Min("submitted_at"), last=Max("submitted_at"))
     return {
-        # A report by 0.2.0 has none, and is made again in the words that it had.
+        # A report stored without an edition is made again with its own, earlier wording.
         "edition": 2,
         "name": batch.name,
         "dataset": batch.dataset.name,
@@ -55,10 +52,10 @@ def study_of(batch: Batch) -> dict[str, Any]:
             for person in User.objects.filter(username__in=[*work, *settled]).order_by("pseudonym")
         ],
         "flow": _flow(batch),
-        "figures": for_print(figures),
+        "figures": for_print(statistics),
         **for_print(estimate_soundness(batch)),
-        "machines": for_print(machines_against_readers(batch)),
-        "reasons": (+Counter(figures["reasons"])).most_common(),
+        "machines": for_print(compare_with_readers(batch)),
+        "reasons": (+Counter(statistics["reasons"])).most_common(),
     }
 
 

@@ -1,4 +1,4 @@
-"""What the reports do after other apps' jobs."""
+"""Keeps the flags that a batch's estimate uses from changing when more traces are imported."""
 
 from dataclasses import asdict
 
@@ -13,7 +13,7 @@ from cortex_review.traces.models import Import
 @import_traces.then
 @generate_traces.then
 def keep_checks(job: Job) -> None:
-    """Checks compare a scan's traces with each other, so new ones will change the flags of the old."""
+    """The checks compare a scan's traces with each other, so new traces change the flags of old ones."""
     for origin in Import.objects.filter(job=job, complete=True):
         frames = Frame.objects.filter(batch__dataset=origin.dataset, checks__isnull=True)
         if frames.exists() and origin.records.exists():

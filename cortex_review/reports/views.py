@@ -17,7 +17,7 @@ from cortex_review.batches.serializers import (
     PlanSerializer,
 )
 from cortex_review.common.views import Resource
-from cortex_review.reports.automated_agreement import machines_against_readers
+from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.drilldown import items_behind
 from cortex_review.reports.estimate import estimate_soundness
 from cortex_review.reports.overview import batch_detail, with_progress
@@ -33,7 +33,7 @@ from cortex_review.reports.serializers import (
     PlannedSerializer,
     PreviewSerializer,
 )
-from cortex_review.reports.statistics import batch_figures
+from cortex_review.reports.statistics import batch_statistics
 from cortex_review.reviews.outcomes import latest_reviews
 
 
@@ -53,7 +53,7 @@ class ItemList(Resource):
     queryset = Item.objects.order_by("pk")
 
     @extend_schema(
-        parameters=[ItemFilterSerializer], responses=ItemSerializer(many=True), summary="A batch's items"
+        parameters=[ItemFilterSerializer], responses=ItemSerializer(many=True), summary="List a batch's items"
     )
     def list(self, request: Request) -> Response:
         wanted = self.query(ItemFilterSerializer)
@@ -86,25 +86,25 @@ class Batches(Resource):
     def preview(self, request: Request) -> Response:
         return Response(preview(plan_of(self.body(PlanSerializer))))
 
-    @extend_schema(responses=FiguresSerializer, summary="What its readers found, and how well they agree")
-    @action(["get"], detail=True)
-    def figures(self, request: Request, pk: int) -> Response:
-        return Response(batch_figures(self.get_object()))
+    @extend_schema(responses=FiguresSerializer, summary="What a batch's readers found, and their agreement")
+    @action(["get"], detail=True, url_path="figures")
+    def statistics(self, request: Request, pk: int) -> Response:
+        return Response(batch_statistics(self.get_object()))
 
-    @extend_schema(responses=EstimatedSerializer, summary="How much of what it was drawn from is sound")
+    @extend_schema(responses=EstimatedSerializer, summary="Estimate the share of sound traces")
     @action(["get"], detail=True)
     def estimate(self, request: Request, pk: int) -> Response:
         return Response(estimate_soundness(self.get_object()))
 
-    @extend_schema(
-        responses=MachinesSerializer, summary="How flags and a model's scores compare with its readers"
-    )
+    @extend_schema(responses=MachinesSerializer, summary="Agreement between automated scores and readers")
     @action(["get"], detail=True)
     def machines(self, request: Request, pk: int) -> Response:
-        return Response(machines_against_readers(self.get_object()))
+        return Response(compare_with_readers(self.get_object()))
 
     @extend_schema(
-        parameters=[MarginSerializer], responses=PlannedSerializer, summary="The reading that a margin needs"
+        parameters=[MarginSerializer],
+        responses=PlannedSerializer,
+        summary="Plan the reading for a margin of error",
     )
     @action(["get"], detail=False)
     def plan(self, request: Request) -> Response:

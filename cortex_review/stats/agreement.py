@@ -17,7 +17,7 @@ _DEFINED_SHARE = 0.95
 
 
 class Estimate(NamedTuple):
-    """None is undefined, which is not the same as zero."""
+    """None means that it cannot be calculated, which is not the same as zero."""
 
     value: float | None
     low: float | None
@@ -32,11 +32,8 @@ def numbered(patients: Iterable[Hashable]) -> np.ndarray:
 @lru_cache(1)
 def _draws(patients: int) -> np.ndarray:
     """How often each patient is in each resample. A batch's stages mostly have the same patients."""
-    return (
-        np.random.default_rng(0)
-        .multinomial(patients, np.full(patients, 1 / patients), RESAMPLES)
-        .astype(float)
-    )
+    chances = np.full(patients, 1 / patients)
+    return np.random.default_rng(0).multinomial(patients, chances, RESAMPLES).astype(float)
 
 
 def _bootstrapped(
@@ -62,7 +59,7 @@ def _bootstrapped(
     return estimates
 
 
-def _beyond(observed: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def _beyond_chance(observed: np.ndarray, chance: np.ndarray) -> np.ndarray:
     return np.where(np.isclose(chance, 1, rtol=0, atol=1e-12), np.nan, (observed - chance) / (1 - chance))
 
 
@@ -92,12 +89,12 @@ def agreement(ratings: np.ndarray, size: int, patients: Sequence[Hashable]) -> d
         values = pairable.sum(axis=1)
         found = {
             "raw": raw,
-            "ac1": _beyond(raw, (shares * (1 - shares)).sum(axis=1) / (size - 1)),
-            "fleiss": _beyond(raw, (shares**2).sum(axis=1)),
+            "ac1": _beyond_chance(raw, (shares * (1 - shares)).sum(axis=1) / (size - 1)),
+            "fleiss": _beyond_chance(raw, (shares**2).sum(axis=1)),
             "alpha": 1 - (values - 1) * differing / (values**2 - (pairable**2).sum(axis=1)),
         }
         if ratings.shape[1] == 2:
-            found["cohen"] = _beyond(raw, (first * (pairable - first)).sum(axis=1) / pairs**2)
+            found["cohen"] = _beyond_chance(raw, (first * (pairable - first)).sum(axis=1) / pairs**2)
         return found
 
     return _bootstrapped(rows, patients, statistic)
@@ -106,9 +103,9 @@ def agreement(ratings: np.ndarray, size: int, patients: Sequence[Hashable]) -> d
 def score_agreement(
     pairs: Sequence[tuple[float, float]], patients: Sequence[Hashable]
 ) -> dict[str, Estimate]:
-    """Between two sources of scores.
+    """Agreement between two sources of scores.
 
-    `kappa` is Cohen's with quadratic weights, and `bias` the first less the second.
+    `kappa` is Cohen's with quadratic weights, and `bias` the first minus the second.
     """
     one, other = np.array(pairs, float).T
     rows = np.column_stack(

@@ -19,7 +19,7 @@ class Stratum(NamedTuple):
 
 
 def lot(seed: int | None, *key: str) -> bytes:
-    """A place in a shuffle that depends on neither the order of import nor the version of Python."""
+    """A sort key for a seeded shuffle. It does not depend on import order or on the version of Python."""
     return hashlib.sha256("\0".join((str(seed), *key)).encode()).digest()
 
 
@@ -27,7 +27,7 @@ def allocate(sizes: Mapping[str, int], sample: int, allocation: str) -> list[Str
     """Every stratum gets at least one, or its members could never be drawn."""
     if sample < len(sizes):
         raise UserError(
-            f"A sample of {sample:,} cannot cover {len(sizes):,} strata. Draw more, or stratify by less."
+            f"A sample of {sample:,} cannot cover {len(sizes):,} strata. Draw more, or use fewer strata."
         )
     given = dict.fromkeys(sorted(sizes), 1)
 

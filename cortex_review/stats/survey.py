@@ -30,7 +30,7 @@ class Predictors(NamedTuple):
     means: np.ndarray
 
 
-class Surveyed(NamedTuple):
+class ShareEstimate(NamedTuple):
     """`estimate` uses the predictors if they help, and is otherwise the `plain` one.
 
     `gain` is how many times as much reading the same precision would have taken without them.
@@ -43,7 +43,7 @@ class Surveyed(NamedTuple):
 
 def _limit(share: np.ndarray | float, size: np.ndarray | float) -> np.ndarray:
     """Clopper and Pearson's upper limit."""
-    # Here, since every command would otherwise wait for it.
+    # SciPy is imported here, because it would slow the start of every command.
     from scipy import special
 
     misses = (1 - share) * size
@@ -74,7 +74,7 @@ class _Sample:
         self.unseen = float(_limit(0, self.scale / self.squares))
 
     def variance(self, terms: np.ndarray) -> float:
-        """Of their sum, taking patients as drawn with replacement. Ignoring strata errs on the wide side."""
+        """The variance of the sum, as if patients were drawn with replacement. Ignoring strata widens it."""
         return float(np.bincount(self.groups, terms).var(ddof=1) * self.count)
 
     def size(self, share: np.ndarray | float, variance: np.ndarray | float) -> np.ndarray:
@@ -82,7 +82,7 @@ class _Sample:
         return np.asarray(1 / np.maximum(1 / self.cap, np.where(variance > 1e-20, variance / spread, 0)))
 
     def upper_limit(self, errors: np.ndarray) -> float:
-        """The highest that any part of these errors, by patient, would give. So one more never lowers it."""
+        """The highest limit that any subset of these errors would give, so that one more never lowers it."""
         value = min(1.0, float(errors.sum()))
         steps = _STEPS[: _STEPS.searchsorted(value, "right")]
         ends, least = (
@@ -114,31 +114,29 @@ def survey(
     patients: np.ndarray,
     predictors: Predictors | None = None,
     unread: float = 1,
-) -> Surveyed:
-    """`values` are from 0 to 1, `patients` are numbers, and `unread` is the share of the population
-    not read.
-    """
+) -> ShareEstimate:
+    """`values` are from 0 to 1, `patients` are numbers, and `unread` is the population's unread share."""
     if not len(values):
-        return Surveyed(Estimate(None, None, None), Estimate(None, None, None))
+        return ShareEstimate(Estimate(None, None, None), Estimate(None, None, None))
     weights, groups = weights / weights.sum(), (np.cumsum(np.bincount(patients) > 0) - 1)[patients]
     value = float(np.clip(weights @ values, 0, 1) if np.ptp(values) else values[0])
     if unread <= 0 or not groups.any():
         limit = value if unread <= 0 else None
-        return Surveyed(Estimate(value, limit, limit), Estimate(value, limit, limit))
+        return ShareEstimate(Estimate(value, limit, limit), Estimate(value, limit, limit))
     sample, errors = _Sample(weights, groups, unread), np.bincount(groups, weights * values)
     size = float(sample.size(value, sample.variance(weights * (values - value))))
     low = min(_interval(value, size * sample.scale).low or 0, 1 - sample.unseen)
     plain = Estimate(value, low, sample.upper_limit(errors))
     enough = sample.count >= _PATIENTS_TO_REGRESS and np.count_nonzero(errors) >= _ERRORS_TO_REGRESS
     if not (predictors and enough and np.ptp(predictors.rows, axis=0).any()):
-        return Surveyed(plain, plain)
+        return ShareEstimate(plain, plain)
     adjusted, variance = _regressed(values, sample, predictors)
     if not 0 < adjusted < 1 or (gain := value * (1 - value) / size / variance) <= 1:
-        return Surveyed(plain, plain)
+        return ShareEstimate(plain, plain)
     found = _interval(adjusted, adjusted * (1 - adjusted) / variance * sample.scale)
     # The error that first allows a regression must not lower the limit either.
     worst = np.where(errors.argsort().argsort() > sample.count - _ERRORS_TO_REGRESS, errors, 0)
-    return Surveyed(found._replace(high=max(found.high or 0, sample.upper_limit(worst))), plain, gain)
+    return ShareEstimate(found._replace(high=max(found.high or 0, sample.upper_limit(worst))), plain, gain)
 
 
 def _regressed(values: np.ndarray, sample: _Sample, predictors: Predictors) -> tuple[float, float]:
@@ -150,14 +148,16 @@ def _regressed(values: np.ndarray, sample: _Sample, predictors: Predictors) -> t
     value, centre = weights @ values, weights @ predictors.rows
     centred = predictors.rows - centre
     inverse = np.linalg.pinv(centred.T @ (weights[:, None] * centred), hermitian=True, rcond=1e-8)
-    calibrated = weights * (1 + centred @ inverse @ (predictors.means - centre))
+    adjusted_weights = weights * (1 + centred @ inverse @ (predictors.means - centre))
     residuals = values - value - centred @ inverse @ (centred.T @ (weights * values))
     # A fit bends towards its own outliers, so each residual is what it would be had it been left out.
     leverage = weights * (1 + np.einsum("ij,jk,ik->i", centred, inverse, centred))
     residuals /= np.maximum(1 - leverage, 0.05)
     least = float(weights @ residuals**2) / sample.cap
     unseen = _UNSEEN_MISSES * float(weights @ weights) / len(weights)
-    return float(calibrated @ values), max(sample.variance(calibrated * residuals), least) + unseen
+    return float(adjusted_weights @ values), max(
+        sample.variance(adjusted_weights * residuals), least
+    ) + unseen
 
 
 def margin_of(

@@ -17,7 +17,7 @@ class Command(terminal.Command):
         parser.add_argument(
             "--margin", required=True, type=float, help="such as 0.02, for two points either way"
         )
-        parser.add_argument("--error-rate", type=float, metavar="SHARE", help="that you expect (0.05)")
+        parser.add_argument("--error-rate", type=float, metavar="SHARE", help="the expected rate (0.05)")
         parser.add_argument("--correlation", type=float, help="of errors within a patient (0.1)")
         parser.add_argument("--per-scan", type=int, metavar="N", help="traces read from each scan (8)")
         parser.add_argument(
@@ -33,7 +33,7 @@ class Command(terminal.Command):
             (
                 "To draw them: create_batch … --sample {scans} --per-scan {per_scan}"
                 if plan["reachable"]
-                else "That is every scan, so for that margin take more traces from each, with --per-scan."
+                else "That is every scan. To reach your margin, take more traces from each with --per-scan."
             ),
         ]
         self.conclude(options, plan, [line.format(**plan) for line in summary])

@@ -6,13 +6,16 @@ from cortex_review.batches.changes import find_batch
 from cortex_review.batches.models import Batch
 from cortex_review.batches.serializers import BatchSerializer
 from cortex_review.common import terminal
-from cortex_review.reports.automated_agreement import machines_against_readers
+from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.display import decimal, for_print, named, percent
 from cortex_review.reports.estimate import estimate_soundness
 from cortex_review.reports.overview import batch_detail, with_progress
-from cortex_review.reports.statistics import batch_figures
+from cortex_review.reports.statistics import batch_statistics
 
 _STATES = {"verified": "verified (as written or after correction)", "known": "with known verdicts"}
+_NO_VARIATION = (
+    "Every reader gave every trace the same verdict there, so chance alone predicts full agreement."
+)
 
 
 def _part(some: int, whole: int) -> str:
@@ -20,7 +23,7 @@ def _part(some: int, whole: int) -> str:
 
 
 class Command(terminal.Command):
-    help = "Show a batch's progress, figures and agreement. With no name, list the batches."
+    help = "Show a batch's progress, statistics and agreement. With no name, list the batches."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", nargs="?", type=terminal.text)
@@ -31,7 +34,7 @@ class Command(terminal.Command):
             self._list(options)
             return
         batch = find_batch(name)
-        detail, figures = batch_detail(batch), batch_figures(batch)
+        detail, statistics = batch_detail(batch), batch_statistics(batch)
         estimated = estimate_soundness(batch)
         states = ", ".join(
             f"{number:,} {_STATES.get(state, state)}"
@@ -39,19 +42,21 @@ class Command(terminal.Command):
             if number
         )
         if left_out := detail["progress"]["on_excluded_scans"]:
-            states += f". The figures leave out {left_out:,} whose scan is excluded"
+            states += f". The statistics leave out {left_out:,} whose scan is excluded"
         if stranded := detail["pace"]["stranded"]:
             states += f". {stranded:,} cannot be finished until a reviewer is added"
         finish = detail["pace"]["expected_finish"]
         summary = f"{batch.name} ({batch.state}). {' '.join(detail['design'])}"
         self.conclude(
             options,
-            detail | {"figures": figures, "machines": machines_against_readers(batch), **estimated},
+            detail | {"figures": statistics, "machines": compare_with_readers(batch), **estimated},
             [summary, f"Traces: {states}." + (f" Expected to finish on {finish}." if finish else "")],
         )
         if not options["json"]:
             self._readers(detail["by_reader"])
-            self._figures(for_print(figures))
+            self._statistics(for_print(statistics))
+            self._agreement(for_print(statistics["agreement"]))
+            self._calibration(statistics["calibration"])
             self._estimate(**for_print(estimated))
 
     def _estimate(self, estimate: dict[str, Any] | None, unavailable: str | None) -> None:
@@ -66,10 +71,9 @@ class Command(terminal.Command):
         share = ("" if estimate["census"] else "an estimated ") + percent(estimate["plain"])
         adjusted = any(row["gain"] > 1 for row in rows)
         self.say("", f"Of the {estimate['population']}, {share} were sound before correction.")
-        for remark in ["Every one was read, so there is no interval."] * estimate["census"] + estimate[
-            "warnings"
-        ]:
-            self.say(remark)
+        if estimate["census"]:
+            self.say("Every one was read, so there is no interval.")
+        self.say(*estimate["warnings"])
         headings = ["", "Traces with an error", "Sound traces (95% interval)", "Adjusted by flags and scores"]
         self.table(
             headings[: 3 + adjusted],
@@ -108,12 +112,12 @@ class Command(terminal.Command):
             ],
         )
 
-    def _figures(self, figures: dict[str, Any]) -> None:
+    def _statistics(self, statistics: dict[str, Any]) -> None:
         self.table(
             ["", "Reviews", "Share (95% interval)"],
             [
                 (named(one["name"]), _part(one["count"], one["of"]), percent(one))
-                for one in figures["shares"]
+                for one in statistics["shares"]
                 if one["of"]
             ],
         )
@@ -129,33 +133,31 @@ class Command(terminal.Command):
                         _part(row["faulty"], row["of"]),
                         percent(row["substantive"]),
                     )
-                    for row in figures[key]
+                    for row in statistics[key]
                 ],
             )
         self.table(
             ["Reason", "Verdicts"],
-            [(named(code), given) for code, given in figures["reasons"].items() if given],
+            [(named(code), given) for code, given in statistics["reasons"].items() if given],
         )
-        self.table(
-            ["Agreement", "Traces", "Raw", "AC1", "Kappa", "Alpha"],
-            [
-                (
-                    named(row["stage"]),
-                    row["items"],
-                    percent(row["raw"]),
-                    *(decimal(row[name]) for name in ("ac1", "kappa", "alpha")),
-                )
-                for row in figures["agreement"]
-            ],
-        )
-        self.table(
-            ["Known verdicts", "Errors found", "Sound passed"],
-            [
-                (
-                    row["username"],
-                    "{faulty_found} of {faulty}".format(**row),
-                    "{sound_passed} of {sound}".format(**row),
-                )
-                for row in figures["calibration"]
-            ],
-        )
+
+    def _agreement(self, stages: list[dict[str, Any]]) -> None:
+        rows = []
+        for row in stages:
+            indices = [row[name] for name in ("ac1", "kappa", "alpha")]
+            cells = [None if one["value"] is None else decimal(one) for one in indices]
+            rows.append((named(row["stage"]), row["items"], percent(row["raw"]), *cells))
+        self.table(["Agreement", "Traces", "Raw", "AC1", "Kappa", "Alpha"], rows)
+        if uniform := [named(row["stage"]) for row in stages if row["kappa"]["value"] is None]:
+            self.say("", f"Kappa and alpha cannot be calculated for {', '.join(uniform)}.", _NO_VARIATION)
+
+    def _calibration(self, readers: list[dict[str, Any]]) -> None:
+        rows = [
+            (
+                row["username"],
+                _part(row["faulty_found"], row["faulty"]),
+                _part(row["sound_passed"], row["sound"]),
+            )
+            for row in readers
+        ]
+        self.table(["Known verdicts", "Errors found", "Sound passed"], rows)
