@@ -1,3 +1,5 @@
+"""The audit log."""
+
 from typing import Any
 
 from cortex_review.accounts.models import Event, User

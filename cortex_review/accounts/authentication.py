@@ -1,3 +1,5 @@
+"""How a request to the API proves who sent it, and how the API schema describes that."""
+
 from typing import Any
 
 from drf_spectacular.authentication import SessionScheme
@@ -22,7 +24,7 @@ class SessionAuthentication(authentication.SessionAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Any] | None:
         found = super().authenticate(request)
         exempt = getattr((request.parser_context or {}).get("view"), "open_before_second_factor", False)
-        if found and not exempt and owes_second_factor(request._request, found[0]):
+        if found and not exempt and owes_second_factor(request, found[0]):
             raise PermissionDenied(
                 "Add a second factor first. Reload the page to do so.", "needs_second_factor"
             )

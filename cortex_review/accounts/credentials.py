@@ -25,15 +25,15 @@ def _digest(secret: str) -> str:
 
 
 def _locked(user: User) -> User:
-    """A person's row is always locked before their links are, or a deactivation could deadlock with this."""
+    """Always lock a person's row before their links. Otherwise a deactivation could deadlock."""
     return User.objects.select_for_update(no_key=True).get(pk=user.pk)
 
 
 @transaction.atomic
 def invite(user: User | None, by: User | None = None, end_access: bool = False) -> str:
-    """The path of a link that sets the user's password. Their earlier links stop working.
+    """Returns the path of a link that sets the user's password. Their earlier links stop working.
 
-    With `end_access`, so do their present password, their logins and their tokens.
+    With `end_access`, so do their current password, their logins and their tokens.
     """
     if user and not _locked(user).is_active:
         raise UserError(f"{user.username} is deactivated. Reactivate them first.")

@@ -24,11 +24,11 @@ class User(AbstractBaseUser):
     username = models.CharField(max_length=64, unique=True)
     role = models.CharField(max_length=16, choices=Role)
     pseudonym = models.CharField(max_length=32, unique=True, default=new_pseudonym)
-    # For the study report, as in "Thoracic radiologist" and the years since training.
+    # The study report lists these: for example "Thoracic radiologist", and the years since training.
     specialty = models.CharField(max_length=100, blank=True)
     years_of_experience = models.PositiveSmallIntegerField(null=True)
     is_active = models.BooleanField(default=True)
-    # Raising it ends every login that they have, for good.
+    # Raising it signs the person out of every browser.
     login_generation = models.PositiveIntegerField(default=0, db_default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -43,7 +43,7 @@ class User(AbstractBaseUser):
         return self.role == Role.ADMIN
 
     def get_session_auth_hash(self) -> str:
-        """Generation 0 adds nothing, so that logins made before there were generations still match."""
+        """Generation 0 adds nothing to Django's hash, so that an upgrade signs nobody out."""
         return f"{super().get_session_auth_hash()}{self.login_generation or ''}"
 
 
@@ -65,7 +65,7 @@ class Token(models.Model):
 
 
 class Event(models.Model):
-    """One line of the audit log. With no actor, it came from the command line or a stranger."""
+    """One line of the audit log. It has no actor if it came from a command, or from someone not signed in."""
 
     at = models.DateTimeField(auto_now_add=True)
     actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

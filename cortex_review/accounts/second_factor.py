@@ -12,8 +12,8 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.common.errors import Conflict, UserError
 
-# A code is taken for half a minute either side of its own, so this many can be good at once.
-_GOOD_AT_ONCE = 3
+# A code is also accepted half a minute early or late, so this many can be valid at once.
+_VALID_AT_ONCE = 3
 
 
 def has_second_factor(user: User) -> bool:
@@ -21,7 +21,7 @@ def has_second_factor(user: User) -> bool:
 
 
 def new_secret(user: User) -> dict[str, Any]:
-    """Nothing is stored until a code shows that their app has it."""
+    """The secret is not stored until a correct code shows that the person's app has it."""
     secret, adapter = generate_totp_secret(), get_adapter()
     return {"secret": secret, "qr_code": adapter.build_totp_svg(adapter.build_totp_url(user, secret))}
 
@@ -46,16 +46,13 @@ def remove_second_factor(user: User, by: User | None) -> None:
 
 @transaction.atomic
 def accepts_code(user: User, code: str) -> bool:
-    """Each works once. allauth notes used codes in one process's memory, so they are noted in the row."""
+    """Each code works once. allauth remembers used codes in one process only, so the row stores them."""
     code = "".join(filter("0123456789".__contains__, code))
     held = {one.type: one for one in Authenticator.objects.select_for_update().filter(user=user)}
     app, recovery = held.get(Authenticator.Type.TOTP), held.get(Authenticator.Type.RECOVERY_CODES)
-    if (
-        app
-        and code not in (used := app.data.get("used", []))
-        and validate_totp_code(app.data["secret"], code)
-    ):
-        app.data["used"] = [code, *used][:_GOOD_AT_ONCE]
+    used = app.data.get("used", []) if app else []
+    if app and code not in used and validate_totp_code(app.data["secret"], code):
+        app.data["used"] = [code, *used][:_VALID_AT_ONCE]
         app.save(update_fields=["data"])
         return True
     if recovery and recovery.wrap().validate_code(code):

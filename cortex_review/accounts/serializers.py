@@ -2,7 +2,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.accounts.models import Event, Role, User
+from cortex_review.accounts.models import Event, Role, Token, User
+from cortex_review.common.serializers import ModelOutput
 
 
 def password_field() -> serializers.CharField:
@@ -21,9 +22,7 @@ class MeSerializer(serializers.Serializer):
     pseudonym = serializers.CharField()
     has_password = serializers.BooleanField()
     has_second_factor = serializers.BooleanField()
-    owes_second_factor = serializers.BooleanField(
-        help_text="This login can do nothing else until it adds one."
-    )
+    owes_second_factor = serializers.BooleanField(help_text="One must be added before anything else.")
 
 
 class SignInSerializer(serializers.Serializer):
@@ -42,9 +41,7 @@ class WelcomeSerializer(LinkSerializer):
 
 
 class InviteeSerializer(serializers.Serializer):
-    username = serializers.CharField(
-        allow_null=True, help_text="Null on the link that creates the first admin."
-    )
+    username = serializers.CharField(allow_null=True, help_text="Null if the link creates the first admin.")
 
 
 class SignInOptionsSerializer(serializers.Serializer):
@@ -70,13 +67,15 @@ class NewSecondFactorSerializer(CurrentPasswordSerializer):
 
 
 class RecoveryCodesSerializer(serializers.Serializer):
-    recovery_codes = serializers.ListField(child=serializers.CharField(), help_text="Shown only now.")
+    recovery_codes = serializers.ListField(
+        child=serializers.CharField(), help_text="They are shown only once."
+    )
 
 
-class TokenSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    hint = serializers.CharField()
-    created_at = serializers.DateTimeField()
+class TokenSerializer(ModelOutput):
+    class Meta:
+        model = Token
+        fields = ["id", "hint", "created_at"]
 
 
 class NewTokenSerializer(serializers.Serializer):
@@ -84,7 +83,7 @@ class NewTokenSerializer(serializers.Serializer):
 
 
 class ExperienceSerializer(serializers.Serializer):
-    """For the study report."""
+    """The study report lists each reader's specialty and years of experience."""
 
     specialty = serializers.CharField(max_length=100, required=False, allow_blank=True)
     years_of_experience = serializers.IntegerField(min_value=0, max_value=80, required=False, allow_null=True)
@@ -97,7 +96,7 @@ class NewPersonSerializer(ExperienceSerializer):
 
 class PersonSerializer(NewPersonSerializer):
     id = serializers.IntegerField()
-    pseudonym = serializers.CharField(help_text="What exports call them.")
+    pseudonym = serializers.CharField(help_text="The person's name in exports.")
     is_active = serializers.BooleanField()
     has_password = serializers.BooleanField(source="has_usable_password")
     has_second_factor = serializers.SerializerMethodField()
@@ -129,7 +128,7 @@ class EventSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     at = serializers.DateTimeField()
     actor = serializers.CharField(allow_null=True, help_text="Null for the command line, or if automatic.")
-    automatic = serializers.SerializerMethodField(help_text="The system did it unasked.")
+    automatic = serializers.SerializerMethodField(help_text="True if the app did it by itself.")
     action = serializers.CharField()
     subject = serializers.CharField()
     detail = serializers.DictField()
@@ -141,7 +140,9 @@ class EventSerializer(serializers.Serializer):
 class EventFilterSerializer(serializers.Serializer):
     action = serializers.CharField(required=False)
     actor = serializers.CharField(required=False, source="actor__username")
-    search = serializers.CharField(required=False, source="subject__icontains", help_text="In the subject.")
+    search = serializers.CharField(
+        required=False, source="subject__icontains", help_text="Text in the subject."
+    )
 
 
 class EventActionsSerializer(serializers.Serializer):

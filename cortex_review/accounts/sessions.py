@@ -14,7 +14,7 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.accounts.second_factor import has_second_factor
 
-_NOTED_EVERY = 30
+_SAVE_EVERY_SECONDS = 30
 
 
 def sign_in(request: HttpRequest, user: User, by_provider: bool = False) -> None:
@@ -24,7 +24,7 @@ def sign_in(request: HttpRequest, user: User, by_provider: bool = False) -> None
 
 
 def owes_second_factor(request: HttpRequest, user: User) -> bool:
-    """Whoever came through the identity provider has met its rules instead."""
+    """Someone who used single sign-on has met the identity provider's rules instead."""
     required = settings.REQUIRE_SECOND_FACTOR and not request.session.get("by_provider")
     return required and not has_second_factor(user)
 
@@ -32,16 +32,16 @@ def owes_second_factor(request: HttpRequest, user: User) -> bool:
 def idle_time_out(
     get_response: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:
-    """Pages ask for news by themselves, so the UI says with each request how long its user has been still."""
+    """Pages poll the server by themselves, so each request says how long the user has been idle."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if settings.IDLE_SECONDS and auth.SESSION_KEY in request.session:
-            still, now = request.headers.get("X-Idle-Seconds", ""), time.time()
+            idle, now = request.headers.get("X-Idle-Seconds", ""), time.time()
             noted = request.session.get("active_at")
-            active_at = now - (int(still[:9]) if still.isascii() and still.isdigit() else 0)
+            active_at = now - (int(idle[:9]) if idle.isascii() and idle.isdigit() else 0)
             if noted and now - noted > settings.IDLE_SECONDS:
                 auth.logout(request)
-            elif not noted or active_at - noted > _NOTED_EVERY:
+            elif not noted or active_at - noted > _SAVE_EVERY_SECONDS:
                 request.session["active_at"] = active_at
                 # Saved here, since Django's own save would turn a good answer into a 400 on a full disk.
                 with suppress(UpdateError, DatabaseError):

@@ -1,4 +1,4 @@
-"""OpenID Connect. django-allauth speaks the protocol, and this says whom it lets in."""
+"""Single sign-on. django-allauth speaks OpenID Connect, and this module decides who is let in."""
 
 import hashlib
 import logging
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 def _refusal(why: str) -> HttpResponse:
-    """The sign-in page has a sentence for each reason, so that no link can put words on it."""
+    """`why` is a code that the sign-in page turns into a sentence, so a link cannot put text on it."""
     return HttpResponseRedirect(f"/sign-in?{urlencode({'refused': why})}")
 
 
@@ -71,7 +71,7 @@ def is_verified(token: dict[str, Any], userinfo: dict[str, Any]) -> bool:
 
 
 def _person(subject: str, token: dict[str, Any], userinfo: dict[str, Any]) -> User:
-    """An admin adds people. The claim finds one the first time, and the provider's own id from then on."""
+    """Finds a person that an admin added: by the claim the first time, and then by the provider's id."""
     issuer = hashlib.sha256(settings.OIDC_URL.encode()).hexdigest()[:16]
     uid = hashlib.sha256(subject.encode(errors="replace")).hexdigest()
     if known := SocialAccount.objects.filter(provider=issuer, uid=uid, user__is_active=True).first():
@@ -86,7 +86,7 @@ def _person(subject: str, token: dict[str, Any], userinfo: dict[str, Any]) -> Us
     if not user or user.username.lower() != name.lower():
         raise UserError(f"no active person is called {name}")
     if SocialAccount.objects.filter(provider=issuer, user=user).exists():
-        raise UserError(f"{name} is tied to another account there; deactivating and reactivating unties them")
+        raise UserError(f"{name} is tied to another account there. To untie them, deactivate and reactivate")
     if not has_second_factor(user):
         SocialAccount.objects.create(user=user, provider=issuer, uid=uid)
         log_event(user, "sign_on_linked", user.username)

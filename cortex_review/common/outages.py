@@ -1,3 +1,5 @@
+"""Plain words for a failure of the database, the bucket or the disk."""
+
 import sqlite3
 
 from django.db import InterfaceError, OperationalError
@@ -7,6 +9,7 @@ from cortex_review.common.files import is_out_of_room
 from cortex_review.common.text import storable
 
 TRANSIENT_FAULTS = (OperationalError, InterfaceError, Unavailable)
+_POSTGRESQL_DISK_FULL = "53100"
 
 
 def cause_of(fault: BaseException) -> str:
@@ -21,9 +24,6 @@ def cause_of(fault: BaseException) -> str:
     return f"An unexpected {type(fault).__name__} stopped it. The server's log has the details."
 
 
-_POSTGRESQL_DISK_FULL = "53100"
-
-
 def _database_is_full(fault: BaseException) -> bool:
     return (
         getattr(fault.__cause__, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
@@ -32,7 +32,7 @@ def _database_is_full(fault: BaseException) -> bool:
 
 
 def outage(fault: BaseException | None) -> str:
-    """What is down or full, in words for anyone who may ask. Empty for any other fault."""
+    """Says what is down or full, without details that only an admin should see. Otherwise it is empty."""
     if fault and (is_out_of_room(fault) or _database_is_full(fault)):
         return "The server's disk is full."
     if isinstance(fault, OperationalError | InterfaceError):

@@ -1,4 +1,4 @@
-"""The queues, and upkeep of the one-machine broker, which is a SQLite file of its own."""
+"""The queues, and upkeep of the broker that is used without Redis, which is a SQLite file."""
 
 import sqlite3
 from contextlib import closing, suppress

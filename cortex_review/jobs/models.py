@@ -4,7 +4,7 @@ from django.utils import timezone
 
 
 class Job(models.Model):
-    """The truth about a piece of background work. A Celery message only names one of these."""
+    """A piece of background work. Its state is stored here, and the Celery message carries only its id."""
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -26,6 +26,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    # When its worker last showed that it is alive.
     heard_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 

@@ -1,4 +1,4 @@
-"""Neither broker redelivers after a worker is killed, so jobs are offered again from their rows."""
+"""Queues jobs again when their worker has died, which neither broker does, and runs regular chores."""
 
 import logging
 import time
@@ -20,7 +20,7 @@ from cortex_review.jobs.tasks import ATTEMPT_LIMIT, fail, publish
 
 SILENCE = timedelta(seconds=25)
 logger = logging.getLogger(__name__)
-_CHORES: list[Callable[[], None]] = [clear_abandoned]
+_CHORES: list[Callable[[], None]] = [clear_abandoned, SessionStore.clear_expired]
 
 
 def chore(function: Callable[[], None]) -> Callable[[], None]:
@@ -29,31 +29,26 @@ def chore(function: Callable[[], None]) -> Callable[[], None]:
     return function
 
 
-@chore
-def _forget_logins() -> None:
-    SessionStore.clear_expired()
-
-
 def sweep() -> None:
     silent = Job.objects.filter(heard_at__lt=timezone.now() - SILENCE)
     waiting = silent.filter(status=Job.Status.QUEUED)
     for queue in set(waiting.values_list("queue", flat=True).distinct()):
         if _has_lost_messages(queue):
-            _offer_again(waiting.filter(queue=queue))
-    _offer_again(silent.filter(status=Job.Status.RUNNING))
+            _queue_again(waiting.filter(queue=queue))
+    _queue_again(silent.filter(status=Job.Status.RUNNING))
 
 
 def _has_lost_messages(queue: str) -> bool:
-    """While the broker still holds any, a waiting job is most likely just waiting its turn."""
-    # Each broker has errors of its own, and one that is down could not be offered anything.
+    """While the broker holds any message, a queued job is most likely just waiting its turn."""
+    # Each broker raises errors of its own. If it is down, no job could be queued again anyway.
     with suppress(Exception):
         return not holds_messages(queue)
     return False
 
 
-def _offer_again(jobs: QuerySet[Job]) -> None:
+def _queue_again(jobs: QuerySet[Job]) -> None:
     for job in jobs.order_by("pk"):
-        # Every worker sweeps. Matching the time last heard lets only one of them act.
+        # Every worker sweeps. Matching `heard_at` lets only one of them act.
         row = Job.objects.filter(pk=job.pk, status=job.status, heard_at=job.heard_at)
         if not job.queue:
             fail(job, row, "The command was stopped before it finished. Run it again.")

@@ -1,4 +1,4 @@
-"""The one task decorator, and how a job is claimed, watched and finished."""
+"""The `task` decorator, and how a worker claims a job, runs it and records how it ended."""
 
 import logging
 import threading
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from celery import shared_task
@@ -29,7 +30,7 @@ TASKS: dict[str, "Task"] = {}
 
 
 class GiveWay(Exception):
-    """A long job goes to the back of its queue, and is run again from the start."""
+    """Sends a long job to the back of its queue. Its task is called again when its turn comes."""
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Attempt:
             self.watcher(share)
 
     def give_way(self) -> None:
-        """For a task that keeps what it has done, to call wherever it could stop."""
+        """Stops here if an admin asked, or other jobs are waiting. The task must have saved its work."""
         if not self.row().exists():
             raise UserError(STOPPED)
         waiting = Job.objects.filter(queue=self.job.queue, status=Job.Status.QUEUED)
@@ -68,7 +69,7 @@ class Task:
     followers: list[Callable[[Job], None]] = field(default_factory=list)
 
     def then(self, follower: Callable[[Job], None]) -> Callable[[Job], None]:
-        """Has a function called after each success, by a package that this task's own may not import."""
+        """Registers a function to call after each success, so that later apps can follow this task."""
         self.followers.append(follower)
         return follower
 
@@ -83,7 +84,7 @@ class Task:
                 return job
             with suppress(IntegrityError), transaction.atomic():
                 job = self._create(title, by, arguments, key=key, urgent=urgent, queue=self.queue)
-                transaction.on_commit(lambda job=job: publish(job))  # type: ignore[misc]
+                transaction.on_commit(partial(publish, job))
                 return job
 
     def run_here(self, title: str, watcher: Callable[[float], None] | None = None, **arguments: Any) -> Any:
@@ -92,10 +93,8 @@ class Task:
         return _execute(Attempt(job, watcher))
 
     def _create(self, title: str, by: User | None, arguments: dict[str, Any], **fields: Any) -> Job:
-        kind = self.function.__name__
-        return Job.objects.create(
-            kind=kind, title=storable(title)[:400], created_by=by, arguments=arguments, **fields
-        )
+        kind, title = self.function.__name__, storable(title)[:400]
+        return Job.objects.create(kind=kind, title=title, created_by=by, arguments=arguments, **fields)
 
 
 def task(
@@ -118,11 +117,7 @@ def publish(job: Job) -> None:
     try:
         run_job.apply_async(args=(job.pk,), queue=job.queue, retry=False)
     except Exception as fault:
-        logger.warning(
-            "The broker did not take job %s, so the sweeper will offer it again: %s",
-            job.pk,
-            first_line(fault),
-        )
+        logger.warning("The broker did not take job %s, which is tried later: %s", job.pk, first_line(fault))
 
 
 @shared_task(name="cortex_review.run_job")
@@ -155,34 +150,29 @@ def _claim_and_execute(job: Job) -> None:
 
 
 def _execute(attempt: Attempt) -> Any:
+    job, row = attempt.job, attempt.row()
     try:
         with _heartbeat(attempt):
-            result = TASKS[attempt.job.kind].function(attempt, **attempt.job.arguments)
+            result = TASKS[job.kind].function(attempt, **job.arguments)
     except GiveWay:
-        if attempt.row().update(
-            status=Job.Status.QUEUED, attempts=F("attempts") - 1, heard_at=timezone.now()
-        ):
-            publish(attempt.job)
+        if row.update(status=Job.Status.QUEUED, attempts=F("attempts") - 1, heard_at=timezone.now()):
+            publish(job)
         return None
     except SystemExit:
-        # The worker is being stopped. The sweeper offers the job to the next one.
+        # The worker is being stopped. The sweeper will queue the job again.
         raise
     except BaseException as fault:
-        # A job that only lost its database or its store is left to fall silent, and so is offered again.
-        if not (
-            isinstance(fault, TRANSIENT_FAULTS) and attempt.job.queue and attempt.job.attempts < ATTEMPT_LIMIT
-        ):
-            fail(attempt.job, attempt.row(), cause_of(fault))
+        # A job that only lost its database or its bucket is left as it is, for the sweeper to queue again.
+        if not (isinstance(fault, TRANSIENT_FAULTS) and job.queue and job.attempts < ATTEMPT_LIMIT):
+            fail(job, row, cause_of(fault))
         raise
     with transaction.atomic():
-        done = attempt.row().update(
-            status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now()
-        )
-        # An attempt that was given up on, or stopped, is no success.
-        for follower in TASKS[attempt.job.kind].followers if done else ():
-            follower(attempt.job)
+        done = row.update(status=Job.Status.DONE, result=result, progress=1, finished_at=timezone.now())
+        # An attempt that was given up on, or stopped, does not count as a success.
+        for follower in TASKS[job.kind].followers if done else ():
+            follower(job)
     if done:
-        _clean_up(attempt.job)
+        _clean_up(job)
     return result
 
 

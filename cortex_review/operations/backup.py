@@ -15,7 +15,7 @@ from cortex_review.common.files import written_whole
 from cortex_review.common.home import SECRET_FILE
 from cortex_review.common.storage import files_in, scratch_folder, shared_folder
 from cortex_review.common.text import count
-from cortex_review.operations.db_dump import Report, copy_out
+from cortex_review.operations.db_dump import Progress, copy_out
 from cortex_review.operations.versions import VERSION
 from cortex_review.reviews.models import Review
 from cortex_review.scans.models import Scan
@@ -26,28 +26,28 @@ MANIFEST, DATABASE = "manifest.json", "database.sqlite3"
 _PIECE = 1 << 20
 
 
-def back_up(path: Path, report: Report = lambda share: None) -> dict[str, Any]:
+def back_up(path: Path, progress: Progress = lambda share: None) -> dict[str, Any]:
     manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, "version": VERSION}
     manifest["made_at"] = timezone.now().isoformat(timespec="seconds")
     with TemporaryDirectory(dir=scratch_folder()) as scratch, written_whole(path) as file:
         os.fchmod(file.fileno(), 0o600)
-        copy_out(database := Path(scratch, DATABASE), lambda share: report(share / 2))
-        # Listed second: a picture is stored before any row names it, and is never deleted.
-        figures = shared_folder("figures")
-        names = [name for name in files_in(figures) if not name.endswith(".part")]
+        copy_out(database := Path(scratch, DATABASE), lambda share: progress(share / 2))
+        # Pictures are listed after the copy: each is stored before a row names it, and none is deleted.
+        pictures = shared_folder("figures")
+        names = [name for name in files_in(pictures) if not name.endswith(".part")]
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             packed.writestr(MANIFEST, json.dumps(manifest))
             packed.writestr(SECRET_FILE, settings.SECRET_KEY)
             with database.open("rb") as source, packed.open(DATABASE, "w", force_zip64=True) as member:
                 while member.write(source.read(_PIECE)):
-                    report(0.5 + source.tell() / database.stat().st_size / 2)
+                    progress(0.5 + source.tell() / database.stat().st_size / 2)
             for name in names:
-                packed.writestr(f"figures/{name}", (figures / name).read_bytes(), zipfile.ZIP_STORED)
+                packed.writestr(f"figures/{name}", (pictures / name).read_bytes(), zipfile.ZIP_STORED)
     return {"out": str(path), "bytes": path.stat().st_size, "pictures": len(names)}
 
 
 def keep_a_copy(before: str) -> Path:
-    """Ahead of something that changes the whole database."""
+    """Backs up into the home folder, before an upgrade or a restore changes the whole database."""
     (folder := Path(settings.HOME, "backups")).mkdir(exist_ok=True)
     path = folder / f"before-{before}-{timezone.now():%Y%m%d-%H%M%S}.zip"
     back_up(path)

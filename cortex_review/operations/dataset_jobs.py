@@ -10,20 +10,20 @@ from cortex_review.jobs.models import UNFINISHED, Job
 from cortex_review.jobs.sweeper import SILENCE
 
 
-def dataset_of(job: Job) -> str:
-    """Jobs name a dataset by its name, on its own or in a filter."""
+def _dataset_of(job: Job) -> str:
+    """A job's arguments hold its dataset's name, either directly or in a filter."""
     return str(job.arguments.get("criteria", job.arguments).get("dataset", "")).strip()
 
 
 def unfinished_jobs(datasets: Collection[str], others: Collection[int | None] = ()) -> QuerySet[Job]:
     unfinished = Job.objects.filter(status__in=UNFINISHED)
     named = unfinished.filter(Q(arguments__has_key="dataset") | Q(arguments__has_key="criteria"))
-    ids = [job.pk for job in named if dataset_of(job) in datasets]
+    ids = [job.pk for job in named if _dataset_of(job) in datasets]
     return unfinished.filter(pk__in=[*ids, *others]).order_by("pk")
 
 
-def hold(jobs: QuerySet[Job]) -> list[Job]:
-    """No worker can start them until the transaction ends. Raises if one has started already."""
+def lock_jobs(jobs: QuerySet[Job]) -> list[Job]:
+    """No worker can start these jobs until the transaction ends. Raises if one is already running."""
     held = list(jobs.select_for_update(no_key=True))
     for job in held:
         if job.status == Job.Status.RUNNING and job.heard_at > timezone.now() - SILENCE:

@@ -1,4 +1,4 @@
-"""Copies the whole database to and from a SQLite file, which is how a backup holds either kind."""
+"""Copies the database to and from a SQLite file, so that SQLite and PostgreSQL share one backup format."""
 
 import os
 import sqlite3
@@ -18,8 +18,8 @@ from django.db import DatabaseError, connection, transaction
 from cortex_review.common.bulk import count_rows_again, insert_rows
 from cortex_review.common.errors import UserError, first_line
 
-Report = Callable[[float], None]
-# Logins and lockouts. A backup should not let its holder in as somebody.
+Progress = Callable[[float], None]
+# Logins and lockouts are left out, so that nobody can take over a session with a backup.
 _LEFT_OUT = ("django_session", "axes_accessattempt", "axes_accessattemptexpiration")
 _ROWS = 2000
 _AS_SQLITE_HAS_IT: dict[type, Callable[[Any], str]] = {
@@ -30,7 +30,7 @@ _AS_SQLITE_HAS_IT: dict[type, Callable[[Any], str]] = {
 
 
 def migrate_file(file: Path) -> None:
-    """In a process of its own, since migrations work on the one database that a process has."""
+    """Migrates in a child process, because the migrations work only on a process's default database."""
     environment = os.environ | {
         "DATABASE_URL": f"sqlite:///{file.name}",
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
@@ -38,7 +38,7 @@ def migrate_file(file: Path) -> None:
     command = [sys.executable, "-P", "-m", "django", "migrate", "--no-input", "--skip-checks", "-v0"]
     done = subprocess.run(command, env=environment, cwd=file.parent, capture_output=True, text=True)
     if done.returncode:
-        raise UserError(f"Its tables could not be brought up to date: {done.stderr.strip().splitlines()[-1]}")
+        raise UserError(f"The backup's tables could not be upgraded: {done.stderr.strip().splitlines()[-1]}")
 
 
 def _tables() -> list[tuple[Any, str, list[str]]]:
@@ -52,13 +52,13 @@ def _select(table: str, columns: list[str]) -> str:
     return f'SELECT {", ".join(map(connection.ops.quote_name, columns))} FROM "{table}" ORDER BY 1'
 
 
-def copy_out(file: Path, report: Report) -> None:
-    """As it stood at one moment, without holding up anyone who is writing."""
+def copy_out(file: Path, progress: Progress) -> None:
+    """Copies the database as it stood at one moment, without blocking anyone who is writing."""
     if connection.vendor == "sqlite":
         connection.cursor().execute("VACUUM INTO %s", [str(file)])
     else:
         migrate_file(file)
-        _out_of_postgresql(file, report)
+        _out_of_postgresql(file, progress)
     with closing(sqlite3.connect(file)) as copy:
         copy.executescript("PRAGMA journal_mode=DELETE; PRAGMA secure_delete=ON")
         for (table,) in copy.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
@@ -66,27 +66,28 @@ def copy_out(file: Path, report: Report) -> None:
                 copy.executescript(f'DELETE FROM "{table}"')
 
 
-def _out_of_postgresql(file: Path, report: Report) -> None:
+def _out_of_postgresql(file: Path, progress: Progress) -> None:
     tables = _tables()
     with closing(sqlite3.connect(file)) as copy, transaction.atomic():
         copy.executescript("PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF")
         connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         for at, (_, table, columns) in enumerate(tables):
-            report(at / len(tables))
+            progress(at / len(tables))
             copy.execute(f'DELETE FROM "{table}"')
             names, marks = ", ".join(map(connection.ops.quote_name, columns)), ", ".join("?" * len(columns))
+            insert = f'INSERT INTO "{table}" ({names}) VALUES ({marks})'
             with connection.chunked_cursor() as cursor:
                 cursor.execute(_select(table, columns))
                 while rows := cursor.fetchmany(_ROWS):
-                    copy.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks})', map(_plain, rows))
+                    copy.executemany(insert, map(_for_sqlite, rows))
         copy.commit()
 
 
-def _plain(row: tuple[Any, ...]) -> list[Any]:
+def _for_sqlite(row: tuple[Any, ...]) -> list[Any]:
     return [_AS_SQLITE_HAS_IT[type(one)](one) if type(one) in _AS_SQLITE_HAS_IT else one for one in row]
 
 
-def copy_in(file: Path, report: Report) -> None:
+def copy_in(file: Path, progress: Progress) -> None:
     """Replaces everything, in one transaction. The file's tables must be this version's."""
     with closing(sqlite3.connect(file)) as copy:
         if connection.vendor == "sqlite":
@@ -94,18 +95,18 @@ def copy_in(file: Path, report: Report) -> None:
             copy.backup(connection.connection)
             return
         try:
-            _into_postgresql(copy, report)
+            _into_postgresql(copy, progress)
         except DatabaseError as fault:
-            raise UserError(f"PostgreSQL did not take it: {first_line(fault)}.") from None
+            raise UserError(f"PostgreSQL refused the backup's data: {first_line(fault)}.") from None
 
 
-def _into_postgresql(copy: sqlite3.Connection, report: Report) -> None:
+def _into_postgresql(copy: sqlite3.Connection, progress: Progress) -> None:
     tables = _tables()
     models = [model for model, _, _ in tables]
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(f"TRUNCATE {', '.join(connection.ops.quote_name(table) for _, table, _ in tables)}")
         for at, (model, table, columns) in enumerate(tables):
-            report(at / len(tables))
+            progress(at / len(tables))
             found = copy.execute(_select(table, columns))
             while rows := found.fetchmany(_ROWS):
                 insert_rows(model, columns, rows)

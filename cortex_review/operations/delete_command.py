@@ -1,4 +1,4 @@
-"""What the commands that delete share: they say what would go, and delete nothing until told to."""
+"""The base of `delete_batch` and `delete_dataset`, which only say what would go until given --yes."""
 
 from typing import Any
 
@@ -12,10 +12,8 @@ from cortex_review.operations.deletion import Deletion
 class DeleteCommand(terminal.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", type=terminal.text)
-        parser.add_argument(
-            "--yes", action="store_true", help="delete it. Without this, it says what would go"
-        )
-        parser.add_argument("--discard-drafts", action="store_true", help="even if readers have unsent work")
+        parser.add_argument("--yes", action="store_true", help="delete; otherwise only list what would go")
+        parser.add_argument("--discard-drafts", action="store_true", help="also delete readers' unsent work")
         terminal.add_json_flag(parser)
 
     def delete_once_agreed(self, deletion: Deletion, options: dict[str, Any]) -> None:

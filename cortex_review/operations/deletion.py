@@ -19,14 +19,14 @@ from cortex_review.common.text import count, listed
 from cortex_review.exports.models import Export
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import fail
-from cortex_review.operations.dataset_jobs import hold, unfinished_jobs
+from cortex_review.operations.dataset_jobs import lock_jobs, unfinished_jobs
 from cortex_review.reviews.models import Draft, Review
 from cortex_review.runs.models import Run
 from cortex_review.scans.models import Scan
 from cortex_review.scoring.models import Score
 from cortex_review.traces.models import Dataset, Import, Record
 
-_CHUNK = 2000
+_ROWS_A_QUERY = 2000
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,17 @@ class Deletion:
         return cls("dataset", target.name, datasets, Batch.objects.filter(dataset__in=datasets))
 
     def preview(self) -> dict[str, Any]:
-        """What would go, whose unsent work would go with it, and why it cannot be done, if it cannot."""
+        """What would be deleted, whose unsent work would be lost, and any reason to refuse."""
         drafts = Draft.objects.filter(assignment__batch__in=self.batches)
         readers = sorted(set(drafts.values_list("reader__username", flat=True)))
         unsent = drafts.count()
-        return {
-            "removes": self._removes(),
-            "drafts": unsent,
-            "warning": f"{listed(readers)} {'has' if len(readers) == 1 else 'have'} unsent work on "
-            f"{count(unsent, 'trace')}, which would be lost."
-            if unsent
-            else None,
-            "refusal": self._refusal(),
-        }
+        warning = None
+        if unsent:
+            have = "has" if len(readers) == 1 else "have"
+            warning = (
+                f"{listed(readers)} {have} unsent work on {count(unsent, 'trace')}, which would be lost."
+            )
+        return {"removes": self._removes(), "drafts": unsent, "warning": warning, "refusal": self._refusal()}
 
     def _removes(self) -> list[str]:
         records = Record.objects.current().filter(dataset__in=self.datasets)
@@ -81,7 +79,7 @@ class Deletion:
         ]
 
     def _refusal(self) -> str | None:
-        # A batch that is another's answer key has reviews, and so stays, as do the records that it lends.
+        # An answer key always has reviews, so this also protects the records that it lends to other batches.
         reviews = Review.objects.filter(assignment__batch__in=self.batches)
         if not (number := reviews.count()):
             return None
@@ -97,14 +95,14 @@ class Deletion:
         return unfinished_jobs([one.name for one in self.datasets], writing)
 
     @transaction.atomic
-    def carry_out(self, by: User | None, discard_drafts: bool = False) -> list[str]:
+    def carry_out(self, by: User | None, discard_drafts: bool = False) -> None:
         datasets = self._lock()
         seen = self.preview()
         if seen["refusal"]:
             raise Conflict(seen["refusal"], "reviewed")
         if seen["drafts"] and not discard_drafts:
             raise Conflict(f"{seen['warning']} Nothing was deleted.", "drafts")
-        for job in hold(self._jobs()):
+        for job in lock_jobs(self._jobs()):
             fail(job, Job.objects.filter(pk=job.pk), f"The {self.noun} {self.name} was deleted.")
         transaction.on_commit(partial(_remove_files, [one.path for one in self._exports().only("format")]))
         records = Record.objects.filter(dataset__in=datasets)
@@ -113,10 +111,9 @@ class Deletion:
         delete_with_dependents(datasets, spared=[Review])
         _forget_scans(scans)
         log_event(by, f"{self.noun}_deleted", self.name, removed=seen["removes"], drafts=seen["drafts"])
-        return list(seen["removes"])
 
     def _lock(self) -> QuerySet[Dataset]:
-        """A submit or a save holds its item's lock. So it has either finished, or will find the item gone."""
+        """Submitting or saving locks the item, so each has either finished or will find the item gone."""
         datasets = Dataset.objects.filter(pk__in=[one.pk for one in self.datasets])
         names = set(datasets.select_for_update().order_by("pk").values_list("name", flat=True))
         # Not FOR UPDATE: a skip that holds an item must still be able to add a row that names its batch.
@@ -124,19 +121,19 @@ class Deletion:
         if names != {one.name for one in self.datasets} or not (names or batches):
             raise Conflict(f"The {self.noun} {self.name} was renamed or deleted in the meantime.")
         items = Item.objects.filter(batch__in=self.batches).select_for_update().order_by("pk")
-        for _ in items.values_list("pk").iterator(_CHUNK):
+        for _ in items.values_list("pk").iterator(_ROWS_A_QUERY):
             pass
         return datasets
 
 
 def _forget_scans(ids: list[int]) -> None:
-    """Sets of pictures, and volumes that were only ever a name in the deleted records."""
+    """Deletes the image sets that no record uses now, and the scans that were named but never added."""
     unwanted = Q(pictures__isnull=False)
     # An import that is under way may be about to name one of the volumes.
     if not Import.objects.filter(complete=False).exists():
         unwanted |= Q(status=Scan.Status.MISSING, path="", metadata={}, report={})
-    for start in range(0, len(ids), _CHUNK):
-        scans = Scan.objects.filter(unwanted, pk__in=ids[start : start + _CHUNK], records=None)
+    for start in range(0, len(ids), _ROWS_A_QUERY):
+        scans = Scan.objects.filter(unwanted, pk__in=ids[start : start + _ROWS_A_QUERY], records=None)
         delete_with_dependents(scans, spared=[Review, Record])
 
 

@@ -22,7 +22,7 @@ from cortex_review.common.text import count, listed
 from cortex_review.jobs.broker import QUEUES
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.sweeper import SILENCE
-from cortex_review.operations.tasks import answer, key_mark
+from cortex_review.operations.tasks import answer, key_fingerprint
 from cortex_review.operations.upgrade import prepare_store
 from cortex_review.scans.models import Scan
 
@@ -31,7 +31,7 @@ _DAMAGED = "If the disk is sound and has room, restore a backup into a new home 
 Status = Literal["ok", "warning", "failed", "skipped"]
 
 
-class Finding(NamedTuple):
+class Result(NamedTuple):
     check: str
     status: Status
     detail: str
@@ -44,19 +44,14 @@ def _database() -> tuple[Status, str]:
         advice = _DAMAGED if connection.vendor == "sqlite" else "Check that it is running, and DATABASE_URL."
         return "failed", f"{first_line(fault)}. {advice}"
     if connection.vendor == "postgresql":
-        durable = all(_ask(f"SHOW {name}") != "off" for name in ("fsync", "synchronous_commit"))
-        if not durable:
-            return (
-                "warning",
-                "PostgreSQL has fsync or synchronous_commit off, so a power cut could lose verdicts.",
-            )
-        return (
-            "ok",
-            f"PostgreSQL {_ask('SHOW server_version').split()[0]} answers, and its tables are up to date.",
-        )
+        for setting in ("fsync", "synchronous_commit"):
+            if _ask(f"SHOW {setting}") == "off":
+                return "warning", f"PostgreSQL has {setting} off, so a power cut could lose verdicts."
+        version = _ask("SHOW server_version").split()[0]
+        return "ok", f"PostgreSQL {version} answers, and its tables are up to date."
     if (found := _ask("PRAGMA quick_check(1)")) != "ok":
         return "failed", f"SQLite finds damage: {found}. {_DAMAGED}"
-    return "ok", f"{connection.settings_dict['NAME']} is whole, and its tables are up to date."
+    return "ok", f"{connection.settings_dict['NAME']} is undamaged, and its tables are up to date."
 
 
 def _ask(query: str) -> str:
@@ -70,9 +65,7 @@ def _broker() -> tuple[Status, str]:
         try:
             broker.connect()
         except Exception as fault:
-            raise Unavailable(
-                f"{first_line(fault)}. Check REDIS_URL. Reading goes on, but jobs wait."
-            ) from None
+            return "failed", f"{first_line(fault)}. Check REDIS_URL. Reading goes on, but jobs wait."
         return "ok", f"{broker.as_uri()} answers."
 
 
@@ -85,40 +78,36 @@ def _files(probe: str) -> tuple[Status, str]:
 def _workers(queue: str, probe: str, patience: float) -> tuple[Status, str]:
     job = replace(answer, queue=queue).enqueue("The doctor's check", urgent=True, probe=probe)
     asked, deadline = Job.objects.filter(pk=job.pk), time.monotonic() + patience
-    while not (said := asked.values_list("result", flat=True).first()) and time.monotonic() < deadline:
+    while not (reply := asked.values_list("result", flat=True).first()) and time.monotonic() < deadline:
         time.sleep(0.1)
     asked.delete()
-    if not said:
-        working = Job.objects.filter(
-            queue=queue, status=Job.Status.RUNNING, heard_at__gt=timezone.now() - SILENCE
-        )
-        if busy := working.first():
+    if not reply:
+        running = Job.objects.filter(queue=queue, status=Job.Status.RUNNING)
+        if busy := running.filter(heard_at__gt=timezone.now() - SILENCE).first():
             return "ok", f"A worker is busy: {busy.title}."
         return "failed", f"None answered in {patience:g} s. Start `serve`, or `worker --queue {queue}`."
-    if said["key"] != key_mark():
-        return "failed", "A worker has another secret key. Give all the same CORTEX_REVIEW_SECRET_KEY."
-    if not said["sees_files"]:
-        return "failed", "A worker does not see the same files. Give all one home folder, or one bucket."
+    if reply["key"] != key_fingerprint():
+        return "failed", "A worker has another secret key. Give each the same CORTEX_REVIEW_SECRET_KEY."
+    if not reply["sees_files"]:
+        return "failed", "A worker does not see the same files. All must share a home folder or a bucket."
     return "ok", "A worker answered."
 
 
 def _disk() -> tuple[Status, str]:
     free = shutil.disk_usage(settings.HOME).free
-    said = f"{free / 1e9:,.1f} GB is free under {settings.HOME}."
+    room = f"{free / 1e9:,.1f} GB is free under {settings.HOME}."
     if free < _LEAST_FREE:
-        return "failed", f"Only {said} Make room: when it runs out, verdicts cannot be saved."
+        return "failed", f"Only {room} Make room: when it runs out, verdicts cannot be saved."
     growth = settings.CACHE_BYTES - (Scan.objects.aggregate(n=Sum("cached_bytes"))["n"] or 0)
     if not settings.BUCKET and growth > free - _LEAST_FREE:
-        return (
-            "warning",
-            f"{said} Prepared scans may take {growth / 1e9:,.1f} GB more. Lower CORTEX_REVIEW_CACHE_GB.",
-        )
-    return "ok", said
+        need = f"Prepared scans may take {growth / 1e9:,.1f} GB more."
+        return "warning", f"{room} {need} Lower CORTEX_REVIEW_CACHE_GB."
+    return "ok", room
 
 
 def _scan_folders() -> tuple[Status, str]:
     if closed := [root for root in settings.SCAN_ROOTS if not os.access(root, os.R_OK | os.X_OK)]:
-        return "failed", f"CORTEX_REVIEW_SCAN_ROOTS names what cannot be read: {listed(closed)}."
+        return "failed", f"CORTEX_REVIEW_SCAN_ROOTS names folders that cannot be read: {listed(closed)}."
     paths = list(Scan.objects.exclude(path="").filter(exclusion="").values_list("path", flat=True))
     if gone := [path for path in paths if not os.access(path, os.R_OK)]:
         return "failed", (
@@ -130,19 +119,13 @@ def _scan_folders() -> tuple[Status, str]:
 
 def _pictures() -> tuple[Status, str]:
     sets = Scan.objects.filter(pictures__isnull=False).values_list("pictures", flat=True)
-    named = {
-        picture["file"] for pictures in sets.iterator() for picture in pictures or [] if "file" in picture
-    }
+    named = {one["file"] for pictures in sets.iterator() for one in pictures or [] if "file" in one}
     if gone := named - {Path(name).name for name in files_in(shared_folder("figures"))}:
-        return (
-            "failed",
-            f"{len(gone):,} of {len(named):,} {'is' if len(gone) == 1 else 'are'} gone. "
-            "Import their dataset again, or restore a backup.",
-        )
-    return (
-        "ok",
-        f"{count(len(named), 'imported picture')}, all there." if named else "None has been imported.",
-    )
+        missing = f"{len(gone):,} of {len(named):,} {'is' if len(gone) == 1 else 'are'} gone."
+        return "failed", f"{missing} Import their dataset again, or restore a backup."
+    if not named:
+        return "ok", "No picture has been imported."
+    return "ok", f"{count(len(named), 'imported picture')}, all there."
 
 
 def _proxy() -> tuple[Status, str]:
@@ -154,9 +137,9 @@ def _proxy() -> tuple[Status, str]:
     )
 
 
-def examine(patience: float) -> Iterator[Finding]:
+def run_checks(patience: float) -> Iterator[Result]:
     probe, failed = f"doctor-{secrets.token_hex(4)}", set()
-    # Each with the checks that it cannot be made without.
+    # Each check's name, its function, and the earlier checks that must pass first.
     checks: list[tuple[str, Callable[[], tuple[Status, str]], tuple[str, ...]]] = [
         ("database", _database, ()),
         ("broker", _broker, ()),
@@ -173,14 +156,14 @@ def examine(patience: float) -> Iterator[Finding]:
         checks.append(("proxy", _proxy, ()))
     for name, check, needs in checks:
         if missing := [one for one in needs if one in failed]:
-            yield Finding(name, "skipped", f"It needs the {missing[0]}.")
+            yield Result(name, "skipped", f"It needs the {missing[0]}.")
             continue
         try:
-            finding = Finding(name, *check())
+            result = Result(name, *check())
         except (UserError, Unavailable, DatabaseError, OSError) as fault:
-            finding = Finding(name, "failed", f"{first_line(fault)}.")
-        if finding.status == "failed":
+            result = Result(name, "failed", f"{first_line(fault)}.")
+        if result.status == "failed":
             failed.add(name)
-        yield finding
+        yield result
     if "files" not in failed:
         remove(shared_folder("uploads") / probe)

@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from urllib.request import getproxies
@@ -66,9 +66,7 @@ def run_site(listener: socket.socket, announce: Callable[[str], None], workers: 
                 connection.close()
             for at, child in enumerate(children):
                 if announced and child.poll() is not None:
-                    print(
-                        f"A process ended with status {child.returncode}. Starting it again.", file=sys.stderr
-                    )
+                    print(f"A process ended with status {child.returncode}. Restarting it.", file=sys.stderr)
                     _stop([child])
                     children[at] = start(commands[at])
     finally:
@@ -81,7 +79,7 @@ def _environment(host: str, loopback: bool) -> dict[str, str]:
     package_parent = str(Path(__file__).parents[2])
     if package_parent not in site.getsitepackages():
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, [package_parent, os.getenv("PYTHONPATH")]))
-    # Opened to the network with no name given, it cannot know which names lead to it.
+    # A server that is open to the network, with no host name set, cannot know which names lead to it.
     named = environment.get("CORTEX_REVIEW_ALLOWED_HOSTS") or ("" if loopback or settings.SITE_URL else "*")
     environment["CORTEX_REVIEW_ALLOWED_HOSTS"] = f"{host},{named}"
     if loopback and not settings.SITE_URL:
@@ -108,14 +106,10 @@ def safe_to_fork(environment: dict[str, str], platform: str) -> dict[str, str]:
 
 
 def _answers(host: str, port: int) -> bool:
-    probe = HTTPConnection(f"{host}:{port}", timeout=1)
-    try:
+    with suppress(OSError, HTTPException), closing(HTTPConnection(f"{host}:{port}", timeout=1)) as probe:
         probe.request("GET", "/healthz")
         return probe.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
-    finally:
-        probe.close()
+    return False
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:
@@ -131,7 +125,7 @@ def _stop(children: list[subprocess.Popen[bytes]]) -> None:
 
 
 def end_with_launcher() -> None:
-    """In a child: a launcher killed outright closes the pipe, and nothing is left holding its port."""
+    """Called in a child, which then ends if the launcher is killed, so that nothing keeps the port."""
 
     def watch() -> None:
         os.read(0, 1)

@@ -1,4 +1,4 @@
-"""Whether an installation holds any work, and whether a server or a worker is running on it."""
+"""The lock that keeps a restore from running at the same time as a server or a worker."""
 
 import fcntl
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _OTHERS = """SELECT count(*) FROM pg_stat_activity WHERE datname = current_datab
 
 
 @contextmanager
-def running() -> Iterator[None]:
+def shared_lock() -> Iterator[None]:
     """Held by each server and worker. One that starts during a restore waits for it."""
     with Path(settings.HOME, "running.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_SH)
@@ -23,15 +23,15 @@ def running() -> Iterator[None]:
 
 
 @contextmanager
-def alone() -> Iterator[None]:
-    """Or a verdict could be acknowledged after the last copy was made, and then be overwritten."""
+def exclusive_lock() -> Iterator[None]:
+    """Held by a restore. Without it, a verdict could be saved after the last backup and then be lost."""
     refusal = Conflict("A server or a worker is running on this installation. Stop them all first.")
     with Path(settings.HOME, "running.lock").open("w") as lock, connection.cursor() as cursor:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise refusal from None
-        # Those on other machines do not share the lock.
+        # Processes on other machines do not share the lock, but PostgreSQL lists their connections.
         if connection.vendor == "postgresql" and cursor.execute(_OTHERS).fetchone()[0]:
             raise refusal
         yield

@@ -9,7 +9,7 @@ from cortex_review.batches.models import Batch
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import NAME_LIMIT, name_fault
 from cortex_review.exports.models import Export
-from cortex_review.operations.dataset_jobs import hold, unfinished_jobs
+from cortex_review.operations.dataset_jobs import lock_jobs, unfinished_jobs
 from cortex_review.runs.models import turns_name
 from cortex_review.traces.models import Dataset
 
@@ -30,7 +30,7 @@ def rename_dataset(dataset: Dataset, name: str, by: User | None) -> None:
     old, name = dataset.name, name.strip()
     if name == old:
         return
-    jobs = hold(unfinished_jobs([old]))
+    jobs = lock_jobs(unfinished_jobs([old]))
     _keep_names(Export.objects.filter(batch__dataset=dataset))
     dataset.scan_prefix = dataset.scan_prefix or old
     dataset.save(update_fields=["scan_prefix"])
@@ -59,7 +59,7 @@ def _set_name(row: Batch | Dataset, noun: str, name: str) -> None:
 
 
 def _keep_names(exports: QuerySet[Export]) -> None:
-    """An export is made again byte for byte, and so with the names of its own day."""
+    """Stores the old names in each export, so that it can still be made again byte for byte."""
     for export in exports.defer("resolution_ids", "review_ids").iterator(20):
         export.facts["names"] = export.names
         export.save(update_fields=["facts"])

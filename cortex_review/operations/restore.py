@@ -1,4 +1,4 @@
-"""Puts a backup in place of everything. It is checked whole before anything is touched."""
+"""Replaces everything with a backup, which is checked in full before anything is changed."""
 
 import json
 import sqlite3
@@ -19,49 +19,40 @@ from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.home import SECRET_FILE, store_secret
 from cortex_review.common.storage import files_in, remove, scratch_folder, shared_folder, writing
 from cortex_review.jobs.models import UNFINISHED, Job
-from cortex_review.operations.backup import (
-    DATABASE,
-    FORMAT,
-    FORMAT_VERSION,
-    MANIFEST,
-    contents,
-    described,
-    holds_work,
-    keep_a_copy,
-)
-from cortex_review.operations.db_dump import Report, copy_in, migrate_file
-from cortex_review.operations.locks import alone
+from cortex_review.operations import backup
+from cortex_review.operations.db_dump import Progress, copy_in, migrate_file
+from cortex_review.operations.locks import exclusive_lock
 from cortex_review.operations.versions import refuse_if_newer
 from cortex_review.scans.models import Scan
 
-_SMALL = 10_000
+_MANIFEST_LIMIT = 10_000
 _CUT_OFF = "It had not finished when the backup was made. Run it again."
 
 
-def restore(path: Path, overwrite: bool, report: Report = lambda share: None) -> dict[str, Any]:
-    manifest, secret = _labels(path)
-    if (in_use := holds_work()) and not overwrite:
+def restore(path: Path, overwrite: bool, progress: Progress = lambda share: None) -> dict[str, Any]:
+    manifest, secret = _manifest_and_secret(path)
+    if (in_use := backup.holds_work()) and not overwrite:
         raise Conflict(
-            f"This installation is in use: it has {described(contents())}. Restore into an empty one, "
-            "or give --overwrite to replace all of it."
+            f"This installation is in use: it has {backup.described(backup.contents())}. "
+            "Restore into an empty one, or give --overwrite to replace all of it."
         )
-    with TemporaryDirectory(dir=scratch_folder()) as scratch, alone() if in_use else nullcontext():
-        database = unzip(path, Path(scratch)) / DATABASE
-        _bring_up_to_date(database, path.name)
-        replaced = keep_a_copy("restore") if in_use else None
-        for name in files_in(figures := Path(scratch, "figures")):
+    with TemporaryDirectory(dir=scratch_folder()) as scratch, exclusive_lock() if in_use else nullcontext():
+        database = unzip(path, Path(scratch)) / backup.DATABASE
+        _check_and_migrate(database, path.name)
+        replaced = backup.keep_a_copy("restore") if in_use else None
+        for name in files_in(pictures := Path(scratch, "figures")):
             with writing(shared_folder("figures") / name) as kept:
-                kept.write((figures / name).read_bytes())
-        _forget_what_was_made()
-        copy_in(database, report)
+                kept.write((pictures / name).read_bytes())
+        _remove_derived_files()
+        copy_in(database, progress)
         store_secret(settings.HOME, secret)
-        _settle()
+        _reset_scans_and_jobs()
     log_event(None, "restored", path.name, made_at=manifest["made_at"])
-    return {"made_at": manifest["made_at"], **contents(), "replaced": replaced and str(replaced)}
+    return {"made_at": manifest["made_at"], **backup.contents(), "replaced": replaced and str(replaced)}
 
 
-def _settle() -> None:
-    """The rows tell of prepared scans and of running jobs, and neither came with them."""
+def _reset_scans_and_jobs() -> None:
+    """The restored rows refer to prepared scans and to running jobs, which a backup does not hold."""
     volumes = Scan.objects.filter(pictures__isnull=True)
     volumes.filter(status__in=[Scan.Status.READY, Scan.Status.PREPARING]).update(status=Scan.Status.FOUND)
     volumes.update(cached_bytes=0)
@@ -70,18 +61,21 @@ def _settle() -> None:
     )
 
 
-def _labels(path: Path) -> tuple[dict[str, Any], str]:
-    """The manifest and the secret key."""
+def _manifest_and_secret(path: Path) -> tuple[dict[str, Any], str]:
     if fault := archive_fault(path, "zip", "a backup"):
         raise UserError(f"{path} {fault} Nothing was changed.")
     try:
         with zipfile.ZipFile(path) as packed:
-            packed.getinfo(DATABASE)
-            stated, secret = (packed.open(name).read(_SMALL).decode() for name in (MANIFEST, SECRET_FILE))
+            packed.getinfo(backup.DATABASE)
+            stated, secret = (
+                packed.open(name).read(_MANIFEST_LIMIT).decode() for name in (backup.MANIFEST, SECRET_FILE)
+            )
         manifest = json.loads(stated)
-        if manifest["format"] != FORMAT or not (isinstance(manifest["made_at"], str) and secret.strip()):
+        if manifest["format"] != backup.FORMAT or not (
+            isinstance(manifest["made_at"], str) and secret.strip()
+        ):
             raise ValueError
-        newer = manifest["format_version"] > FORMAT_VERSION
+        newer = manifest["format_version"] > backup.FORMAT_VERSION
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError):
         raise UserError(
             f"{path} is damaged, or is not a file that `backup` wrote. Nothing was changed."
@@ -91,7 +85,7 @@ def _labels(path: Path) -> tuple[dict[str, Any], str]:
     return manifest, secret
 
 
-def _bring_up_to_date(database: Path, name: str) -> None:
+def _check_and_migrate(database: Path, name: str) -> None:
     try:
         with closing(sqlite3.connect(database)) as copy:
             if (found := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -104,7 +98,7 @@ def _bring_up_to_date(database: Path, name: str) -> None:
         migrate_file(database)
 
 
-def _forget_what_was_made() -> None:
+def _remove_derived_files() -> None:
     """These files are named by row ids, which are about to mean other things. All can be made again."""
     for scan in Scan.objects.filter(cached_bytes__gt=0).values_list("pk", flat=True):
         remove(shared_folder("cache") / str(scan))

@@ -1,4 +1,4 @@
-"""A job that does nothing but say how its worker is set up, for the doctor."""
+"""The job with which `doctor` asks a worker how it is set up."""
 
 from django.utils.crypto import salted_hmac
 
@@ -7,11 +7,11 @@ from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 
 
-def key_mark() -> str:
-    """The same in two processes only if their secret keys are."""
+def key_fingerprint() -> str:
+    """Two processes give the same fingerprint only if they have the same secret key."""
     return salted_hmac("doctor", "", algorithm="sha256").hexdigest()[:8]
 
 
 @task(BULK)
 def answer(attempt: Attempt, *, probe: str) -> dict[str, str | bool]:
-    return {"key": key_mark(), "sees_files": (shared_folder("uploads") / probe / "probe").is_file()}
+    return {"key": key_fingerprint(), "sees_files": (shared_folder("uploads") / probe / "probe").is_file()}

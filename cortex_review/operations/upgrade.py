@@ -1,4 +1,4 @@
-"""Any command makes the home folder, the secret key, the tables and the broker, or upgrades."""
+"""Creates or upgrades the home folder, the secret key, the tables and the broker, before any command."""
 
 import sys
 
@@ -25,9 +25,12 @@ def prepare_store(upgrade: bool = True) -> None:
         refuse_if_newer(applied, executor.loader, "The database")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if applied and not upgrade:
-                raise UserError("It is from an earlier version. Start `serve` to upgrade it.")
+                raise UserError("The database is from an earlier version. Start `serve` to upgrade it.")
             if applied and connection.vendor == "sqlite":
-                print(f"Upgrading. Everything as it was is in {keep_a_copy(VERSION)}.", file=sys.stderr)
+                print(
+                    f"Upgrading. A backup from before the upgrade is in {keep_a_copy(VERSION)}.",
+                    file=sys.stderr,
+                )
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         connection.close()
         create_broker()

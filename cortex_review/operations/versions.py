@@ -1,4 +1,4 @@
-"""How a store's tables stand against this version's."""
+"""This release's version, and refusing a database that a newer one wrote."""
 
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -12,7 +12,7 @@ VERSION = version("cortex-review")
 
 
 def refuse_if_newer(applied: Iterable[tuple[str, str]], loader: MigrationLoader, what: str) -> None:
-    """A library may drop its old migrations, so only ours and those of unknown apps are a sign."""
+    """A library may drop its old migrations, so only our own and those of unknown apps count."""
     theirs = {app.label for app in apps.get_app_configs() if not app.name.startswith("cortex_review.")}
     if unknown := sorted(
         key for key in applied if key not in loader.disk_migrations and key[0] not in theirs

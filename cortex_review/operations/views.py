@@ -20,13 +20,13 @@ from cortex_review.traces.selectors import datasets
 
 
 class Deletable(Resource):
-    @extend_schema(responses=DeletionSerializer, summary="What deleting it would remove")
+    @extend_schema(responses=DeletionSerializer, summary="Preview a deletion")
     @action(["get"], detail=True)
     def deletion(self, request: Request, pk: int) -> Response:
         return Response(Deletion.of(self.get_object()).preview())
 
     @extend_schema(
-        parameters=[DiscardSerializer], responses={204: None}, summary="Delete it, if it has no reviews"
+        parameters=[DiscardSerializer], responses={204: None}, summary="Delete, if there are no reviews"
     )
     def destroy(self, request: Request, pk: int) -> Response:
         Deletion.of(self.get_object()).carry_out(caller(request), **self.query(DiscardSerializer))

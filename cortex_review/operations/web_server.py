@@ -32,7 +32,7 @@ class Server(BaseApplication):
         application = get_wsgi_application()
         # Imports every view now, so that no reader's first request pays for it.
         get_resolver().resolve("/healthz")
-        # What has been loaded stays for good, so the collector need not look through it again.
+        # What has been loaded is never freed, so the garbage collector can skip it.
         gc.freeze()
         return application
 

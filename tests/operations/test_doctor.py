@@ -13,8 +13,8 @@ from tests.servers import Site, free_port
 from tests.support import run_queued_jobs, write_records
 
 
-def findings():
-    return {one.check: f"{one.status}: {one.detail}" for one in doctor.examine(patience=0.05)}
+def results():
+    return {one.check: f"{one.status}: {one.detail}" for one in doctor.run_checks(patience=0.05)}
 
 
 @pytest.mark.django_db(transaction=True)
@@ -23,7 +23,7 @@ def test_it_names_what_has_gone_and_leaves_nothing_behind(settings, tmp_path):
     Image.new("L", (4, 4)).save(tmp_path / "a.png")
     item = {"id": "1", "image_path": "a.png", "question": "?", "gt_answer": "A"}
     import_files(write_records(tmp_path / "test.json", [item]))
-    jobs, before = Job.objects.count(), findings()
+    jobs, before = Job.objects.count(), results()
     assert (before["scan folders"], before["pictures"]) == (
         "ok: 1 scan can be read.",
         "ok: 1 imported picture, all there.",
@@ -31,7 +31,7 @@ def test_it_names_what_has_gone_and_leaves_nothing_behind(settings, tmp_path):
     assert before["bulk worker"].startswith("failed: None answered")
     shutil.rmtree(tmp_path / "disk")
     shutil.rmtree(settings.HOME / "figures")
-    after = findings()
+    after = results()
     assert after["scan folders"].startswith(
         f"failed: 1 of 1 scan cannot be read, such as {tmp_path}/disk/chest"
     )
@@ -51,7 +51,7 @@ def test_a_worker_that_is_set_up_differently_is_found_out(settings, monkeypatch,
         setattr(settings, name, own)
 
     monkeypatch.setattr(doctor.time, "sleep", work_elsewhere)
-    assert said in {one.check: one.detail for one in doctor.examine(patience=60)}["scans worker"]
+    assert said in {one.check: one.detail for one in doctor.run_checks(patience=60)}["scans worker"]
 
 
 def test_it_still_reports_when_the_database_and_the_broker_are_down_and_shows_no_password(tmp_path):
@@ -69,4 +69,4 @@ def test_it_still_reports_when_the_database_and_the_broker_are_down_and_shows_no
 def test_behind_https_it_warns_until_the_proxy_is_declared(settings, monkeypatch, proxies, status):
     settings.SITE_URL, settings.PROXIES = "https://review.example.org", proxies
     monkeypatch.setattr(doctor, "_database", lambda: ("failed", "It is not needed here."))
-    assert {one.check: one.status for one in doctor.examine(0)}["proxy"] == status
+    assert {one.check: one.status for one in doctor.run_checks(0)}["proxy"] == status

@@ -19,7 +19,7 @@ class Command(terminal.Command):
         parser.add_argument("--token", action="store_true", help="also print an API token, as the last line")
         parser.add_argument("--specialty", type=terminal.text, metavar="TEXT", help="for the study report")
         parser.add_argument(
-            "--years", dest="years_of_experience", type=int, metavar="N", help="of experience"
+            "--years", dest="years_of_experience", type=int, metavar="N", help="years of experience"
         )
         terminal.add_json_flag(parser)
 

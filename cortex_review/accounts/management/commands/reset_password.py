@@ -13,7 +13,7 @@ class Command(terminal.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", type=terminal.text)
-        parser.add_argument("--remove-second-factor", action="store_true", help="for someone who has lost it")
+        parser.add_argument("--remove-second-factor", action="store_true", help="for a lost phone")
         parser.add_argument(
             "--end-access", action="store_true", help="end their password, logins and tokens now"
         )
@@ -26,7 +26,7 @@ class Command(terminal.Command):
         meanwhile = (
             "Their old password, logins and tokens no longer work."
             if options["end_access"]
-            else "Their password and logins work until the link is used, and their tokens even then. "
+            else "Their password and logins work until the link is used. Their tokens go on working. "
             "To end them all now, add --end-access."
         )
         lines = [meanwhile, f"This link works once, within {INVITATION_DAYS} days:", link]

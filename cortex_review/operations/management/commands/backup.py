@@ -12,10 +12,10 @@ from cortex_review.operations.backup import back_up, contents, described, holds_
 
 
 class Command(terminal.Command):
-    help = "Write everything to one file, even while people are reading."
+    help = "Write a backup to one file. People can go on reading meanwhile."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("path", metavar="FILE", type=Path, help="a ZIP; an earlier one is replaced")
+        parser.add_argument("path", metavar="FILE", type=Path, help="the ZIP to write or replace")
         terminal.add_json_flag(parser)
 
     def handle(self, path: Path, **options: Any) -> None:
@@ -34,6 +34,6 @@ class Command(terminal.Command):
         with terminal.progress_bar("Backing up") as report:
             result = back_up(target, report) | held
         summary = (
-            f"Wrote {described(held)} to {path} ({decimal(result['bytes'])}). It holds secrets, so guard it."
+            f"Wrote {described(held)} to {path} ({decimal(result['bytes'])}). It holds secrets: keep it safe."
         )
         self.conclude(options, result, summary)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from cortex_review.common import terminal
 from cortex_review.common.text import printable
-from cortex_review.operations.doctor import examine
+from cortex_review.operations.doctor import run_checks
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": "dim"}
 
@@ -17,19 +17,23 @@ class Command(terminal.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--wait", type=float, default=5, metavar="SECONDS", help="for each worker (%(default)s)"
+            "--wait",
+            type=float,
+            default=5,
+            metavar="SECONDS",
+            help="how long to wait for each worker (%(default)s)",
         )
         terminal.add_json_flag(parser)
 
     def handle(self, wait: float, **options: Any) -> None:
-        findings, console = [], Console(soft_wrap=True)
-        for finding in examine(wait):
-            findings.append(finding._asdict())
+        results, console = [], Console(soft_wrap=True)
+        for result in run_checks(wait):
+            results.append(result._asdict())
             if not options["json"]:
-                status = (f"{finding.status:<9}", _COLOURS[finding.status])
-                console.print(Text.assemble(status, f"{finding.check:<14}{printable(finding.detail)}"))
-        healthy = all(one["status"] != "failed" for one in findings)
+                status = (f"{result.status:<9}", _COLOURS[result.status])
+                console.print(Text.assemble(status, f"{result.check:<14}{printable(result.detail)}"))
+        healthy = all(one["status"] != "failed" for one in results)
         if options["json"]:
-            self.stdout.write(json.dumps({"ok": healthy, "checks": findings}))
+            self.stdout.write(json.dumps({"ok": healthy, "checks": results}))
         if not healthy:
             raise SystemExit(1)

@@ -15,37 +15,34 @@ from cortex_review.common import terminal
 from cortex_review.jobs.broker import QUEUES, poll_often
 from cortex_review.jobs.sweeper import sweep_forever
 from cortex_review.operations.launcher import end_with_launcher
-from cortex_review.operations.locks import running
+from cortex_review.operations.locks import shared_lock
 
 
 class Command(terminal.Command):
-    help = "Run one Celery worker, apart from `serve --no-workers`."
+    help = "Run one background worker, for use with `serve --no-workers`."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--queue", choices=QUEUES, help="both by default")
+        parser.add_argument("--queue", choices=QUEUES, help="the queue to work on; both by default")
         parser.add_argument(
-            "--health-file",
-            type=Path,
-            metavar="FILE",
-            help="touched while the database and the broker answer",
+            "--health-file", type=Path, metavar="FILE", help="touched while the database and broker answer"
         )
 
     def handle(self, **options: Any) -> None:
         end_with_launcher()
-        _yield_to_readers()
+        _lower_priority()
         poll_often()
-        # Messages are JSON and only name a job, so Celery's warning about root has nothing to guard.
+        # Messages are JSON and only name a job, so Celery's warning about running as root does not apply.
         warnings.filterwarnings("ignore", category=SecurityWarning)
         threading.Thread(target=sweep_forever, daemon=True).start()
         if options["health_file"]:
             threading.Thread(target=_show_health, args=[options["health_file"]], daemon=True).start()
         queues = options["queue"] or ",".join(QUEUES)
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
-        with running():
+        with shared_lock():
             current_app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *quiet])
 
 
-def _yield_to_readers() -> None:
+def _lower_priority() -> None:
     os.nice(10)
     # Linux may share the processor out between sessions first, and `serve` gives each worker its own.
     if os.getsid(0) == os.getpid():
@@ -55,7 +52,7 @@ def _yield_to_readers() -> None:
 
 def _show_health(file: Path) -> None:
     while True:
-        # Whatever goes wrong, the file growing old is how it is reported.
+        # Any failure shows as a file that has not been touched lately.
         with suppress(Exception), current_app.connection_for_read() as broker:
             broker.connect()
             connection.ensure_connection()
