@@ -74,7 +74,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * A secret for an authenticator app
+         * Make a secret for an authenticator app
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         post: operations["account_second_factor_secret_create"];
@@ -283,7 +283,7 @@ export interface paths {
         put?: never;
         post?: never;
         /**
-         * Delete it, if it has no reviews
+         * Delete, if there are no reviews
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         delete: operations["batches_destroy"];
@@ -304,7 +304,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * What deleting it would remove
+         * Preview a deletion
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["batches_deletion_retrieve"];
@@ -324,7 +324,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * How much of what it was drawn from is sound
+         * Estimate the share of sound traces
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["batches_estimate_retrieve"];
@@ -344,7 +344,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * What its readers found, and how well they agree
+         * What a batch's readers found, and their agreement
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["batches_figures_retrieve"];
@@ -364,7 +364,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * How flags and a model's scores compare with its readers
+         * Agreement between automated scores and readers
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["batches_machines_retrieve"];
@@ -424,7 +424,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * The reading that a margin needs
+         * Plan the reading for a margin of error
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["batches_plan_retrieve"];
@@ -487,7 +487,7 @@ export interface paths {
         put?: never;
         post?: never;
         /**
-         * Delete it, if it has no reviews
+         * Delete, if there are no reviews
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         delete: operations["datasets_destroy"];
@@ -508,7 +508,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * What deleting it would remove
+         * Preview a deletion
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["datasets_deletion_retrieve"];
@@ -628,7 +628,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * The actions that the log holds
+         * The kinds of action in the log
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["events_actions_retrieve"];
@@ -647,16 +647,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Exports
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** List exports */
         get: operations["exports_list"];
         put?: never;
-        /**
-         * Export a batch
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Export a batch */
         post: operations["exports_create"];
         delete?: never;
         options?: never;
@@ -671,10 +665,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * An export
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Get an export */
         get: operations["exports_retrieve"];
         put?: never;
         post?: never;
@@ -691,10 +682,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Download it. A file that is not there is made again, with the same content
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Download an export. If its file is missing, a job makes it again */
         get: operations["exports_file_retrieve"];
         put?: never;
         post?: never;
@@ -711,10 +699,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * The JSON Schema of the audit format
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** The JSON Schema of the audit format */
         get: operations["exports_audit_schema_retrieve"];
         put?: never;
         post?: never;
@@ -775,7 +760,7 @@ export interface paths {
         put?: never;
         /**
          * Set a password and sign in
-         * @description A one-time link is a way to sign in, so these need no login.
+         * @description A one-time link is a way to sign in, so these routes need no login.
          */
         post: operations["invitations_accept_create"];
         delete?: never;
@@ -794,8 +779,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Whose link this is
-         * @description A one-time link is a way to sign in, so these need no login.
+         * Check a one-time link
+         * @description A one-time link is a way to sign in, so these routes need no login.
          */
         post: operations["invitations_check_create"];
         delete?: never;
@@ -812,7 +797,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A batch's items
+         * List a batch's items
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["items_list"];
@@ -891,10 +876,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Background jobs
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** List background jobs */
         get: operations["jobs_list"];
         put?: never;
         post?: never;
@@ -911,10 +893,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * A job and its result
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Get a job and its result */
         get: operations["jobs_retrieve"];
         put?: never;
         post?: never;
@@ -933,10 +912,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /**
-         * Stop checking, scoring or generating
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Stop a job that checks, scores or generates traces */
         post: operations["jobs_stop_create"];
         delete?: never;
         options?: never;
@@ -971,16 +947,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Everyone
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** List people */
         get: operations["people_list"];
         put?: never;
-        /**
-         * Add someone
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Add a person */
         post: operations["people_create"];
         delete?: never;
         options?: never;
@@ -1017,10 +987,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /**
-         * A link that resets their password
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Make a link that resets a person's password */
         post: operations["people_link_create"];
         delete?: never;
         options?: never;
@@ -1037,10 +1004,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /**
-         * Remove a lost second factor
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Remove a lost second factor */
         post: operations["people_second_factor_remove_create"];
         delete?: never;
         options?: never;
@@ -1364,7 +1328,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * What the viewer needs before its slabs
+         * What the viewer needs before its chunks
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["scans_volume_retrieve"];
@@ -1579,16 +1543,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /**
-         * Your API tokens
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** List your API tokens */
         get: operations["tokens_list"];
         put?: never;
-        /**
-         * Make a token, shown once
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Make a token, shown once */
         post: operations["tokens_create"];
         delete?: never;
         options?: never;
@@ -1606,10 +1564,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /**
-         * Revoke a token
-         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
-         */
+        /** Revoke a token */
         delete: operations["tokens_destroy"];
         options?: never;
         head?: never;
@@ -1620,7 +1575,7 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /** @description The first three are in the estimate. */
+        /** @description What became of the traces. The estimate counts `settled`, `disputed` and `partly_read`. */
         Accounting: {
             settled: number;
             disputed: number;
@@ -1820,7 +1775,7 @@ export interface components {
             search?: string;
             ids?: string[];
         };
-        /** @description Of the traces with known verdicts that a reader has read. */
+        /** @description A reader's results on the traces whose verdicts are known. */
         Calibration: {
             username: string;
             faulty: number;
@@ -1865,7 +1820,7 @@ export interface components {
             exact: components["schemas"]["Estimate"];
             /** @description With quadratic weights. */
             kappa: components["schemas"]["Estimate"];
-            /** @description The judge's score less the radiologist's. */
+            /** @description The judge's score minus the radiologist's. */
             bias: components["schemas"]["Estimate"];
         };
         CriterionRequest: {
@@ -1945,11 +1900,11 @@ export interface components {
             scan_content?: string;
         };
         Deletion: {
-            /** @description In words. */
+            /** @description What would go, in words. */
             removes: string[];
             /** @description Readers' unsent drafts that would be lost. */
             drafts: number;
-            /** @description Whose those are. */
+            /** @description Says whose drafts those are. */
             warning: string | null;
             /** @description Why it cannot be deleted. */
             refusal: string | null;
@@ -1976,7 +1931,7 @@ export interface components {
             /** @description Your own unsent work on it. */
             draft: components["schemas"]["Draft"] | null;
         };
-        /** @description Null is undefined. The interval is 95%, and allows for clustering by patient. */
+        /** @description Null means that it cannot be calculated. The interval is 95%, and allows for clustering by patient. */
         Domain: {
             /** Format: double */
             value: number | null;
@@ -1984,15 +1939,15 @@ export interface components {
             low: number | null;
             /** Format: double */
             high: number | null;
-            /** @description How many of those read it rests on. */
+            /** @description How many of the traces read it is based on. */
             traces: number;
-            /** @description Of those, how many have an error by any verdict that stands. */
+            /** @description How many of those have an error by a current verdict. */
             faulty: number;
             /** @description The sound share from the verdicts alone, without flags or scores. */
             plain: components["schemas"]["Estimate"];
             /**
              * Format: double
-             * @description How many times the reading that flags and scores are worth.
+             * @description How many times as much reading the same precision would take without flags and scores.
              */
             gain: number;
             name: string;
@@ -2042,7 +1997,7 @@ export interface components {
             width: number;
             phrase: string;
         };
-        /** @description Null is undefined. The interval is 95%, and allows for clustering by patient. */
+        /** @description Null means that it cannot be calculated. The interval is 95%, and allows for clustering by patient. */
         Estimate: {
             /** Format: double */
             value: number | null;
@@ -2062,7 +2017,7 @@ export interface components {
             at: string;
             /** @description Null for the command line, or if automatic. */
             actor: string | null;
-            /** @description The system did it unasked. */
+            /** @description True if the app did it by itself. */
             readonly automatic: boolean;
             action: string;
             subject: string;
@@ -2105,7 +2060,7 @@ export interface components {
             also: number[];
             /** @description How many of `unit` the file holds. */
             records: number;
-            /** @description `verified trace`, `trace`, `line` or `row`. */
+            /** @description Such as `verified trace`, `trace`, `line` or `row`. */
             unit: string;
             /** @description Traces left out because their scan is excluded. */
             on_excluded_scans: number;
@@ -2141,7 +2096,7 @@ export interface components {
             };
             agreement: components["schemas"]["Agreement"][];
             calibration: components["schemas"]["Calibration"][];
-            /** @description First verdicts that reading once helped with. */
+            /** @description First verdicts given with read-once marks or offers. */
             assisted: number;
             agreement_unassisted: components["schemas"]["Agreement"][];
         };
@@ -2188,7 +2143,7 @@ export interface components {
             end: number;
             message: string;
         };
-        /** @description What a filter would do to the traces that the radiologists found sound, and faulty. */
+        /** @description How many sound and faulty traces, as the readers found them, an automated filter would pass. */
         Gate: {
             name: string;
             sound_passed: number;
@@ -2269,7 +2224,7 @@ export interface components {
             link: string;
         };
         Invitee: {
-            /** @description Null on the link that creates the first admin. */
+            /** @description Null if the link creates the first admin. */
             username: string | null;
         };
         Item: {
@@ -2440,7 +2395,7 @@ export interface components {
             pseudonym: string;
             has_password: boolean;
             has_second_factor: boolean;
-            /** @description This login can do nothing else until it adds one. */
+            /** @description One must be added before anything else. */
             owes_second_factor: boolean;
         };
         NamedAccuracy: {
@@ -2550,11 +2505,11 @@ export interface components {
              * @enum {string}
              */
             format?: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report";
-            /** @description More batches of the same dataset, to combine with it. */
+            /** @description More batches of the same dataset, to combine with `batch`. */
             also?: number[];
-            /** @description Where their outcomes differ, the first of these that has one wins. */
+            /** @description Where the batches differ, the first of these with an outcome wins. */
             prefer?: number[];
-            /** @description Of a bundle's source. */
+            /** @description For a dataset that states none. */
             licence?: string;
         };
         NewGenerationRequest: {
@@ -2598,7 +2553,7 @@ export interface components {
             current: string;
             password: string;
         };
-        /** @description For the study report. */
+        /** @description The study report lists each reader's specialty and years of experience. */
         NewPersonRequest: {
             specialty?: string;
             years_of_experience?: number | null;
@@ -2916,7 +2871,7 @@ export interface components {
         PatchedDatasetNameRequest: {
             name?: string;
         };
-        /** @description For the study report. */
+        /** @description The study report lists each reader's specialty and years of experience. */
         PatchedPersonChangeRequest: {
             specialty?: string;
             years_of_experience?: number | null;
@@ -2929,7 +2884,7 @@ export interface components {
             role?: "reviewer" | "adjudicator" | "admin";
             is_active?: boolean;
         };
-        /** @description For the study report. */
+        /** @description The study report lists each reader's specialty and years of experience. */
         Person: {
             specialty?: string;
             years_of_experience?: number | null;
@@ -2942,7 +2897,7 @@ export interface components {
              */
             role: "reviewer" | "adjudicator" | "admin";
             id: number;
-            /** @description What exports call them. */
+            /** @description The person's name in exports. */
             pseudonym: string;
             is_active: boolean;
             has_password: boolean;
@@ -3104,14 +3059,14 @@ export interface components {
         };
         Preview: {
             population: number;
-            /** @description Send it back to get this very batch. */
+            /** @description Send it back to draw the same sample. */
             seed: number | null;
             items: number;
             known: number;
             read_twice: number;
             /** @description In order of risk, the traces that are served first. */
             suspect: number;
-            /** @description On examinations whose verdicts a reviewer sees in practice. */
+            /** @description Traces on examinations whose verdicts a reviewer sees in a practice batch. */
             practised: number;
             scans: number;
             patients: number;
@@ -3232,7 +3187,7 @@ export interface components {
             scan: components["schemas"]["Scan"];
         };
         RecoveryCodes: {
-            /** @description Shown only now. */
+            /** @description They are shown only once. */
             recovery_codes: string[];
         };
         Remark: {
@@ -3484,7 +3439,7 @@ export interface components {
             title: string;
             text: string;
         };
-        /** @description Null is undefined. The interval is 95%, and allows for clustering by patient. */
+        /** @description Null means that it cannot be calculated. The interval is 95%, and allows for clustering by patient. */
         Share: {
             /** Format: double */
             value: number | null;
@@ -3496,7 +3451,7 @@ export interface components {
             /** @description Reviews, so a trace that was read twice may count twice. */
             count: number;
             of: number;
-            /** @description How many traces the counted reviews are of. */
+            /** @description How many traces those reviews cover. */
             traces: number;
         };
         SignInOptions: {
@@ -3538,19 +3493,19 @@ export interface components {
             reason: "wrong_body_part" | "unreadable_scan" | "flawed_question" | "needs_prior" | "outside_field";
         };
         Soundness: {
-            /** @description How many of those read it rests on. */
+            /** @description How many of the traces read it is based on. */
             traces: number;
-            /** @description Of those, how many have an error by any verdict that stands. */
+            /** @description How many of those have an error by a current verdict. */
             faulty: number;
             /** @description The sound share from the verdicts alone, without flags or scores. */
             plain: components["schemas"]["Estimate"];
             /**
              * Format: double
-             * @description How many times the reading that flags and scores are worth.
+             * @description How many times as much reading the same precision would take without flags and scores.
              */
             gain: number;
             population: string;
-            /** @description All of it was read, so both limits equal the value. */
+            /** @description Every trace was read, so both limits equal the value. */
             census: boolean;
             /** @description Before correction. It uses flags and scores where `gain` is above 1. */
             sound: components["schemas"]["Estimate"];
@@ -3559,7 +3514,7 @@ export interface components {
             patients: number;
             judge: string | null;
             accounting: components["schemas"]["Accounting"];
-            /** @description If every skip and difference went one way, or the other. */
+            /** @description The estimate if every skip and disagreement went one way, and the other. */
             extremes: number[];
             warnings: string[];
         };
@@ -3636,7 +3591,7 @@ export interface components {
             };
             verdicts: components["schemas"]["VerdictRequest"][];
         };
-        /** @description It counts verdicts, of which a review has one for each stage. */
+        /** @description Counts of verdicts. A review has one verdict for each stage. */
         Tally: {
             name: string;
             accept: number;
@@ -3687,7 +3642,7 @@ export interface components {
             seconds_a_scan: number;
             /** Format: double */
             seconds_a_trace: number;
-            /** @description False until enough has been read here, when it is a guess. */
+            /** @description False while the pace is a guess, for lack of reviews. */
             measured: boolean;
         };
         Verdict: {
@@ -3757,10 +3712,10 @@ export interface components {
             unit: string;
             /**
              * Format: double
-             * @description A slab holds the source's values times this. It is 1 for HU.
+             * @description A chunk holds the source's values times this. It is 1 for HU.
              */
             scale: number;
-            /** @description Shows values that are not HU, in the units of the slabs. */
+            /** @description Shows values that are not HU, in the units of the chunks. */
             window: components["schemas"]["OpeningWindow"] | null;
             orientation_assumed: boolean;
             facts: {
@@ -4161,7 +4116,7 @@ export interface operations {
     batches_destroy: {
         parameters: {
             query?: {
-                /** @description Even if readers have unsent work. */
+                /** @description Also delete readers' unsent work. */
                 discard_drafts?: boolean;
             };
             header?: never;
@@ -4342,7 +4297,7 @@ export interface operations {
                 /** @description Within a patient. 0.1 by default. */
                 correlation?: number;
                 dataset: string;
-                /** @description Expected. 0.05 by default. */
+                /** @description The expected one. 0.05 by default. */
                 error_rate?: number;
                 /** @description As an earlier estimate found. 1 by default. */
                 gain?: number;
@@ -4412,7 +4367,7 @@ export interface operations {
     datasets_destroy: {
         parameters: {
             query?: {
-                /** @description Even if readers have unsent work. */
+                /** @description Also delete readers' unsent work. */
                 discard_drafts?: boolean;
             };
             header?: never;
@@ -4582,7 +4537,7 @@ export interface operations {
                 page?: number;
                 /** @description Number of results to return per page. */
                 page_size?: number;
-                /** @description In the subject. */
+                /** @description Text in the subject. */
                 search?: string;
             };
             header?: never;
@@ -4835,7 +4790,7 @@ export interface operations {
         parameters: {
             query: {
                 batch: number;
-                /** @description Instead, those behind a figure, by a tag that the manual lists under Figures. */
+                /** @description Instead, the items behind a statistic. The manual lists the tags under Statistics. */
                 behind?: string;
                 /** @description A page number within the paginated result set. */
                 page?: number;
