@@ -107,7 +107,7 @@ def test_a_password_is_changed_then_reset_and_the_person_deactivated(study, new_
     row = admin.get_by_role("row").filter(has=admin.get_by_role("cell", name=name, exact=True))
     row.get_by_role("button", name="Reset password").click()
     expect(admin.get_by_role("dialog")).to_contain_text("their old password works")
-    admin.get_by_label("End their old password").check()
+    admin.get_by_label("Cancel their old password").check()
     admin.get_by_role("button", name="Make a link").click()
     link = admin.get_by_label("One-time link").input_value()
     reader.reload()

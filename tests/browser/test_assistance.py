@@ -31,7 +31,7 @@ def test_one_correction_reaches_a_later_trace_and_an_earlier_one_with_a_key_each
     press(page, "a a a")
     submit(page)
     expect_trace(page, "t1")
-    expect(page.get_by_role("button", name="Leave it and next")).to_be_visible()
+    expect(page.get_by_role("button", name="Keep as is and next")).to_be_visible()
     press(page, "y Enter Enter Enter")
     submit(page)
     page.wait_for_url("**/queue")
@@ -56,17 +56,17 @@ def test_an_admin_sends_a_reader_to_the_riskiest_trace_which_shows_its_flag_and_
         "buffer": b"id,task,observation,reason,answer\ncites,5,5,2,5",
     }
     admin.get_by_role("dialog").locator("input[type=file]").set_input_files(scores)
-    admin.get_by_label("What made them").fill("elsewhere")
+    admin.get_by_label("Model that gave the scores").fill("elsewhere")
     admin.get_by_role("button", name="Import", exact=True).click()
     expect(admin.get_by_text("1 imported.")).to_be_visible()
     press(admin, "Escape")
-    admin.get_by_role("button", name="Read the riskiest").click()
+    admin.get_by_role("button", name="Review the likeliest errors").click()
     admin.get_by_role("combobox", name="Reviewers").click()
     admin.get_by_role("option", name=name, exact=True).click()
     admin.get_by_role("textbox", name="Name").click()
     admin.get_by_role("textbox", name="Name").fill(study.name)
     admin.get_by_label("Also ask readers").select_option("stagewise@1")
-    admin.get_by_role("button", name="Make and assign").click()
+    admin.get_by_role("button", name="Create the batch").click()
 
     reader.get_by_role("link", name="Start reading").click()
     expect_trace(reader, "cites")
@@ -77,9 +77,11 @@ def test_an_admin_sends_a_reader_to_the_riskiest_trace_which_shows_its_flag_and_
     press(reader, "4")
     submit(reader)
     expect_trace(reader, "sound")
-    compared = admin.get_by_role("region", name="Machines against readers")
+    compared = admin.get_by_role("region", name="Agreement between automated scores and readers")
     expect(compared.get_by_role("row", name="Reasoning")).to_contain_text("100%")
-    expect(admin.get_by_role("region", name="How much is sound")).to_contain_text("ordered by risk")
+    expect(admin.get_by_role("region", name="Share of traces that were sound")).to_contain_text(
+        "ordered by risk"
+    )
 
 
 def test_a_trace_that_loops_is_shown_grey_and_can_be_edited(study):

@@ -20,7 +20,7 @@ def test_a_decimal_is_kept_and_a_dialog_asks_before_discarding_it(study):
     for field, typed in ((best, "1.5"), (threshold, "7.5")):
         field.clear()
         field.press_sequentially(typed)
-    expect(dialog.get_by_text("Give a whole number from 0 to 100.")).to_be_visible()
+    expect(dialog.get_by_text("Enter a whole number from 0 to 100.")).to_be_visible()
     admin.keyboard.press("Escape")
     dialog.get_by_role("button", name="Keep editing").click()
     best.fill("10")
@@ -47,7 +47,7 @@ def test_links_keep_their_judge_and_span_datasets_and_no_filter_stays_on_unseen(
         admin.goto(f"/checks?dataset={study.name}")
         admin.get_by_role("button", name="Import scores").click()
         admin.locator("input[type=file]").set_input_files(path)
-        admin.get_by_label("What made them").fill(model)
+        admin.get_by_label("Model that gave the scores").fill(model)
         admin.get_by_role("button", name="Import", exact=True).click()
         expect(admin.get_by_text("2 imported.")).to_be_visible()
         admin.keyboard.press("Escape")

@@ -33,7 +33,9 @@ def test_an_adjudicator_settles_what_two_readers_disagree_on(study):
     expect(judge.locator("body")).not_to_contain_text(names[0] + " ")
     card.get_by_role("button", name="slice 3").first.click()
     expect(axial.slice).to_have_text("3 / 12")
-    judge.get_by_role("group").filter(has_text="at the back").get_by_role("button", name="Take this").click()
+    judge.get_by_role("group").filter(has_text="at the back").get_by_role(
+        "button", name="Use this verdict"
+    ).click()
     press(judge, "a e")
     retype(judge, "Answer", "The answer", "A better answer")
     expect_saved(judge)
@@ -64,7 +66,7 @@ def test_an_adjudicator_settles_what_two_readers_disagree_on(study):
     admin = study.person("admin")
     admin.goto(f"/batches/{study.batch}")
     expect(
-        admin.get_by_role("region", name="Agreement").get_by_role("row", name="Observation")
+        admin.get_by_role("region", name="Agreement", exact=True).get_by_role("row", name="Observation")
     ).to_contain_text("not defined")
     assert "A better answer" in json.loads(export(admin, "Preference pairs"))["chosen"][0]["content"]
     # The open page follows an amendment, though it changes neither the progress nor an outcome.
@@ -74,9 +76,9 @@ def test_an_adjudicator_settles_what_two_readers_disagree_on(study):
     pages[0].keyboard.type("Seen again.")
     press(pages[0], "Escape")
     submit(pages[0])
-    expect(admin.get_by_role("region", name="Traces")).to_contain_text("Seen again.")
+    expect(admin.get_by_role("region", name="Traces", exact=True)).to_contain_text("Seen again.")
     admin.get_by_role("link", name="Wrong side or location: 2").click()
-    expect(admin.get_by_role("region", name="Traces")).to_contain_text("Wrong side or location")
+    expect(admin.get_by_role("region", name="Traces", exact=True)).to_contain_text("Wrong side or location")
     admin.get_by_role("link", name="t1").click()
     expect(stage(admin, "Answer")).to_contain_text("adjudicating, edited it")
     admin.goto("/log?action=adjudicated")

@@ -14,7 +14,7 @@ def test_a_pause_ends_the_reading_after_the_trace_in_hand(study):
     expect(page.get_by_text("This batch is paused")).to_be_visible()
     press(page, "a a a a")
     submit(page)
-    expect(page.get_by_text("It carries on when an admin resumes it.")).to_be_visible()
+    expect(page.get_by_text("You can continue when an admin resumes the batch.")).to_be_visible()
     assert [item["state"] for item in study.items().values()] == ["verified", "pending", "pending"]
 
 
@@ -50,8 +50,8 @@ def test_an_admin_reopens_a_decision_and_exports_three_batches_in_an_order(study
     admin.get_by_role("combobox", name="Combine with").press("ArrowDown")
     for name in "yz":
         admin.get_by_role("option", name=f"{study.name} {name}", exact=True).click()
-    admin.get_by_label("Where they differ").select_option(f"{study.name} z wins")
-    admin.get_by_label("If it has no outcome in").select_option(f"{study.name} y wins")
+    admin.get_by_label("If the batches disagree").select_option(f"{study.name} z wins")
+    admin.get_by_label("If the trace has no outcome in").select_option(f"{study.name} y wins")
     admin.get_by_role("radio", name="Verified traces").check()
     with admin.expect_request("**/exports/") as sent, admin.expect_download():
         admin.get_by_role("button", name="Export", exact=True).click()

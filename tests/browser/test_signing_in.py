@@ -41,9 +41,9 @@ def test_a_required_second_factor_is_added_and_asked_for_and_single_sign_on_need
             page.get_by_role("textbox", name="Code").fill(code_for(secret))
             page.get_by_label("Your password").fill(PASSWORD)
             press(page, "Enter")
-            page.get_by_role("button", name="I have kept them").wait_for()
+            page.get_by_role("button", name="I have saved them").wait_for()
             assert faults_on(page) == []
-            page.get_by_role("button", name="I have kept them").click()
+            page.get_by_role("button", name="I have saved them").click()
             page.wait_for_url("**/batches")
             page.goto("/batches/new")
             expect(page.get_by_text("No traces yet")).to_be_visible()

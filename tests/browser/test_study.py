@@ -22,7 +22,7 @@ def start_batch(admin, study, name, reviewers):
 
 
 def finish_batch(admin, name):
-    admin.get_by_role("button", name="Make and assign").click()
+    admin.get_by_role("button", name="Create the batch").click()
     expect(admin.get_by_role("heading", name=name)).to_be_visible()
 
 
@@ -44,7 +44,7 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
     expect(preview).to_contain_text("lacks 1 id of the list: typo")
     ids = {"name": "ids.csv", "mimeType": "text/csv", "buffer": b"id;note\r\nside;x\r\nsound;y\r\n"}
     admin.get_by_label("File of ids").set_input_files(ids)
-    admin.get_by_label("Take", exact=True).select_option("trace")
+    admin.get_by_label("Selection", exact=True).select_option("trace")
     admin.get_by_label("Traces", exact=True).fill("2")
     admin.get_by_role("combobox", name="Stratify by").fill("task_type")
     admin.keyboard.press("Enter")
@@ -54,7 +54,7 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
 
     one, other = readers.values()
     admin.get_by_role("button", name="Pause").click()
-    expect(one.get_by_text("It carries on when an admin resumes it.")).to_be_visible()
+    expect(one.get_by_text("You can continue when an admin resumes the batch.")).to_be_visible()
     admin.get_by_role("button", name="Resume").click()
     for page in (one, other):
         page.get_by_role("link", name="Start reading").click()
@@ -75,14 +75,16 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
     judge.goto("/disputes")
     judge.get_by_role("row", name=scan).get_by_role("link").click()
     Pane(judge, "axial", (40, 48)).loaded()
-    judge.get_by_role("group").filter(has_text="edited it").get_by_role("button", name="Take this").click()
+    judge.get_by_role("group").filter(has_text="edited it").get_by_role(
+        "button", name="Use this verdict"
+    ).click()
     press(judge, "a a a Control+Enter")
     judge.get_by_role("button", name="Verify this trace").click()
 
     expect(admin.get_by_role("link", name="2 verified")).to_be_visible()
     expect(admin.get_by_role("region", name="Progress")).to_contain_text("4 of 4")
     expect(
-        admin.get_by_role("region", name="Agreement").get_by_role("row", name="Observation").first
+        admin.get_by_role("region", name="Agreement", exact=True).get_by_role("row", name="Observation").first
     ).to_contain_text("50%")
     assert b"1 of them by an adjudicator" in download(admin, "Study report")
     bundle = zipfile.ZipFile(io.BytesIO(export(admin, "Release bundle")))
@@ -100,10 +102,10 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
     expect(newcomer.get_by_role("main")).not_to_contain_text("answer key")
     press(newcomer, "f")
     submit(newcomer)
-    expect(newcomer.get_by_text("an error that you passed")).to_be_visible()
+    expect(newcomer.get_by_text("You missed an error")).to_be_visible()
     expect(stage(newcomer, "Observation").locator("ins")).to_have_text("left")
     press(newcomer, "Control+Enter")
     expect_trace(newcomer, "sound")
-    expect(admin.get_by_role("region", name="Against known verdicts")).to_contain_text(
+    expect(admin.get_by_role("region", name="Reader accuracy against the answer key")).to_contain_text(
         re.compile(f"{name} ?0 of 1")
     )

@@ -157,7 +157,7 @@ def test_the_last_scan_is_never_left_beside_the_next_trace_and_submitting_waits_
     assert error(axial, grey(small_chest()[2, :, ::-1])) < 1.5
 
 
-def test_a_damaged_slab_or_a_changed_source_is_prepared_again_before_it_is_shown(study):
+def test_a_damaged_chunk_or_a_changed_source_is_prepared_again_before_it_is_shown(study):
     scan = study.scan()
     page = study.read([record("t1", scan)])
     axial = Pane(page, "axial", (40, 48)).loaded()

@@ -55,7 +55,9 @@ export function signedInAgain(): Promise<void> {
 
 export function errorOf(status: number, body: unknown): ApiError {
   const { detail, code } = (body ?? {}) as { detail?: string; code?: string };
-  const fallback = status ? `The server answered with status ${status}.` : "The server cannot be reached.";
+  const fallback = status
+    ? `The server returned an error (status ${status}).`
+    : "The server cannot be reached.";
   return new ApiError(detail ?? fallback, status, code ?? "error");
 }
 
@@ -68,7 +70,7 @@ export async function callOnce<Data>(send: Sent<Data>): Promise<Data> {
   return answer.data as Data;
 }
 
-/** Like `once`, but an expired login only delays the request. */
+/** Like `callOnce`, but an expired login only delays the request. */
 export async function call<Data>(send: Sent<Data>): Promise<Data> {
   for (;;) {
     try {

@@ -14,7 +14,10 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, { crashed:
     if (!this.state.crashed) return this.props.children;
     return (
       <Container py={96}>
-        <EmptyState title="This page could not be shown" hint="Your work is kept. Reload to carry on.">
+        <EmptyState
+          title="This page could not be shown"
+          hint="Your work has been kept. Reload the page to continue."
+        >
           <Button onClick={() => location.reload()}>Reload</Button>
         </EmptyState>
       </Container>

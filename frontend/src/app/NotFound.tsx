@@ -6,9 +6,9 @@ import { EmptyState } from "../ui/EmptyState";
 export function NotFound() {
   return (
     <Page title="Not found">
-      <EmptyState title="There is no such page, or it is for admins">
+      <EmptyState title="This page does not exist, or only admins can open it">
         <Button component={Link} to="/">
-          Go to the start
+          Go to the home page
         </Button>
       </EmptyState>
     </Page>

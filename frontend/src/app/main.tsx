@@ -17,7 +17,7 @@ import { theme } from "./theme";
 
 if (location.pathname.startsWith("/read")) void loadRenderer();
 watchActivity(window);
-// Where the library that stops a page scrolling under a dialog looks for it.
+// The library that stops the page from scrolling under a dialog reads the nonce from this global.
 Object.assign(globalThis, { __webpack_nonce__: styleNonce() });
 
 const queries: QueryClient = new QueryClient({
@@ -25,7 +25,7 @@ const queries: QueryClient = new QueryClient({
     queries: {
       retry: (failures, error) => error instanceof ApiError && error.transient && failures < 3,
       retryDelay: 400,
-      // The server may be this very machine, and if it is not, an error says more than a spinner.
+      // Send requests even when offline: the server may be local, and an error is more useful than a spinner.
       networkMode: "always",
       refetchOnReconnect: true,
     },
@@ -40,7 +40,7 @@ const queries: QueryClient = new QueryClient({
   }),
 });
 
-// browser-check.js takes it away in a browser that is too old.
+// browser-check.js removes this element in a browser that is too old.
 const root = document.getElementById("root");
 if (root)
   createRoot(root).render(

@@ -1,4 +1,4 @@
-/** Undoes the server's slab format, once inflated: the low then the high bytes of zigzagged differences. */
+/** Decodes an inflated chunk from the server: the low then the high bytes of zigzagged differences. */
 export function decodeChunk(bytes: Uint8Array): Int16Array<ArrayBuffer> {
   const values = new Int16Array(bytes.length >> 1);
   const count = values.length;

@@ -108,7 +108,7 @@ test("zooming keeps the pixel under the pointer, and proportions stay true", () 
   expect((bottom - top) / (right - left)).toBeCloseTo(4);
 });
 
-test("a slab's differences wrap round as 16-bit numbers do", () => {
+test("a chunk's differences wrap round as 16-bit numbers do", () => {
   expect([...decodeChunk(Uint8Array.of(0xff, 0x01, 0x04, 0xff, 0x00, 0x00))]).toEqual([
     -32768, 32767, -32767,
   ]);

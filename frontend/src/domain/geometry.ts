@@ -33,13 +33,13 @@ export interface Place {
   content: string;
   kind: (typeof PLACE_KINDS)[number];
   points: number[][];
-  /** On a figure, a point is x and y in its pixels, and then its number. */
+  /** "figure" means a picture of an image set. Its point is x and y in pixels, then the picture's number. */
   plane: Plane | "figure";
   center: number;
   width: number;
 }
 
-/** Only the place, of something that is also more. */
+/** Copies just the fields of a Place, for example from a pin. */
 export const placeOf = ({ scan, content, kind, points, plane, center, width }: Place): Place => ({
   scan,
   content,
@@ -115,7 +115,7 @@ export function pixelOf(geometry: Geometry, plane: Plane, index: number, point: 
   return [dot(offset, toX), dot(offset, toY)];
 }
 
-/** A ruler's is its middle. A region's first point is its centre, and the second is on its edge. */
+/** The centre of a ruler is its midpoint. A region's first point is its centre, and the second is on its edge. */
 export function centreOf({ kind, points: [from = [], to = from] }: Place): Vector {
   return kind === "length" ? along(from, along(to, from, -1), 0.5) : from;
 }

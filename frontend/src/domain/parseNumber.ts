@@ -13,4 +13,4 @@ export function parseNumber(typed: string, { whole, min = 0, max = Infinity }: B
 }
 
 export const numberHint = ({ whole, min = 0, max }: Bounds): string =>
-  `Give a ${whole ? "whole " : ""}number ${max === undefined ? `of ${min} or more` : `from ${min} to ${max}`}.`;
+  `Enter a ${whole ? "whole " : ""}number ${max === undefined ? `of ${min} or more` : `from ${min} to ${max}`}.`;

@@ -70,7 +70,7 @@ export function followPins({ pins, pinnedIn }: Pinned, before: string, text: str
     const words = text.slice(span.start, span.end);
     const stands = words === phrase || wordCount(words) > 0;
     const lost = pin.lost ?? [phrase, before.slice(pin.start, pin.end)];
-    // The last letter of a phrase that was backspaced away could be anyone's.
+    // A single letter left over from backspacing is too short to identify the phrase elsewhere.
     const [pasted] = (words === phrase || (stands && !pin.lost) ? [] : lost)
       .flatMap((wanted) => (wanted === phrase || wanted.length > 1 ? occurrences(wanted, text) : []))
       .filter((found) => !(stands && touches(found, span)) && latest.some((added) => touches(found, added)))

@@ -8,9 +8,9 @@ export function comparison(given: readonly SentVerdict[], expected: readonly Sen
   const [found, errors] = [faulted(given), faulted(expected)];
   if (!errors.length)
     return found.length
-      ? "The answer key finds no error in this trace."
-      : "✓ The answer key finds it sound too.";
+      ? "You marked an error, but the answer key has none in this trace."
+      : "✓ You found no error, and the answer key has none either.";
   return errors.some((stage) => found.includes(stage))
     ? "✓ You found the error. The answer key's verdicts are under each stage."
-    : "The answer key has an error that you passed. See under each stage.";
+    : "You missed an error. The answer key's verdicts are under each stage.";
 }

@@ -18,7 +18,7 @@ export interface StageState extends Pinned {
   reasons: Reason[];
   significant: boolean;
   withRest: boolean;
-  /** Whether reading once had a part in its verdict. */
+  /** Whether the reader had greyed-out statements or an offered correction when giving the verdict. */
   assisted?: "marks" | "correction" | "";
   /** The changes to earlier stages that stood when the verdict was given. */
   basis: string;
@@ -76,12 +76,12 @@ export function textError(stage: StageState): string | null {
   if (stage.verdict !== "edit") return null;
   if (!stage.typed.trim()) return "An edit needs text. To discard the stage, reject it.";
   const tag = STAGE_TAG.exec(stage.typed);
-  if (tag) return `The text may not hold the stage tag ${tag[0]}.`;
+  if (tag) return `The text cannot contain the stage tag ${tag[0]}.`;
   const times = (text: string, token: string): number => text.toLowerCase().split(token.toLowerCase()).length;
   const added = [...new Set(stage.typed.match(MODEL_TOKEN))].find(
     (token) => times(stage.typed, token) > times(stage.original, token),
   );
-  return added ? `An edit may not add ${added}, which a model reads as a control token.` : null;
+  return added ? `An edit cannot add ${added}, because a model would read it as a control token.` : null;
 }
 
 export const lacksReason = (stage: StageState): boolean => isChanged(stage) && !stage.reasons.length;
@@ -147,7 +147,7 @@ export function acceptableTogether(work: ReviewState): number[] {
   return unfinishedStages(work).filter((at) => firstChanged < 0 || at < firstChanged);
 }
 
-/** It stops short of the first stage that is `doubted`. */
+/** Stops before the first stage for which `needsOwnVerdict` is true. */
 export function acceptRest(work: ReviewState, needsOwnVerdict = (_stage: StageState) => false): ReviewState {
   const stages = acceptableTogether(work);
   const stop = stages.findIndex((at) => needsOwnVerdict(work.stages[at] as StageState));
@@ -184,7 +184,7 @@ export function verdictsOf(work: ReviewState): SentVerdict[] {
 export const submissionKey = (work: ReviewState): string =>
   JSON.stringify([verdictsOf(work), work.comment, Object.entries(work.scores ?? {}).sort()]);
 
-/** Unlike the gist, this also compares what was typed or pinned and does not count yet. */
+/** Unlike `submissionKey`, this also compares what was typed or pinned and does not count yet. */
 export function sameReview(one: ReviewState, other: ReviewState): boolean {
   const whole = (work: ReviewState): string =>
     JSON.stringify([

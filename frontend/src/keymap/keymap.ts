@@ -13,7 +13,7 @@ export interface Binding {
 }
 
 export const KEYMAP = {
-  accept: { group: "Review", label: "Accept the stage as it stands", keys: ["A"] },
+  accept: { group: "Review", label: "Accept the stage as shown", keys: ["A"] },
   acceptOriginal: { group: "Review", label: "Drop the edit and accept the original", keys: ["Shift+E"] },
   edit: { group: "Review", label: "Edit the stage", keys: ["E"] },
   reject: { group: "Review", label: "Reject the stage", keys: ["R"] },
@@ -30,15 +30,15 @@ export const KEYMAP = {
   pick: { group: "Review", label: "In a dispute, take the next reader's verdict", keys: ["Q"] },
   undo: { group: "Review", label: "Undo", keys: ["U", "Ctrl+Z"] },
   redo: { group: "Review", label: "Redo", keys: ["Shift+U", "Ctrl+Shift+Z"] },
-  leave: { group: "Review", label: "Finish typing, or put a tool down", keys: ["Escape"], whileTyping: true },
+  leave: { group: "Review", label: "Finish typing, or deselect a tool", keys: ["Escape"], whileTyping: true },
   submit: { group: "Traces", label: "Submit and next", keys: ["Ctrl+Enter"], whileTyping: true },
   skip: { group: "Traces", label: "Can't judge", keys: ["S"] },
   previousTrace: { group: "Traces", label: "Previous trace on this scan", keys: ["["] },
   nextTrace: { group: "Traces", label: "Next trace on this scan", keys: ["]"] },
-  back: { group: "Traces", label: "Back to the last one submitted", keys: ["B"] },
-  report: { group: "Traces", label: "Reference report", keys: ["H"] },
+  back: { group: "Traces", label: "Back to the last trace submitted", keys: ["B"] },
+  report: { group: "Traces", label: "Original report", keys: ["H"] },
   guidelines: { group: "Traces", label: "Guidelines", keys: ["G"] },
-  help: { group: "Traces", label: "These keys", keys: ["?"] },
+  help: { group: "Traces", label: "Show this help", keys: ["?"] },
 } as const satisfies Record<string, Binding>;
 
 export type Command = keyof typeof KEYMAP;

@@ -46,7 +46,9 @@ function Confirmation({ noun, name, preview, remove, close }: Props & { close():
               ))}
             </List>
             <Text size="sm" c="dimmed">
-              {noun === "batch" ? "Its traces stay in their dataset." : "CT scans that were added stay."}
+              {noun === "batch"
+                ? "Its traces stay in their dataset."
+                : "CT scans that you added are not deleted."}
             </Text>
             {warning && <Alert color="yellow">{warning}</Alert>}
           </Form>

@@ -6,7 +6,7 @@ export function ErrorAlert({ error }: { error: Error | null | undefined }) {
   return error ? <Alert color="red">{error.message}</Alert> : null;
 }
 
-/** That a query is on its way, or that it failed. Otherwise nothing. */
+/** Shows a spinner while a query loads, or its error if it failed. */
 export function QueryStatus({ query }: { query: UseQueryResult<unknown> }) {
   const { data } = query;
   // A query forgets its error each time it is asked again, and the page would flicker.

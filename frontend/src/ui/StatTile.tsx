@@ -1,7 +1,7 @@
 import { Paper, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
-/** One figure, and what it is of. */
+/** One statistic and its caption. */
 export function StatTile({
   value,
   warns,

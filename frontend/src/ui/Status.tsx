@@ -15,5 +15,5 @@ export const colourOf = (status: string): string =>
 export const nameOf = (status: string): string => capitalised(status.replaceAll("_", " "));
 
 export function Status({ is }: { is: string }) {
-  return <Badge color={colourOf(is)}>{is === "changed" ? "Changed, not yet amended" : nameOf(is)}</Badge>;
+  return <Badge color={colourOf(is)}>{is === "changed" ? "Changes not yet submitted" : nameOf(is)}</Badge>;
 }

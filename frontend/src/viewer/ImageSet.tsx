@@ -48,7 +48,7 @@ export function ImageSet({ view, scan, imageSet, pins = [], pinButton, end, advi
         <Picture key={`${scan.id} ${image.file}`} {...{ view, scan, image, pins }} />
       ) : (
         <div className="viewer-message" role="status">
-          <strong>{image ? "This picture is not here" : "No picture to show yet"}</strong>
+          <strong>{image ? "This picture is missing" : "No picture to show yet"}</strong>
           <p>{image?.cause}</p>
           {!scan.content && advice}
         </div>
@@ -70,7 +70,7 @@ export function ImageSet({ view, scan, imageSet, pins = [], pinButton, end, advi
               onMouseDown={(event) => event.preventDefault()}
               onClick={() => view.showImage(one.number)}
             >
-              {one.file ? <img src={addressOf(scan, one)} alt="" /> : <i>Not here</i>}
+              {one.file ? <img src={addressOf(scan, one)} alt="" /> : <i>Missing</i>}
               {one.title}
             </button>
           ))}
@@ -131,7 +131,7 @@ function Picture({ view, scan, image, pins }: PictureProps) {
   if (failed) {
     return (
       <div className="viewer-message" role="alert">
-        <strong>This picture did not arrive</strong>
+        <strong>This picture could not be loaded</strong>
         <KeyButton className="outlined" onClick={() => setFailed(false)}>
           Try again
         </KeyButton>

@@ -112,7 +112,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
     event.stopPropagation();
     element.current?.setPointerCapture(event.pointerId);
     drag.current = started;
-    // The keys now go to the viewer. A field keeps its selection, which a pin may be waiting on.
+    // The keys now go to the viewer. A field keeps its selection, which may be about to be pinned.
     if (document.activeElement instanceof HTMLTextAreaElement) document.activeElement.blur();
     view.set({ pressCount: view.state.pressCount + 1 });
   };

@@ -24,7 +24,7 @@ export const PRESETS = {
   brain: { center: 40, width: 80 },
 } as const;
 
-/** A figure's grey levels as they are stored. */
+/** The window that shows a PNG or JPEG picture unchanged. */
 export const AS_STORED = { center: 127.5, width: 255 };
 
 export type SetImage = Schemas["Figure"];
@@ -60,7 +60,7 @@ export interface ViewerState {
   /** The content of the scan that was asked for, once a picture of it has been on screen. */
   shown: string | null;
   unshowable: boolean;
-  /** In place of a volume. `figure` is the number of the one on screen, and the axial camera is its own. */
+  /** Pictures shown in place of a volume. The one numbered `imageNumber` is on screen, and uses the axial camera. */
   imageSet: readonly SetImage[] | null;
   imageNumber: number | null;
   /** The key of the stage that is being judged. */
@@ -127,7 +127,7 @@ export class ViewerStore extends Store<ViewerState> {
     const { volume, shown, window } = this.state;
     const outdated = (known?: string | null): boolean => !!content && !!known && known !== content;
     if (scanId === this.state.scanId && !volume?.state.fault && !outdated(shown)) return;
-    // A usual chest window carries over. One tuned to the last scan would only puzzle.
+    // A usual chest window carries over. One that was adjusted for the last scan would be confusing.
     const chest = [PRESETS.soft, PRESETS.lung, PRESETS.bone].some((preset) => preset === window);
     this.seen.clear();
     this.destination = null;

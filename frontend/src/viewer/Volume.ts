@@ -28,7 +28,7 @@ export class Volume extends Store<State> {
   private inFlight = 0;
   private inView: number | null = null;
   private announcing: number | undefined;
-  /** Raised to disown every request in flight. */
+  /** Incremented so that the responses to earlier requests are ignored. */
   private generation = 0;
   private allowance = 0;
 
@@ -107,7 +107,7 @@ export class Volume extends Store<State> {
     for (let step = 0; step < 2 * count && this.requested.size < count; step++) {
       const chunk = inView + (step % 2 ? (step + 1) / 2 : -step / 2);
       if (chunk < 0 || chunk >= count || this.requested.has(chunk)) continue;
-      // The slab in view has a lane of its own, and the line to itself while it is missing.
+      // The chunk in view may use an extra connection, and other chunks are held back while it is missing.
       const lanes = chunk === inView ? LANES + 1 : this.slices[inView * scan.slab_slices] ? LANES : 1;
       if (this.inFlight >= lanes || (this.requested.size + 1) * (this.bytes / count) > this.allowance) return;
       void this.fetch(scan, chunk);
@@ -146,7 +146,7 @@ export class Volume extends Store<State> {
     }
   }
 
-  /** Each announcement has the other planes cut again, so slabs out of view are announced together. */
+  /** Every update reslices the other planes, so chunks that are out of view are announced together. */
   private announce(now: boolean): void {
     if (!now && this.slices.includes(undefined)) {
       this.announcing ??= setTimeout(() => this.announce(true), ANNOUNCE_MS);

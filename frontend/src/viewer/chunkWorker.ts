@@ -1,4 +1,4 @@
-/** Fetches and decodes slabs away from the page, so that scrolling stays smooth while a scan loads. */
+/** Fetches and decodes chunks in a web worker, so that scrolling stays smooth while a scan loads. */
 
 import { decodeChunk } from "../domain/chunk";
 

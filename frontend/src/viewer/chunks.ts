@@ -14,7 +14,7 @@ class Decoder {
       this.waiting.delete(data.ticket);
       if (this.spent && !this.waiting.size) this.worker.terminate();
     };
-    // Its script did not arrive. The slabs are asked for again, which starts another.
+    // Its script did not arrive. The chunks are requested again, which starts a new worker.
     this.worker.onerror = () => {
       this.tickets = CHUNKS_PER_WORKER;
       for (const resolve of this.waiting.values()) resolve({ status: 0 });

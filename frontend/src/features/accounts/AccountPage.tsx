@@ -26,7 +26,7 @@ export function AccountPage() {
     changed();
   };
   return (
-    <Page title={me.username} about={`Exports call you ${me.pseudonym}.`}>
+    <Page title={me.username} about={`Exports identify you as ${me.pseudonym}, not by your username.`}>
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing={64}>
         {me.has_password && (
           <Stack gap="xl">
@@ -64,8 +64,8 @@ function SecondFactor() {
     >
       <Text size="sm" c="dimmed">
         {on
-          ? "It is on: signing in takes a code from your authenticator app."
-          : "With one, signing in also takes a code from an app on your phone."}
+          ? "It is on. When you sign in, you also enter a code from your authenticator app."
+          : "With a second factor, you sign in with your password and a code from an app on your phone."}
       </Text>
       <Modal
         opened={open}
@@ -106,8 +106,8 @@ function Tokens() {
       }
     >
       <Text size="sm" c="dimmed">
-        A script that sends <Code>Authorization: Token …</Code> acts as you. A token is shown only once, and
-        outlasts a new password or second factor.
+        A script that sends <Code>Authorization: Token …</Code> acts as you. A token is shown only once. It
+        keeps working after you change your password or second factor.
       </Text>
       <ErrorAlert error={error} />
       {make.data && <SecretField label="New token" value={make.data.token} />}

@@ -41,7 +41,7 @@ export function LogPage() {
     actor: ["Anyone", (usePeople().data ?? []).map(({ username }) => ({ value: username, label: username }))],
   } as const;
   return (
-    <Page title="Log" about="Who did what. Nobody can change it through the app.">
+    <Page title="Log" about="A record of who did what. Nobody can change it through the app.">
       <Group gap="xs">
         {Object.entries(choices).map(([name, [label, data]]) => (
           <NativeSelect
@@ -68,7 +68,7 @@ export function LogPage() {
                         {automatic
                           ? "The system"
                           : action.startsWith("sign_on_")
-                            ? "A stranger"
+                            ? "Unknown person"
                             : "Command line"}
                       </span>
                     ),

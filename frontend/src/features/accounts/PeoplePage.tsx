@@ -109,7 +109,8 @@ export function PeoplePage() {
                 }
               >
                 <Text size="sm">
-                  Their password alone will then sign them in. Be sure that it is they who asked.
+                  They will then be able to sign in with their password alone. Make sure that the request
+                  really came from them.
                 </Text>
               </Form>
             )}
@@ -133,8 +134,8 @@ export function PeoplePage() {
                 </Text>
                 <Checkbox
                   name="end"
-                  label="End their old password, logins and tokens now"
-                  description="Choose this if someone else may have them. A second factor and single sign-on are kept."
+                  label="Cancel their old password, sessions and API tokens now"
+                  description="Choose this if someone else may have access. Their second factor and single sign-on are not affected."
                 />
               </Form>
             )}
@@ -233,7 +234,7 @@ export function PeoplePage() {
                   }
                 />
               ),
-              "In exports": ({ pseudonym }) => pseudonym,
+              "Name in exports": ({ pseudonym }) => pseudonym,
               "Last sign-in": (person) => (person.last_login ? when(person.last_login) : "Never"),
               _actions: (person) => person.username !== me.username && actions(person),
             }}
@@ -249,7 +250,8 @@ export function PeoplePage() {
         <Stack>
           <SecretField label="One-time link" value={invited?.link ?? ""} />
           <Text size="sm" c="dimmed">
-            It sets their password. It works once, within seven days, and is not shown again.
+            The link lets them set their password. It works once, expires after seven days, and is not shown
+            again.
           </Text>
         </Stack>
       </Modal>

@@ -23,8 +23,8 @@ export function AddSecondFactor({ onDone }: { onDone(): void }) {
     return (
       <Stack>
         <Text size="sm">
-          It is on. Keep these recovery codes away from your phone. Each signs you in once without it, and
-          they are not shown again.
+          Your second factor is on. Save these recovery codes somewhere other than your phone. If you lose the
+          phone, each code lets you sign in once. They are not shown again.
         </Text>
         <Code block fz="sm" ta="center" style={{ columns: 2 }}>
           {recovery.join("\n")}
@@ -39,7 +39,7 @@ export function AddSecondFactor({ onDone }: { onDone(): void }) {
               )}
             </CopyButton>
           )}
-          <Button onClick={onDone}>I have kept them</Button>
+          <Button onClick={onDone}>I have saved them</Button>
         </Group>
       </Stack>
     );

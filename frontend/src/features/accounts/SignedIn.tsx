@@ -13,7 +13,7 @@ export const useMe = (): Schemas["Me"] => use(MeContext) as Schemas["Me"];
 
 const CHECK_MS = 30_000;
 
-/** Tells the server that someone is here, even if only scrolling, and hears when it has given up on them. */
+/** Tells the server that the user is active, even if only scrolling, and finds out if their login has expired. */
 async function checkLogin(): Promise<void> {
   const answer = await api.GET("/api/v1/session/").catch(() => null);
   if (answer?.response.status === 401) login.set({ expired: true });

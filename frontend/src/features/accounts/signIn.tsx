@@ -138,7 +138,10 @@ const REFUSALS = new Map([
     "failed",
     "The identity provider did not sign you in. Try again, or use your password. The admin's log says why.",
   ],
-  ["unknown", "Your account there matches nobody here. Ask an admin: their log says why."],
+  [
+    "unknown",
+    "That account does not match anyone on this site. Ask an admin, who can see the reason in the log.",
+  ],
   ["second_factor", "You have a second factor here, so sign in with your password and a code."],
 ]);
 
@@ -159,7 +162,7 @@ export function SignInPage() {
       {error instanceof ApiError && error.code === "needs_admin" && (
         <Alert title="There is no admin yet">
           Open the link that <Code>serve</Code> printed when it started, or run{" "}
-          <Code>cortex-review add_user NAME --role admin</Code> for another.
+          <Code>cortex-review add_user NAME --role admin</Code> to get a new link.
         </Alert>
       )}
       {new URLSearchParams(location.search).has("saved") && (

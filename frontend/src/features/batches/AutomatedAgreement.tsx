@@ -10,10 +10,10 @@ import { useStatistics } from "./useStatistics";
 type Gate = Schemas["Gate"];
 
 const CELLS = {
-  faulty_passed: "Faulty traces let through",
-  faulty_stopped: "Faulty traces stopped",
-  sound_passed: "Sound traces let through",
-  sound_stopped: "Sound traces stopped",
+  faulty_passed: "Faulty traces that pass",
+  faulty_stopped: "Faulty traces that fail",
+  sound_passed: "Sound traces that pass",
+  sound_stopped: "Sound traces that fail",
 };
 
 const cell = (name: keyof typeof CELLS) => (gate: Gate) => (
@@ -32,28 +32,29 @@ export function AutomatedAgreement({ batch }: { batch: Schemas["BatchDetail"] })
   if (!data?.gates.length) return <ErrorAlert error={query.error} />;
   return (
     <Section
-      title="Machines against readers"
+      title="Agreement between automated scores and readers"
       actions={data.judge && <span className="dim">Scores by {data.judge}</span>}
     >
       <DataTable
         rows={data.gates.map((gate) => ({ ...gate, id: gate.name }))}
         columns={{
-          "Let a trace through with": ({ name }) => name,
+          "Automated filter": ({ name }) => name,
           [CELLS.faulty_passed]: cell("faulty_passed"),
           [CELLS.faulty_stopped]: cell("faulty_stopped"),
           [CELLS.sound_passed]: cell("sound_passed"),
           [CELLS.sound_stopped]: cell("sound_stopped"),
-          "Sound, of those let through": ({ sound_passed: sound, faulty_passed: faulty }: Gate) =>
+          "Share of passing traces that are sound": ({ sound_passed: sound, faulty_passed: faulty }: Gate) =>
             sound + faulty ? percent(sound / (sound + faulty)) : "–",
           ...(data.judge && {
-            "Let through, of all scored traces": ({ dataset_share: share }: Gate) =>
+            "Share of all scored traces that pass": ({ dataset_share: share }: Gate) =>
               share === null ? "–" : percent(share),
           }),
         }}
       />
       <small className="dim">
-        The counts are of this batch's traces, unweighted, and leave out those whose readers differ on whether
-        they are sound. If the traces were chosen by risk or by flags, they say little of the dataset.
+        These are unweighted counts of this batch's traces. They leave out traces whose readers disagree on
+        whether they are sound. If the traces were chosen by risk or by flags, the counts do not represent the
+        whole dataset.
       </small>
       {data.criteria.length > 0 && (
         <DataTable
@@ -69,7 +70,7 @@ export function AutomatedAgreement({ batch }: { batch: Schemas["BatchDetail"] })
             ),
             "Same score": ({ exact }) => <Estimate of={exact} format={percent} />,
             "Quadratic kappa": ({ kappa }) => <Estimate of={kappa} format={decimal} />,
-            "Model less reader": ({ bias }) => <Estimate of={bias} format={decimal} />,
+            "Model's score minus reader's": ({ bias }) => <Estimate of={bias} format={decimal} />,
           }}
         />
       )}

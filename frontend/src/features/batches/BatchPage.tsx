@@ -80,7 +80,7 @@ function Controls({ batch }: { batch: Batch }) {
             <Form action="Close the batch" onSubmit={() => change({ state: "closed" }).then(close)}>
               <Text size="sm">
                 Readers can no longer submit or amend, and their unsent work is kept. Disputes can still be
-                settled, and you can open it again.
+                settled, and you can reopen the batch later.
               </Text>
             </Form>
           )}
@@ -113,9 +113,11 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
   return (
     <>
       {state === "paused" && (
-        <Alert>It is paused. Readers can submit the trace in hand, and get no other.</Alert>
+        <Alert>
+          This batch is paused. Readers can submit the trace that they have open, but cannot start another.
+        </Alert>
       )}
-      {state === "closed" && <Alert>It is closed. Nothing more can be submitted or amended.</Alert>}
+      {state === "closed" && <Alert>This batch is closed. Nothing more can be submitted or amended.</Alert>}
       {progress.waiting_for_scan > 0 && (
         <Alert color="yellow">
           <Group justify="space-between">
@@ -123,11 +125,11 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
               <TraceCountLink tag="waiting:scan" about="Waiting for a scan" count={progress.waiting_for_scan}>
                 {count(progress.waiting_for_scan, "trace")}
               </TraceCountLink>{" "}
-              cannot be read, for want of a scan that can be shown.
+              cannot be read, because the scan is missing or cannot be shown.
             </span>
             <Dialog
-              label="See what it needs"
-              title="Scans that it needs"
+              label="List the scans"
+              title="Scans that this batch needs"
               variant="default"
               size="compact-sm"
               wide
@@ -147,7 +149,7 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
             {count(progress.on_excluded_scans, "trace")}
           </TraceCountLink>{" "}
           counted below {progress.on_excluded_scans > 1 ? "are" : "is"} on an excluded scan, and so left out
-          of the estimate, the findings, Disputes and the verified export.
+          of the estimate, the error rates, the Disputes page and the export of verified traces.
         </Alert>
       )}
       {pace.stranded > 0 && (
@@ -155,7 +157,7 @@ function Notices({ batch: { id, state, progress, pace } }: { batch: Batch }) {
           <TraceCountLink tag="waiting:reviewer" about="Waiting for another reviewer" count={pace.stranded}>
             {count(pace.stranded, "trace")}
           </TraceCountLink>{" "}
-          cannot be finished by the present reviewers. Add one under Settings.
+          cannot be finished by the current reviewers. Add one under Settings.
         </Alert>
       )}
       {progress.skipped > 0 && (

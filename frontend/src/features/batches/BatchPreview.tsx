@@ -8,7 +8,7 @@ import { Loaded } from "../../ui/Loaded";
 import { StatTile } from "../../ui/StatTile";
 import type { Plan } from "./NewBatchPage";
 
-/** What the batch on the form would come to. */
+/** The size and reading time of the batch that the form describes. */
 export function BatchPreview({ plan }: { plan: Plan }) {
   const [asked] = useDebouncedValue(JSON.stringify(plan), 300);
   const body: Plan = JSON.parse(asked);
@@ -25,7 +25,7 @@ export function BatchPreview({ plan }: { plan: Plan }) {
       {body.reviewers.length ? (
         <Loaded query={preview}>{(seen) => <Counts seen={seen} stale={preview.isFetching} />}</Loaded>
       ) : (
-        <Text c="dimmed">Choose the reviewers to see the counts, and the hours it will take.</Text>
+        <Text c="dimmed">Choose the reviewers to see the size of the batch and how long it will take.</Text>
       )}
     </Paper>
   );
@@ -35,7 +35,7 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
   const { pace } = seen;
   const notes = [
     seen.read_twice && `${number(seen.read_twice)} read more than once`,
-    seen.suspect && `${number(seen.suspect)} suspect, to be read first`,
+    seen.suspect && `${number(seen.suspect)} likely to have errors, which are read first`,
     seen.known && `${number(seen.known)} with known verdicts`,
   ].filter(Boolean);
   return (
@@ -58,8 +58,8 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
         }}
       />
       <Text size="xs" c="dimmed">
-        At {duration(pace.seconds_a_scan)} a scan and {duration(pace.seconds_a_trace)} a trace,{" "}
-        {pace.measured ? "as measured here" : "a guess until something has been read here"}.
+        This assumes {duration(pace.seconds_a_scan)} per scan and {duration(pace.seconds_a_trace)} per trace,{" "}
+        {pace.measured ? "as measured on this site" : "which is a guess until some traces have been read"}.
       </Text>
       {seen.strata.length > 1 && (
         <div style={{ maxHeight: 260, overflowY: "auto" }}>
@@ -74,7 +74,8 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
       )}
       {seen.practised > 0 && (
         <Alert color="yellow">
-          A reviewer sees verdicts in practice on the examination of {count(seen.practised, "trace")}.
+          For {count(seen.practised, "trace")}, a practice batch shows one of these reviewers the expected
+          verdicts on the same examination.
         </Alert>
       )}
       {seen.waiting_for_scan > 0 && (

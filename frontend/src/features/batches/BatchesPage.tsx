@@ -47,7 +47,7 @@ export function BatchesPage() {
                     `${number(toDecide(progress) - progress.states.pending)} of ${number(toDecide(progress))}`,
                   Verified: ({ progress, practice }) => !practice && number(progress.states.verified),
                   Due: ({ due }) => due && day(due),
-                  "Needs you": ({ progress: { states, skipped, waiting_for_scan } }) => (
+                  "Needs attention": ({ progress: { states, skipped, waiting_for_scan } }) => (
                     <Text inherit c="yellow.5">
                       {[
                         states.disputed && `${number(states.disputed)} disputed`,
@@ -112,7 +112,7 @@ function FirstSteps() {
   return (
     <Paper withBorder p="xl" bg="var(--card)" maw={720}>
       <Stack gap="lg">
-        <Text c="dimmed">There is no batch yet. Four steps get radiologists reading.</Text>
+        <Text c="dimmed">There are no batches yet. Follow these four steps to set up the first one.</Text>
         {steps.map(([title, hint, done, noun, action], at) => (
           <Group key={title} wrap="nowrap">
             <ThemeIcon radius="xl" variant="light" color={done ? "green" : "gray"}>

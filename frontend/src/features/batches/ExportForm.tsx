@@ -63,8 +63,8 @@ export function ExportForm({
           label="The source's licence"
           description={
             licence
-              ? "From the card that was imported with it."
-              : "No card that names one was imported with it."
+              ? "Taken from the dataset card that was imported with the traces."
+              : "No dataset card that names a licence was imported with the traces."
           }
           placeholder="Such as cc-by-nc-sa-4.0"
           defaultValue={licence}
@@ -73,7 +73,7 @@ export function ExportForm({
       )}
       {FORMATS[format].isPublished && (
         <SimpleGrid cols={2}>
-          <TextInput name="creator" label="Who made it" placeholder="Your group" maxLength={200} />
+          <TextInput name="creator" label="Creator" placeholder="Your group" maxLength={200} />
           <TextInput
             name="url"
             type="url"
@@ -97,8 +97,8 @@ export function ExportForm({
           {Array.from({ length: Math.min(places, winners.length + 1) }, (_, at) => {
             const before = winners.slice(0, at);
             const label = at
-              ? `If it has no outcome in ${before.map(({ name }) => name).join(" or ")}`
-              : "Where they differ on a trace";
+              ? `If the trace has no outcome in ${before.map(({ name }) => name).join(" or ")}`
+              : "If the batches disagree on a trace";
             return (
               <NativeSelect
                 key={label}
@@ -108,7 +108,7 @@ export function ExportForm({
                   setOrder([...before.map(({ id }) => id), ...(value ? [Number(value)] : [])])
                 }
                 data={[
-                  { value: "", label: "Stop, and tell me" },
+                  { value: "", label: "Stop the export and tell me" },
                   ...combined
                     .filter((one) => !before.includes(one))
                     .map((one) => ({

@@ -86,7 +86,7 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
           columns={{
             Export: ({ format, also }) =>
               FORMATS[format].name + (also.length ? `, of ${also.length + 1} batches` : ""),
-            Holds: ({ records, unit, on_excluded_scans: left }) => (
+            Contents: ({ records, unit, on_excluded_scans: left }) => (
               <>
                 {count(records, unit)}
                 {left > 0 && (
@@ -102,8 +102,9 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
         />
       ) : (
         <Text size="sm" c="dimmed">
-          {verified ? "Verified traces keep" : "Once traces are verified you can export them, in"} the shape
-          they were imported in. Other exports are a release bundle, training data and every verdict.
+          {verified ? "Verified traces are exported" : "Once traces are verified, you can export them"} in the
+          format that they were imported in. You can also export a release bundle, training data or a table of
+          every verdict.
         </Text>
       )}
       {data && data.count > PER_PAGE && (

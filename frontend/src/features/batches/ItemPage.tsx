@@ -78,7 +78,7 @@ export function ItemPage() {
               <ExcludeButton
                 name={record.id}
                 excluded={state === "excluded"}
-                effect="It is no longer served to readers or exported as verified. Its reviews are kept."
+                effect="It is no longer given to readers or exported as verified. Its reviews are kept."
                 exclude={(reason) =>
                   call(() => api.POST("/api/v1/items/{id}/exclude/", { ...byId(id), body: { reason } }))
                 }

@@ -20,8 +20,8 @@ export function NeededScans({ batch }: { batch: number }) {
           {files.length > 0 && (
             <>
               <Text size="sm">
-                It needs {count(files.length, "file")} from CT-RATE. Accept the dataset's terms on Hugging
-                Face, save this list on the server, and run:
+                This batch needs {count(files.length, "file")} from CT-RATE. Accept the dataset's terms on
+                Hugging Face, save this list on the server, and run:
               </Text>
               <Code
                 block
@@ -35,12 +35,12 @@ export function NeededScans({ batch }: { batch: number }) {
           )}
           {others.length > 0 && (
             <Text size="sm" lineClamp={6}>
-              It needs {count(others.length, "scan")} that CT-RATE does not have: {others.join(", ")}.
+              This batch needs {count(others.length, "scan")} that CT-RATE does not have: {others.join(", ")}.
             </Text>
           )}
           <Text size="sm" c="dimmed">
-            <TextLink path="/scans">Scans</TextLink> says why each cannot be shown. The traces of an excluded
-            scan wait until it is included again.
+            The <TextLink path="/scans">Scans</TextLink> page says why each scan cannot be shown. The traces
+            of an excluded scan wait until it is included again.
           </Text>
         </Stack>
       )}

@@ -82,16 +82,16 @@ export function NewBatchPage() {
     <Page title="Make a batch">
       <Grid gap={40}>
         <Grid.Col span={{ base: 12, md: 7.5 }}>
-          <Form action="Make and assign" onSubmit={create} buttonOnly>
+          <Form action="Create the batch" onSubmit={create} buttonOnly>
             <TextInput name="name" label="Name" maxLength={100} required autoFocus />
             <ReaderFields {...planning} />
             <FilterFields {...planning} />
             <SamplingFields {...planning} />
             <AnswerKeyFields {...planning} />
-            <FieldGroup title="How it is read">
+            <FieldGroup title="Reading options">
               <OptionFields plan={plan} />
               <NativeSelect
-                label="Also ask readers to score by a rubric"
+                label="Also ask readers to score each trace with a rubric"
                 data={[
                   { value: "", label: "No" },
                   ...rubrics.map((one) => ({ value: labelOf(one), label: labelOf(one) })),
@@ -112,14 +112,14 @@ export function NewBatchPage() {
 
 const READS = [
   { value: "1", label: "One" },
-  { value: "share", label: "One, with a share read twice" },
+  { value: "share", label: "One, with some traces read twice" },
   ...["Two", "Three", "Four", "Five"].map((label, at) => ({ value: String(at + 2), label })),
 ];
 
 function ReaderFields({ plan, change }: PlanProps) {
   const [reads, setReads] = useState("1");
   return (
-    <FieldGroup title="Who reads it">
+    <FieldGroup title="Readers">
       <Reviewers onChange={(reviewers) => change({ reviewers })} />
       <SimpleGrid cols={2} spacing="xs">
         <NativeSelect
@@ -134,7 +134,7 @@ function ReaderFields({ plan, change }: PlanProps) {
         />
         {reads === "share" && !plan.practice && (
           <WholeNumberField
-            label="Per cent read twice"
+            label="Percentage read twice"
             max={100}
             value={plan.double_share && Math.round(100 * plan.double_share)}
             onChange={(percent) => change({ double_share: percent && percent / 100 })}
@@ -142,7 +142,7 @@ function ReaderFields({ plan, change }: PlanProps) {
         )}
       </SimpleGrid>
       <Checkbox
-        label="Let reviewers take examinations as they go, instead of sharing them out now"
+        label="Let readers draw examinations from a pool, instead of assigning them now"
         onChange={({ target }) => change({ pool: target.checked })}
       />
     </FieldGroup>
@@ -157,7 +157,7 @@ function AnswerKeyFields({ plan, change }: PlanProps) {
   return (
     <FieldGroup
       title="Known verdicts"
-      about="Have an expert read a small batch first. Its verdicts can then test or train the others, and enter no estimate or training export."
+      about="If an expert has read a small batch, you can use it as an answer key to test or train other readers. These reads are left out of estimates and training exports."
     >
       <SimpleGrid cols={3} spacing="xs">
         <NativeSelect
@@ -165,7 +165,7 @@ function AnswerKeyFields({ plan, change }: PlanProps) {
           disabled={!keys.length}
           data={[
             { value: "", label: "Nothing" },
-            { value: "calibration", label: "Unmarked calibration" },
+            { value: "calibration", label: "Hidden calibration traces" },
             { value: "practice", label: "A practice batch" },
           ]}
           value={use}

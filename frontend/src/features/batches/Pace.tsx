@@ -17,16 +17,16 @@ export function Pace({ batch }: { batch: Schemas["BatchDetail"] }) {
   const unknown = batch.pace.stranded
     ? "until a reviewer is added"
     : done
-      ? "until everyone with work has read lately"
+      ? "until every reader with work left has read recently"
       : "until reading starts";
   return (
     <SimpleGrid component="section" aria-label="Progress" cols={{ base: 2, md: 4 }} spacing="sm">
       <StatTile value={`${number(done)} of ${number(done + left)}`}>
-        reviews submitted, one for each reader of a trace
+        reviews submitted (each reader of a trace counts once)
       </StatTile>
       <StatTile value={active_seconds ? duration(active_seconds) : "–"}>
         of active reading
-        {!!seconds_a_trace && `, at ${duration(seconds_a_trace)} a trace`}
+        {!!seconds_a_trace && `, at ${duration(seconds_a_trace)} per trace`}
         {!!hours_left && `. About ${duration(3600 * hours_left)} to go`}
       </StatTile>
       <StatTile
@@ -71,7 +71,7 @@ function Days({ days, until }: { days: Schemas["Day"][]; until: string }) {
         })}
       </div>
       <figcaption>
-        Reviews a day since {day(shown[0]?.date ?? until)}
+        Reviews per day since {day(shown[0]?.date ?? until)}
         {most > 0 && `, up to ${number(most)}`}
       </figcaption>
     </figure>

@@ -44,11 +44,11 @@ export function Readers({ batch }: { batch: Batch }) {
             ),
           Submitted: assignmentCount("submitted", "Submitted by"),
           Skipped: assignmentCount("skipped", "Skipped by"),
-          Left: assignmentCount("open", "Left for"),
+          Remaining: assignmentCount("open", "Left for"),
           "Reading time": (row) => (row.active_seconds ? duration(row.active_seconds) : "–"),
-          "A trace": (row) => (row.seconds_a_trace ? duration(row.seconds_a_trace) : "–"),
+          "Per trace": (row) => (row.seconds_a_trace ? duration(row.seconds_a_trace) : "–"),
           "Last read": (row) => (row.last_submitted_at ? when(row.last_submitted_at) : "–"),
-          Finish: ({ expected_finish: finish }) => (
+          "Expected finish": ({ expected_finish: finish }) => (
             <Text inherit c={finish && batch.due && finish > batch.due ? "yellow.5" : undefined}>
               {finish && batch.state === "open" ? day(finish) : "–"}
             </Text>
@@ -94,8 +94,8 @@ function Reassign({ batch, reader, open }: { batch: Batch; reader: string; open:
             ]}
           />
           <Text size="sm" c="dimmed">
-            What {reader} has submitted stays. Nobody is given a trace twice: those are left for others to
-            claim.
+            The reviews that {reader} has submitted are kept. If the new reader already has one of these
+            traces, it is left for someone else to claim.
           </Text>
         </Form>
       )}

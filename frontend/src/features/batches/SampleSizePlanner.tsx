@@ -38,20 +38,21 @@ export function SampleSizePlanner({ plan, change }: PlanProps) {
   return (
     <>
       <Group gap="xs">
-        {input("margin", "Margin wanted, in ± points", 50)}
-        {input("errors", "Errors expected, per cent", 99)}
+        {input("margin", "Margin of error (± percentage points)", 50)}
+        {input("errors", "Expected error rate (%)", 99)}
         {input("correlation", "Correlation within a patient", 1)}
       </Group>
       <ErrorAlert error={error} />
       {data && (
         <Group justify="space-between" wrap="nowrap">
           <Text size="sm" role="status">
-            {!data.reachable && "Even every scan is not enough, so take more from each. "}
+            {!data.reachable &&
+              "The dataset has too few scans for this margin, so take more traces from each scan. "}
             Reading {count(data.scans, "scan")} of the whole dataset gives ±{percent(data.margin)}, in about{" "}
-            {duration(3600 * data.hours)} of single reading.
+            {duration(3600 * data.hours)} with one reader per trace.
           </Text>
           <Button variant="default" size="xs" flex="none" onClick={() => change({ sample: data.scans })}>
-            Draw that many
+            Use this sample size
           </Button>
         </Group>
       )}

@@ -25,7 +25,7 @@ export function SoundnessEstimate({ batch }: { batch: Schemas["BatchDetail"] }) 
   const found = query.data?.estimate;
   if (!query.data) return <QueryStatus query={query} />;
   return (
-    <Section title="How much is sound, before correction">
+    <Section title="Share of traces that were sound before correction">
       {found ? (
         <>
           <Grid gap={48}>
@@ -78,7 +78,7 @@ function Headline({ found }: { found: Found }) {
         )}
       </Group>
       <Text mt={4}>
-        of the {found.population}. A trace is sound if no stage was rejected, or edited for more than its
+        of the {found.population}. A trace is sound if no stage was rejected and any edits changed only the
         wording.
       </Text>
       <Text size="sm" c="dimmed" mt="xs">
@@ -86,13 +86,14 @@ function Headline({ found }: { found: Found }) {
         , from {count(found.patients, "patient")}.{" "}
         {found.census
           ? "Every trace was read, so there is no interval. "
-          : "The share is weighted by the design, and has a 95% interval. "}
+          : "The estimate is weighted for the sampling design, and has a 95% confidence interval. "}
         {found.accounting.disputed + found.accounting.partly_read > 0 &&
           "Until a trace is settled, it counts as the mean of its readers' verdicts. "}
         {left.length > 0 && <>It leaves out {left}. </>}
         {extremes[0] !== extremes[1] &&
-          `If every skip and open difference went one way, it would be ${extremes.map(percent).join(" or ")}. `}
-        {gain > 1.05 && `The adjusted share is as precise as ${gain.toFixed(1)} times the reading.`}
+          `If all skipped traces and unsettled disagreements went the same way, it would be ${extremes.map(percent).join(" or ")}. `}
+        {gain > 1.05 &&
+          `The adjusted estimate is as precise as reading ${gain.toFixed(1)} times as many traces.`}
       </Text>
     </>
   );

@@ -26,10 +26,13 @@ const SHARES: Record<string, [string, string]> = {
   substantive: ["of reviews found a substantive error", "With a substantive error"],
   significant: ["of reviews found a clinically significant error", "With a clinically significant error"],
   shaky_answer: [
-    "of reviews that accept the answer fault its observation or reasoning",
+    "of reviews that accepted the answer found an error in its observation or reasoning",
     "Accepted answers with a faulty observation or reasoning",
   ],
-  unmoved: ["of reviews were made without moving through the scan", "Read without moving through the scan"],
+  unmoved: [
+    "of reviews were made without scrolling through the scan",
+    "Read without scrolling through the scan",
+  ],
 };
 
 function Verdicts({
@@ -112,13 +115,13 @@ function accuracyCell(row: Schemas["Calibration"], right: AccuracyCount, all: Ac
 
 function ReaderAccuracy({ scores }: { scores: Schemas["Calibration"][] }) {
   return (
-    <Section title="Against known verdicts">
+    <Section title="Reader accuracy against the answer key">
       <DataTable
         rows={scores.map((row) => ({ ...row, id: row.username }))}
         columns={{
           Reader: ({ username }) => username,
           "Faulty traces found": (row) => accuracyCell(row, "faulty_found", "faulty", "Faulty traces"),
-          "Sound traces passed": (row) => accuracyCell(row, "sound_passed", "sound", "Sound traces"),
+          "Sound traces accepted": (row) => accuracyCell(row, "sound_passed", "sound", "Sound traces"),
           _missed: ({ username, ...row }) =>
             row.faulty_found + row.sound_passed < row.faulty + row.sound && (
               <TextLink path={traceListUrl(`missed:${username}`, `Where ${username} differs from the key`)}>
@@ -143,7 +146,7 @@ function ErrorRates({ statistics }: { statistics: Schemas["Figures"] }) {
   ));
   return (
     <>
-      <Section title="Findings">
+      <Section title="Error rates">
         <Group grow align="stretch" gap="sm">
           {statistics.shares.map(
             (share) =>
@@ -199,14 +202,15 @@ function ErrorRates({ statistics }: { statistics: Schemas["Figures"] }) {
         <Section title="Agreement">
           <Agreement rows={statistics.agreement} />
           <Text size="sm" c="dimmed">
-            From each reader's first verdict, with 95% intervals bootstrapped by patient. When nearly
-            everything is accepted, kappa and alpha fall towards zero however well readers agree. When every
-            verdict is the same, they are not defined.
+            Agreement is computed from each reader's first verdict, with 95% intervals bootstrapped by
+            patient. When nearly everything is accepted, kappa and alpha fall towards zero however well
+            readers agree. When every verdict is the same, they are not defined.
           </Text>
           {statistics.assisted > 0 && (
             <>
               <Text fw={600} mt="xs">
-                Without the {count(statistics.assisted, "verdict")} helped by reading once
+                Without the {count(statistics.assisted, "verdict")} given with greyed-out statements or an
+                offered correction
               </Text>
               {statistics.agreement_unassisted.length ? (
                 <Agreement rows={statistics.agreement_unassisted} unassisted />
@@ -242,7 +246,7 @@ function Agreement({ rows, unassisted }: { rows: Schemas["Agreement"][]; unassis
             count={differ}
           />
         ),
-        Raw: ({ raw }) => <Estimate of={raw} format={percent} />,
+        "Raw agreement": ({ raw }) => <Estimate of={raw} format={percent} />,
         "Gwet's AC1": ({ ac1 }) => <Estimate of={ac1} format={decimal} />,
         [rows[0]?.kappa_kind === "cohen" ? "Cohen's kappa" : "Fleiss' kappa"]: ({
           kappa,

@@ -37,7 +37,7 @@ export function FilterFields({ plan: { filter }, change }: PlanProps) {
   const judge = useJudgeName(filter);
   const about = [filter.scan && `Only those about ${filter.scan}.`, judge && `By the scores of ${judge}.`];
   return (
-    <FieldGroup title="Which traces" about={about.filter(Boolean).join(" ")}>
+    <FieldGroup title="Traces to choose from" about={about.filter(Boolean).join(" ")}>
       <SimpleGrid cols={2} spacing="xs">
         <NativeSelect
           aria-label="Dataset"
@@ -71,9 +71,9 @@ export function FilterFields({ plan: { filter }, change }: PlanProps) {
           }
         />
         <TextInput
-          aria-label="Holding this text"
+          aria-label="Containing this text"
           style={{ gridColumn: "1 / -1" }}
-          placeholder="Holding this text"
+          placeholder="Containing this text"
           maxLength={200}
           value={filter.search ?? ""}
           onChange={({ target }) => narrow({ search: target.value || undefined })}
@@ -122,7 +122,7 @@ function Ids({
       <Textarea
         ref={(field) => field?.setCustomValidity(unread)}
         aria-label="Ids"
-        placeholder="Only these ids. Paste them here"
+        placeholder="To use only certain traces, paste their ids here"
         flex={1}
         rows={typed ? 4 : 1}
         value={typed}
@@ -147,24 +147,30 @@ function Ids({
 }
 
 const DRAWS = {
-  all: ["All of them", { sample: null, unit: undefined, per_scan: null, stratify: [], order: "random" }],
+  all: ["All the traces", { sample: null, unit: undefined, per_scan: null, stratify: [], order: "random" }],
   risk: [
-    "The likeliest errors first",
+    "Traces most likely to have errors first",
     { sample: null, unit: undefined, per_scan: null, stratify: [], order: "risk" },
   ],
   trace: ["Random traces", { sample: 200, unit: "trace", per_scan: null, order: "random" }],
-  scan: ["Random scans, whole", { sample: 20, unit: "scan", per_scan: null, order: "random" }],
-  few: ["Random scans, a few traces of each", { sample: 200, unit: "scan", per_scan: 8, order: "random" }],
+  scan: [
+    "Random scans, with all their traces",
+    { sample: 20, unit: "scan", per_scan: null, order: "random" },
+  ],
+  few: [
+    "Random scans, with a few traces from each",
+    { sample: 200, unit: "scan", per_scan: 8, order: "random" },
+  ],
 } satisfies Record<string, [string, Partial<PlanProps["plan"]>]>;
 
 export function SamplingFields({ plan, change }: PlanProps) {
   const [draw, setDraw] = useState<keyof typeof DRAWS>(plan.order === "risk" ? "risk" : "all");
   const samples = draw !== "all" && draw !== "risk";
   return (
-    <FieldGroup title="How many">
+    <FieldGroup title="Sampling and order">
       <SimpleGrid cols={2} spacing="xs">
         <NativeSelect
-          label="Take"
+          label="Selection"
           data={Object.entries(DRAWS).map(([value, [label]]) => ({ value, label }))}
           value={draw}
           onChange={({ target }) => {
@@ -175,7 +181,7 @@ export function SamplingFields({ plan, change }: PlanProps) {
         <Flex gap="xs">
           {draw === "risk" && (
             <WholeNumberField
-              label="Only the riskiest"
+              label="Maximum number of traces"
               placeholder="All"
               value={plan.top}
               onChange={(top) => change({ top })}
@@ -191,7 +197,7 @@ export function SamplingFields({ plan, change }: PlanProps) {
           )}
           {draw === "few" && (
             <WholeNumberField
-              label="From each"
+              label="Traces per scan"
               value={plan.per_scan}
               onChange={(per_scan) => change({ per_scan })}
               required
@@ -210,7 +216,7 @@ export function SamplingFields({ plan, change }: PlanProps) {
         {samples && (
           <TagsInput
             label="Stratify by"
-            placeholder={plan.stratify?.length ? "" : "Choose, or type a record's field"}
+            placeholder={plan.stratify?.length ? "" : "Choose a field, or type its name"}
             data={["task_type", "sex", "age", "kernel"]}
             maxTags={5}
             value={plan.stratify ?? []}
@@ -219,10 +225,10 @@ export function SamplingFields({ plan, change }: PlanProps) {
         )}
         {!!plan.stratify?.length && (
           <NativeSelect
-            label="Each stratum gets"
+            label="Sample size in each stratum"
             data={[
-              { value: "proportional", label: "Its share" },
-              { value: "equal", label: "The same number" },
+              { value: "proportional", label: "Proportional to its size" },
+              { value: "equal", label: "Equal" },
             ]}
             value={plan.allocation}
             onChange={({ target }) => change({ allocation: target.value as typeof plan.allocation })}
@@ -232,15 +238,15 @@ export function SamplingFields({ plan, change }: PlanProps) {
       {plan.unit === "scan" && <SampleSizePlanner plan={plan} change={change} />}
       {draw === "all" ? (
         <Checkbox
-          label="Serve scans in random order, so that what has been read is always a random sample"
+          label="Give readers the scans in random order, so that an unfinished batch is still a random sample"
           checked={plan.order === "random"}
           onChange={({ target }) => change({ order: target.checked ? "random" : "import" })}
         />
       ) : (
         <Text size="sm" c="dimmed">
           {samples
-            ? "Scans are served in random order, so an unfinished study is still a random sample."
-            : "This finds errors quickly, but says nothing of how many there are. For that, draw at random."}
+            ? "Readers get the scans in random order, so an unfinished study is still a random sample."
+            : "This finds errors quickly, but cannot estimate how common they are. For that, use a random sample."}
         </Text>
       )}
     </FieldGroup>

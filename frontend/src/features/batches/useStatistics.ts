@@ -4,7 +4,7 @@ import type { Schemas } from "../../api/client";
 
 const MS_A_READ = 0.3;
 
-/** Figures read every verdict, so a large batch's are fetched less often while it keeps changing. */
+/** Statistics are computed from every verdict, so a large batch that keeps changing refreshes them less often. */
 export function useStatistics<Data>(
   batch: Schemas["BatchDetail"],
   name: unknown,
@@ -12,7 +12,7 @@ export function useStatistics<Data>(
 ) {
   const stamp = useThrottledValue(batch.stamp, batch.pace.done * MS_A_READ);
   return useQuery({
-    queryKey: ["figures", batch.id, name, stamp],
+    queryKey: ["statistics", batch.id, name, stamp],
     queryFn: fetch,
     placeholderData: keepPreviousData,
   });

@@ -138,7 +138,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
   return (
     <main className="panel">
       <nav className="trace-nav" aria-label="Disputed stages">
-        <span>They differ on</span>
+        <span>Readers differ on</span>
         <div>
           {stages.map(
             ({ key, title }, at) =>
@@ -189,7 +189,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
             disabled={!ready}
             onClick={() => setConfirming(true)}
           >
-            Check the result
+            Preview the decision
           </KeyButton>
         </div>
       </footer>

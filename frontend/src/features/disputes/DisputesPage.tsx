@@ -34,9 +34,9 @@ export function DisputesPage() {
             <>
               {results.some((one) => one.still_to_read) && (
                 <Alert color="yellow">
-                  You have reading of your own to do on some of these examinations, so do that first if you
-                  can. Opening a dispute shows you other readers' verdicts, and your later reviews of its
-                  examination will record that.
+                  You still have traces of your own to read on some of these examinations. Read those first if
+                  you can. Opening a dispute shows you other readers' verdicts, and your later reviews of that
+                  examination will record that you saw them.
                 </Alert>
               )}
               <DataTable
@@ -57,7 +57,7 @@ export function DisputesPage() {
           ) : (
             <EmptyState
               title="No dispute is waiting for you"
-              hint="You are not given a trace that you read yourself, unless its batch allows it, nor one on an examination that you are part of the way through."
+              hint="This list leaves out traces that you read yourself, unless their batch allows it. It also leaves out examinations that you are still reading."
             />
           )
         }

@@ -64,7 +64,7 @@ export function ReaderVerdicts({ view, readerVerdicts, onTake }: Props) {
           <ReasonChips reasons={readerVerdict.reasons} significant={readerVerdict.significant} />
           <span className="spacer" />
           <KeyButton command="pick" hint={false} className="outlined" onClick={() => onTake(readerVerdict)}>
-            Take this
+            Use this verdict
           </KeyButton>
         </div>
         <StageText

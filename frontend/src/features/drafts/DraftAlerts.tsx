@@ -20,7 +20,7 @@ export function DraftAlerts<Request>({ draft, onChosen }: { draft: DraftStore<Re
           color="yellow"
           title={
             conflict.submitted
-              ? "This trace was submitted from elsewhere in the meantime."
+              ? "You have since submitted this trace from another tab or computer."
               : "This trace was changed in another tab or on another computer."
           }
         >
@@ -39,7 +39,8 @@ export function DraftAlerts<Request>({ draft, onChosen }: { draft: DraftStore<Re
       {fault && <Alert color="red">{fault}</Alert>}
       {sending && offline && (
         <Alert color="yellow">
-          The server cannot be reached. Your review is kept here, and is sent as soon as it can be.
+          The server cannot be reached. Your review is kept on this computer, and will be sent when the
+          connection returns.
         </Alert>
       )}
     </>

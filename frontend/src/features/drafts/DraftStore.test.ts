@@ -21,7 +21,7 @@ beforeEach(() => {
 });
 afterEach(() => vi.useRealTimers());
 
-/** The rules of reviews/drafts.py and submitting.py. tests/browser runs the same steps against the real ones. */
+/** The rules of reviews/drafts.py and submission.py. tests/browser runs the same steps against the real ones. */
 class Site {
   now: ServerState = { stages: STAGES, revision: 0, review: null, draft: null };
   readonly answered = new Set<number>();

@@ -127,7 +127,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
 
   change(changed: ReviewState): void {
     if (this.state.sending || this.state.sent) return;
-    // Scores that went with the verdicts once submitted are asked again when those change.
+    // When the verdicts of a submitted review change, its rubric scores are asked for again.
     const kinds = ({ stages }: ReviewState): string => stages.map(({ verdict }) => verdict).join();
     const outdated =
       this.remote.submitted &&
@@ -139,7 +139,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
 
   send(request: Request): void {
     if (this.state.sending || this.state.sent || this.state.conflict) return;
-    // As a change of its own first, so that work which another tab has added since is a conflict.
+    // Record a change first, so that any work that another tab has added shows up as a conflict.
     this.change(this.state.work);
     if (this.state.conflict) return;
     this.commit(this.state.work, request);
@@ -209,7 +209,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
   }
 
   private adoptServerState(now: ServerState): void {
-    // Whoever replaced work that the server had, had seen it.
+    // If the server already had this tab's work, whoever replaced it had seen it, so their copy wins.
     const acknowledged = includes(this.remote.copy, this.copy);
     this.remote = remoteOf(now);
     if (acknowledged) this.copy = this.remote.copy;
@@ -257,7 +257,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
   }
 
   private async deliver(copy: Copy<Request>, request: Request): Promise<void> {
-    // With an unseen draft in the way it is still sent, since it may only be a repeat that wants its answer.
+    // Send even if the server has a draft that this tab has not seen: this may be a retry whose response was lost.
     await this.server.send(request, includes(copy, this.remote.copy) ? this.remote.version : 0);
     this.local.dropUpTo(copy);
     this.set({ sent: true, saved: true, sending: false, offline: false, conflict: null });

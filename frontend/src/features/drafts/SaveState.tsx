@@ -8,7 +8,7 @@ export function SaveState<Request>({ draft }: { draft: DraftStore<Request> }) {
   const settled = saved && !sending;
   const local = draft.storedLocally ? "Kept on this computer only" : "Not saved";
   const trouble = settled
-    ? draft.unamended && !sent && "Changed, but not yet amended"
+    ? draft.unamended && !sent && "Changes not yet submitted"
     : (offline || expired || conflict || fault) && `⚠ ${local}`;
   return (
     <span

@@ -42,7 +42,7 @@ function stored<Result>(act: () => Result): Result | null {
 
 export const storageKeys = (): string[] => stored(() => Object.keys(localStorage)) ?? [];
 
-/** Release 0.2.0 kept one copy a trace, with no clock, and for an adjudicator only the work. */
+/** Also reads the format of release 0.2.0: one copy per trace with no clock, or an adjudicator's bare work. */
 function read<Request>(key: string): Copy<Request> {
   const text = localStorage.getItem(key) ?? "";
   const kept = JSON.parse(text);

@@ -34,7 +34,7 @@ function askToChoose(page: string): void {
     autoClose: false,
     message: (
       <>
-        This computer holds work on a trace that was also changed elsewhere.{" "}
+        This computer has unsent work on a trace that you also changed in another tab or on another computer.{" "}
         <Anchor href={page} inherit>
           Choose which version to keep
         </Anchor>

@@ -12,7 +12,7 @@ const PATIENCE_MS = 15_000;
 export const isUnfinished = (job?: Schemas["Job"] | null): boolean =>
   job?.status === "queued" || job?.status === "running";
 
-/** Follows a job to its end, and then says what came of it. */
+/** Shows a job's progress, and then its result. */
 export function JobProgress({ id }: { id: number }) {
   const queries = useQueryClient();
   const query = useQuery({
@@ -39,7 +39,7 @@ export function JobProgress({ id }: { id: number }) {
           );
         if (job.status === "done") return <Result result={job.result as Outcome} />;
         const slow = query.dataUpdatedAt - Date.parse(job.created_at) > PATIENCE_MS;
-        const waiting = `Waiting for a worker${slow ? ". They are busy, or none is running." : "…"}`;
+        const waiting = `Waiting for a worker${slow ? ". The workers are busy, or none is running." : "…"}`;
         return (
           <Stack gap="xs">
             <Progress aria-label="Progress" value={100 * job.progress} animated />
@@ -102,7 +102,7 @@ function Result({ result }: { result: Outcome }) {
       <Alert color={result.errors || result.failed ? "yellow" : "green"}>
         {counts.join(", ") || "Done"}.{!!result.masks && ` Left out ${count(result.masks, "mask")}.`}
         {!!result.errors &&
-          " The Checks page leads to the replies that gave no score. Scoring again retries them."}
+          " The Checks page lists the replies that had no score. Score again to retry those traces."}
       </Alert>
       {result.warnings?.map((warning) => (
         <Alert key={warning} color="yellow">

@@ -15,12 +15,12 @@ import { useMe } from "../accounts/SignedIn";
 import { Page, Section } from "../layout/Page";
 
 const IDLE = {
-  paused: ["Paused", "It carries on when an admin resumes it."],
-  closed: ["Closed", "An admin has ended the reading."],
-  waiting_for_scans: ["Waiting for scans", "It carries on by itself when they arrive."],
+  paused: ["Paused", "You can continue when an admin resumes the batch."],
+  closed: ["Closed", "An admin has closed this batch."],
+  waiting_for_scans: ["Waiting for scans", "You can continue once the scans have been added."],
   held_by_others: [
     "Nothing more for you now",
-    "The rest is with other readers. Any that they leave will appear here.",
+    "Other readers have the remaining traces. Any that they release will appear here.",
   ],
   finished: ["Finished. Thank you."],
 };
@@ -38,8 +38,8 @@ export function QueuePage() {
     startChunkWorker();
   }, []);
   const hint = admin
-    ? "To read traces yourself, name yourself among a batch's reviewers."
-    : "An admin will assign you a batch. It will appear here by itself.";
+    ? "To read traces yourself, add yourself to a batch's reviewers."
+    : "When an admin assigns you a batch, it will appear here.";
   return (
     <Page title="Your queue">
       <Loaded query={queue}>
@@ -73,7 +73,7 @@ function Batch({ batch, first }: { batch: Schemas["QueuedBatch"]; first: boolean
             {batch.practice && " · Practice: you see the expected verdicts after each trace"}
             {batch.state === "open" &&
               waiting > 0 &&
-              ` · ${number(waiting)} cannot be read until an admin adds or mends their scans`}
+              ` · ${number(waiting)} cannot be read until an admin adds or fixes their scans`}
           </Text>
         </Stack>
         {!why ? (

@@ -17,7 +17,7 @@ export function OriginalReport({ assignment, open }: { assignment: Assignment; o
   }, [open]);
   if (!open || !assignment.has_report) return null;
   return (
-    <section ref={box} className="report" aria-label="Reference report">
+    <section ref={box} className="report" aria-label="Original report">
       {sections ? (
         <StageText text={sections.map(({ title, text }) => `# ${title}\n${text}`).join("\n\n")} />
       ) : (

@@ -41,7 +41,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
   const seen = !!shown || withoutScan || heldBack > 0;
   const ready = !left.length && !toScore && !conflict && !editor.locked && seen;
   const revisiting = !!earlier?.to_amend.includes(assignment.id);
-  // They are here to be shown something, and need not send anything.
+  // On an answer key or a revisited trace, the reader can move on without submitting.
   const canMoveOn = (!!assignment.expected || revisiting) && !draft.unamended;
 
   const circumstances = () => ({
@@ -146,7 +146,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
         <KeyButton command="submit" className="submit" disabled={!ready && !canMoveOn} onClick={submit}>
           {canMoveOn
             ? revisiting
-              ? "Leave it and next"
+              ? "Keep as is and next"
               : "Next trace"
             : heldBack
               ? "Show the next step"

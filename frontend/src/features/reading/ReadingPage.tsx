@@ -25,7 +25,9 @@ export function ReadingPage() {
     <Page title="Reading">
       <EmptyState
         title="This trace cannot be opened"
-        hint={error.transient ? `${error.message} It will open by itself once it can.` : error.message}
+        hint={
+          error.transient ? `${error.message} The trace will open when the server responds.` : error.message
+        }
       >
         <Button component={Link} to="/queue">
           Go to your queue
@@ -86,7 +88,7 @@ function Reading({ view, opened: { assignment, draft, visit }, lost, open, next,
           }
           advice={
             assignment.batch.allow_missing_scans ? (
-              <p className="remark">You are judging from the text alone, and the review will say so.</p>
+              <p className="remark">You are judging from the text alone, and your review will record that.</p>
             ) : (
               <Button component={Link} to={`/read?batch=${assignment.batch.id}`} variant="default">
                 Go to the next trace that can be read

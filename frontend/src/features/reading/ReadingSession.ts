@@ -37,7 +37,7 @@ function isServable({ state, scans, batch }: Assignment): boolean {
 const mayRetractAStatement = ({ assignment, draft }: Opened): boolean =>
   !!assignment.read_once && (draft.revision > 0 || draft.state.work.stages.some(isChanged));
 
-/** The reader's way from one trace to the next. */
+/** Decides which trace the reader sees next, loads it, and prefetches the one after it. */
 export class ReadingSession extends Store<{ opened: Opened | null; error: ApiError | null }> {
   private visits = 0;
   /** The next trace on this scan, fetched while the present one is read. */
@@ -60,7 +60,7 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
     return this.load(() => fetchNext(batch), replace);
   }
 
-  /** At the end of a scan, while it is still on screen, earlier traces that a correction bears on come up once. */
+  /** Opens the next trace. At the end of a scan, first revisits once each earlier trace that a correction affects. */
   advance(): Promise<void> {
     const { assignment, draft } = this.state.opened as Opened;
     const others = assignment.same_scan.filter(({ id }) => id !== assignment.id);
@@ -152,7 +152,7 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
     });
     this.set({ opened, error: null });
     this.go(`/read/${assignment.id}`, replace);
-    // Without it, the next trace is simply asked for when it is needed.
+    // If prefetching fails, the next trace is fetched when it is needed.
     this.lookAhead(opened, fetchedAhead).catch(() => {});
   }
 

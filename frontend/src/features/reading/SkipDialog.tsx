@@ -8,15 +8,15 @@ import { useKeys } from "../../keymap/useKeys";
 const LOSSES = {
   draft: {
     title: "Discard your work on this trace?",
-    text: "Passing the trace on discards the verdicts, edits and pins that you have made on it.",
+    text: "Skipping the trace discards the verdicts, edits and pins that you have made on it.",
     keep: "Keep my work",
-    lose: "Discard it and pass on",
+    lose: "Discard it and skip",
   },
   review: {
     title: "Withdraw your review?",
-    text: "You have already submitted a review of this trace. If you pass the trace on, that review no longer counts.",
+    text: "You have already submitted a review of this trace. If you skip the trace, that review no longer counts.",
     keep: "Keep my review",
-    lose: "Withdraw it and pass on",
+    lose: "Withdraw it and skip",
   },
 };
 
@@ -33,7 +33,7 @@ export function SkipDialog({ loses, onSkip, onClose }: Props) {
   const skip = (): void => reason && onSkip(reason);
   const goOn = (): void => reason && (loses ? setAsking(true) : skip());
   const loss = asking && loses && LOSSES[loses];
-  // The question takes another key than Enter, so that habit cannot answer it.
+  // The confirmation does not use Enter, so that it cannot be confirmed out of habit.
   useKeys(
     loss
       ? { skip }
@@ -76,7 +76,7 @@ export function SkipDialog({ loses, onSkip, onClose }: Props) {
               comment.
             </Text>
             <Button disabled={!reason} onClick={goOn} rightSection={<kbd aria-hidden>↵</kbd>}>
-              Pass it on
+              Skip this trace
             </Button>
           </>
         )}

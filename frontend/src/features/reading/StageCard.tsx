@@ -151,7 +151,7 @@ export function StageCard({ stages, at, editor, pins, highlights, lead, children
       )}
       {!standing && mode === "reading" && (restsOn || stale) && (
         <p className="remark">
-          ⚠ You changed {restsOn ? `the ${restsOn.title.toLowerCase()}` : "something"} that this stage rests
+          ⚠ You changed {restsOn ? `the ${restsOn.title.toLowerCase()}` : "something"} that this stage depends
           on.
           {stage.verdict && (
             <KeyButton
@@ -220,7 +220,7 @@ function TextEditor({
         <span className="dim spacer when-focused">
           {stage.verdict === "edit" ? "Your changes" : "No change yet"}
         </span>
-        <span className="spacer when-blurred">The viewer has the keys. Press E to type again.</span>
+        <span className="spacer when-blurred">Keys now control the viewer. Press E to continue typing.</span>
         {stage.verdict !== "edit" && !sameText(stage.typed, stage.original) && (
           <KeyButton
             className="outlined"
@@ -258,7 +258,7 @@ function Reasons({ stage, editor }: { stage: rules.StageState; editor: ReviewEdi
         Why?{" "}
         <span className="dim">
           {editor.keys.choose
-            ? "A key goes on to the next stage. Hold Shift to give several."
+            ? "Press a reason's key to go on. Hold Shift to give several."
             : "Choose all that apply."}
         </span>
       </legend>

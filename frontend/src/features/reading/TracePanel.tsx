@@ -92,10 +92,10 @@ export function TracePanel({ assignment, draft, view, open, next, reveal, back, 
         {review && !expected && (
           <p className="amending">
             {review.skip_reason
-              ? `You passed this on (${SKIP_REASONS[review.skip_reason as SkipReason].toLowerCase()}). You may still judge it.`
+              ? `You skipped this trace (${SKIP_REASONS[review.skip_reason as SkipReason].toLowerCase()}). You can still judge it.`
               : assignment.read_once?.to_amend.includes(assignment.id)
-                ? "You submitted this earlier. It holds a statement that you corrected in another trace."
-                : `Submitted ${when(review.submitted_at)}. A change counts once you amend it below.`}
+                ? "You submitted this earlier. It contains a statement that you corrected in another trace."
+                : `Submitted ${when(review.submitted_at)}. If you change anything, choose Amend to submit the change.`}
           </p>
         )}
         <Scores scores={assignment.scores} />

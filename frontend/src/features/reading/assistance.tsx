@@ -1,4 +1,4 @@
-/** Reading once, and the flags that a batch may show: what is laid over a stage, and what is offered with it. */
+/** Highlights on a stage (statements already accepted, and flags), and the earlier corrections offered with it. */
 
 import { type Offer, offersOn, placed, takeOffers } from "../../domain/readOnce";
 import { finalText, type ReviewState, type StageState } from "../../domain/reviewRules";
@@ -37,7 +37,7 @@ export function assistanceOn({ read_once: earlier, flags }: Assignment, editor: 
   return { highlightsOn, offersFor, take: () => take(next) };
 }
 
-/** Notes on each stage that had marks or an offer that it was not read afresh. */
+/** Marks each stage that had greyed-out statements or an offered correction as assisted. */
 export function withAssistance(work: ReviewState, earlier: Assignment["read_once"]): ReviewState {
   const marked = new Set(
     [...(earlier?.accepted ?? []), ...(earlier?.offers ?? [])].map(({ stage }) => stage),

@@ -74,7 +74,7 @@ export function LostPins({ at, editor }: { at: number; editor: ReviewEditor }) {
               Pin the selected words instead
             </KeyButton>{" "}
             <KeyButton className="outlined" onClick={() => replacePin(editor, at, pin)}>
-              Drop the pin
+              Remove this pin
             </KeyButton>
           </span>
         </p>

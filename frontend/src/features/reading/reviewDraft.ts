@@ -12,7 +12,7 @@ export type ReviewDraft = DraftStore<Request>;
 export const fetchAssignment = (id: number): Promise<Assignment> =>
   call(() => api.GET("/api/v1/assignments/{id}/", byId(id)));
 
-/** The server does not count it as opened, so a pause does not take it for the trace in hand. */
+/** The server does not count it as opened, so it cannot be submitted while the batch is paused. */
 export const fetchAhead = (id: number): Promise<Assignment> =>
   call(() => api.GET("/api/v1/assignments/{id}/", { params: { path: { id }, query: { ahead: true } } }));
 

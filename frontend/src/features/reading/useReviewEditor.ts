@@ -82,7 +82,7 @@ export function useReviewEditor(
     apply(rules.judge(work, at, "accept"));
     goOn(at);
   };
-  /** Of the stage as it stands on screen, so it never drops an edit. */
+  /** Accepts the stage as it is on screen, so it never drops an edit. */
   const accept = (at: number): void =>
     work.stages[at]?.verdict === "edit" ? confirm(at) : acceptOriginal(at);
   const reject = (at: number): void => {

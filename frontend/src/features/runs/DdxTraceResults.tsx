@@ -13,12 +13,12 @@ const METRICS = {
   S_dx: "The diagnosis's score",
   S_loc: "The location's score",
   S_ddx: "The differential's score",
-  S_ER: "Essential examinations that it got",
-  B_opt: "Optional ones among those it got (lower is better)",
+  S_ER: "Essential examinations obtained",
+  B_opt: "Share of obtained examinations that were optional (lower is better)",
   B_inv: "Invalid requests (lower is better)",
   S_order: "Pairs requested in the preferred order",
   S_traj: "The leading diagnosis's score over the turns",
-  S_conf: "Final probability on acceptable diagnoses, less that on others",
+  S_conf: "Final probability of acceptable diagnoses minus that of the others",
   Brier_top1: "Squared error of its final confidence (lower is better)",
 };
 

@@ -22,9 +22,9 @@ interface ReplyQuery {
 const AXES = { task: "Task", modality: "Modality", parts: "Anatomy", dataset: "Source" };
 const GROUPS = {
   A: "A: both right",
-  B: "B: only the low-level one",
-  C: "C: neither",
-  D: "D: only the high-level one",
+  B: "B: only the low-level item right",
+  C: "C: neither right",
+  D: "D: only the high-level item right",
 };
 const share = (value?: number | null): string => (value == null ? "–" : percent(value));
 
@@ -76,8 +76,8 @@ export function MedRCubeResults({ runs, basis }: { runs: Run[]; basis: Basis }) 
       <SimpleGrid cols={runs.length > 3 ? 1 : 2} spacing="xl" className="run-tables">
         {table("Overall", [
           ["Accuracy", (run, { overall }, title) => accuracy({ run, title, filter: {} }, overall)],
-          ["Luck rate, D of A and D", (_, cube) => share(cube.luck_rate)],
-          ["Shortcut probability, D of C and D", (_, cube) => share(cube.shortcut_probability)],
+          ["Luck rate: D / (A + D)", (_, cube) => share(cube.luck_rate)],
+          ["Shortcut probability: D / (C + D)", (_, cube) => share(cube.shortcut_probability)],
           [
             "Replies that the authors' scorer misreads",
             (run, { misread }, title) => link({ run, title, filter: { misread: true } }, number(misread)),
@@ -109,7 +109,7 @@ export function MedRCubeResults({ runs, basis }: { runs: Run[]; basis: Basis }) 
       >
         <HeatMap run={mapped} onPick={setReplyQuery} />
       </Section>
-      <Section title="Along each axis">
+      <Section title="Accuracy by axis">
         <SimpleGrid cols={runs.length > 3 ? 1 : 2} spacing="xl" className="run-tables">
           {Object.entries(AXES).map(([axis, heading]) => {
             const names = runs.flatMap(({ medrcube }) => medrcube?.axes[axis]?.map(({ name }) => name) ?? []);
@@ -154,7 +154,7 @@ function HeatMap({ run, onPick }: { run: Run; onPick(replyQuery: ReplyQuery): vo
       <table>
         <thead>
           <tr>
-            <td className="dim">Red is wrong, and blue right</td>
+            <td className="dim">Red: low accuracy. Blue: high</td>
             {tasks.map((task) => (
               <th key={task}>{task}</th>
             ))}
@@ -211,9 +211,11 @@ function Replies({ run, filter, basis }: ReplyQuery & { basis: Basis }) {
               Question: ({ record, question }) => <TextLink path={`/traces/${record}`}>{question}</TextLink>,
               Reference: ({ answer }) => answer,
               Reply: ({ reply }) => <ClippedText>{reply || "(empty)"}</ClippedText>,
-              "We read": ({ choice }) => choice ?? "No option",
-              "Their scorer": (one) => `${judged(one.authors_correct)}${one.misread ? ", misread" : ""}`,
-              ...(basis !== "authors" && { Here: ({ correct }: Schemas["Result"]) => judged(correct) }),
+              "Option meant": ({ choice }) => choice ?? "No option",
+              "Authors' scorer": (one) => `${judged(one.authors_correct)}${one.misread ? ", misread" : ""}`,
+              ...(basis !== "authors" && {
+                "This scoring": ({ correct }: Schemas["Result"]) => judged(correct),
+              }),
             }}
           />
           <Pager total={count} noun="item" page={page} onChange={setPage} />

@@ -17,8 +17,8 @@ import "./runs.css";
 
 const BASES: Record<string, [Basis, string, string][]> = {
   medrcube: [
-    ["authors", "As published", "By the authors' scorer, which takes the first lone letter of a reply."],
-    ["reread", "Replies read again", "Every item, with each reply read for the option that it means."],
+    ["authors", "As published", "Scored as the authors do, by taking the first single letter in each reply."],
+    ["reread", "Rescored", "Every item, scored by the option that the reply actually means."],
     [
       "readers",
       "Verified items only",
@@ -65,7 +65,7 @@ export function RunsPage() {
       <QueryStatus query={datasets} />
       {datasets.data && !dataset ? (
         <EmptyState
-          title="No dataset that takes runs"
+          title="There is no MedRCube or DDx-TRACE dataset yet"
           hint="Import MedRCube or DDx-TRACE on the Traces page first."
         />
       ) : (

@@ -30,7 +30,7 @@ function AddScans({ close }: { close(): void }) {
   if (job) return <JobInDialog id={job} close={close} />;
   if (roots?.length === 0) {
     return (
-      <Alert color="yellow" title="No folder is open to the web UI">
+      <Alert color="yellow" title="No server folder has been allowed for adding scans here">
         Set <Code>CORTEX_REVIEW_SCAN_ROOTS</Code> on the server, or run{" "}
         <Code>cortex-review add_scans PATH</Code> there.
       </Alert>
@@ -42,7 +42,7 @@ function AddScans({ close }: { close(): void }) {
       <TextInput
         name="path"
         label="Folder or file on the server"
-        description={`NIfTI files, DICOM series and ZIPs of DICOM are found at any depth, and stay where they are.${where}`}
+        description={`NIfTI files, DICOM series and ZIPs of DICOM are found in subfolders too. The files are not moved.${where}`}
         placeholder="/data/ct-rate/dataset/valid_fixed"
         required
         autoFocus
@@ -54,7 +54,7 @@ function AddScans({ close }: { close(): void }) {
           <TextInput name="reports" label="Reports" placeholder="…/validation_reports.csv" />
           <TextInput
             name="non_chest"
-            label="Scans to exclude as not of the chest"
+            label="List of non-chest scans to exclude"
             placeholder="…/no_chest_valid.txt"
           />
         </Stack>
@@ -64,7 +64,7 @@ function AddScans({ close }: { close(): void }) {
         label="Trust headers whose spacing or values are in doubt"
         description="For scans resampled to 1 mm, or whose values are not HU. A wrong header can mirror the patient."
       />
-      <Checkbox name="replace" label="Replace known scans of the same name" />
+      <Checkbox name="replace" label="Replace existing scans of the same name" />
     </Form>
   );
 }

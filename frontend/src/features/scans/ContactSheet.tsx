@@ -17,7 +17,7 @@ export function ContactSheet({ scans }: { scans: readonly Scan[] }) {
     <>
       <Group justify="space-between">
         <Text size="sm" c="dimmed">
-          In a true chest scan the heart and the descending aorta are on the right of each picture, by the L.
+          In a correctly oriented chest scan, the heart and the descending aorta are on the side marked L.
         </Text>
         {ids.length > 0 && (
           <Button size="xs" variant="light" loading={prepare.isPending} onClick={() => prepare.mutate()}>

@@ -35,7 +35,7 @@ export function ScanPage() {
           )}
           {scan.decisions.length > 0 && (
             <div>
-              <Text fw={600}>How it was read</Text>
+              <Text fw={600}>How the file was interpreted</Text>
               <List size="sm">
                 {scan.decisions.map((decision) => (
                   <List.Item key={decision}>{decision}</List.Item>

@@ -39,7 +39,7 @@ export function ScansPage() {
   return (
     <Page
       title="Scans"
-      about="A scan is matched to its traces by name, whichever comes first."
+      about="Scans are matched to traces by name. You can add either first."
       actions={<AddScansDialog />}
     >
       {choices.length > 0 && (

@@ -54,8 +54,9 @@ export function ScanActions({ scan }: { scan: Scan }) {
               onSubmit={() => call(() => api.POST("/api/v1/scans/{id}/trust/", byId(scan.id))).then(close)}
             >
               <Text size="sm">
-                If the header is wrong, the scan may be mirrored or its values false. CT-RATE's first release
-                is such a case: add it again with its metadata instead. Readers are told what was assumed.
+                If the header is wrong, the scan may be mirrored or its values false. The headers of CT-RATE's
+                first release are wrong, so add those scans again with their metadata instead. Readers are
+                told what was assumed.
               </Text>
             </Form>
           )}
@@ -64,7 +65,7 @@ export function ScanActions({ scan }: { scan: Scan }) {
       <ExcludeButton
         name={scan.name}
         excluded={scan.status === "excluded"}
-        effect="Nobody is shown this scan, and its traces are not served."
+        effect="Readers are no longer given this scan or its traces."
         exclude={(reason) =>
           call(() => api.POST("/api/v1/scans/{id}/exclude/", { ...byId(scan.id), body: { reason } }))
         }

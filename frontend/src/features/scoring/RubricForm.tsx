@@ -37,7 +37,7 @@ export function ReleaseRubric({ dataset, close }: { dataset: string; close(): vo
           name={`${dataset}-release`}
           initial={rules}
           close={close}
-          about="The scale and criteria are ours. Change them to what its prompts ask for."
+          about="The scale and criteria below are the built-in ones. Change them to match the release's prompts."
         />
       )}
     </Loaded>
@@ -137,7 +137,7 @@ export function RubricForm({
       </Button>
       <Textarea
         label="What each score means"
-        description="The model and the readers are told the same."
+        description="The model and the readers both see this text."
         size="xs"
         autosize
         maxLength={2000}

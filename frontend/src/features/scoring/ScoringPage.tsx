@@ -53,7 +53,7 @@ export function ScoringPage() {
     >
       <QueryStatus query={datasets} />
       {datasets.data && !dataset ? (
-        <EmptyState title="No traces yet" hint="Import some, and the rule checks run by themselves." />
+        <EmptyState title="No traces yet" hint="The rule checks run automatically when you import traces." />
       ) : (
         <Loaded query={summary}>
           {(found) => (
@@ -97,7 +97,7 @@ function Rules({ dataset, summary: { checkable, checked, flagged, by_check, judg
             {checked ? "Check again" : "Check now"}
           </Button>
           <NewBatchButton
-            label="Read the riskiest"
+            label="Review the likeliest errors"
             filter={{ dataset }}
             risk
             disabled={!flagged && !judges.length}
@@ -111,7 +111,9 @@ function Rules({ dataset, summary: { checkable, checked, flagged, by_check, judg
         </TextLink>{" "}
         {flagged === 1 ? "is" : "are"} flagged.{" "}
         {checked < checkable && `Still to be checked: ${count(checkable - checked, "trace")}. `}
-        <span className="dim">No flag does not mean no error: the rules cannot see the scan.</span>
+        <span className="dim">
+          A trace with no flag can still be wrong, because the rules cannot see the scan.
+        </span>
       </Text>
       {found.map((code) => (
         <div key={code} className="bar-row wide" style={{ maxWidth: 720 }}>
@@ -178,12 +180,12 @@ function Judges({ dataset, summary: { judges, endpoint } }: Props) {
           `The model is at ${endpoint}. It is sent text only, and you see a preview first.`
         ) : (
           <>
-            No model is set up, so nothing leaves this server. The operator can set one with{" "}
+            No model is set up, so nothing leaves this server. The server's administrator can set one with{" "}
             <Code>CORTEX_REVIEW_MODEL_URL</Code>.
           </>
         )}
         {judges.length > 1 &&
-          " The first row has scored the most, earlier versions of traces included, and is the one that orders batches and narrows estimates."}
+          " The model in the first row has scored the most traces, counting their earlier versions. Its scores are used to order batches and adjust estimates."}
       </Text>
     </Section>
   );

@@ -60,7 +60,7 @@ function ModelForm({ start, close, noun, dataset, children }: Props) {
         {children}
         <SimpleGrid cols={3} spacing="xs">
           <RubricChoice dataset={dataset} />
-          <TextInput name="model" label="Model" placeholder="The operator's default" maxLength={200} />
+          <TextInput name="model" label="Model" placeholder="The server's default" maxLength={200} />
           <NumberField name="limit" label={`Only this many ${noun}`} placeholder="All" {...WHOLE} />
         </SimpleGrid>
       </Form>
@@ -69,7 +69,9 @@ function ModelForm({ start, close, noun, dataset, children }: Props) {
   const { preview, send } = previewed;
   if (!preview.prompts)
     return (
-      <Alert>{["Nothing is left for this model to score by this rubric.", ...preview.notes].join(" ")}</Alert>
+      <Alert>
+        {["This model has no traces left to score with this rubric.", ...preview.notes].join(" ")}
+      </Alert>
     );
   return (
     <Form
@@ -78,8 +80,9 @@ function ModelForm({ start, close, noun, dataset, children }: Props) {
       onSubmit={async (field) => setJob((await send(Number(field("tokens")))).job?.id)}
     >
       <Text>
-        {count(preview.prompts, "prompt")} to {preview.model}, of about {count(preview.tokens, "token")} with
-        the replies. Nothing has been sent yet. This is the first:
+        This will send {count(preview.prompts, "prompt")} to {preview.model} and use about{" "}
+        {count(preview.tokens, "token")}, including the replies. Nothing has been sent yet. The first prompt
+        is:
       </Text>
       <Code block mah={260} tabIndex={0} style={{ whiteSpace: "pre-wrap" }}>
         {preview.example}
@@ -136,10 +139,10 @@ export function GenerateForm({ release, close }: { release: Record<string, strin
           onChange={(reports) => setFiles({ ...files, reports })}
           clearable
         />
-        <TextInput name="dataset" label="Into the dataset" maxLength={100} required />
+        <TextInput name="dataset" label="Dataset to add them to" maxLength={100} required />
         <NumberField
           name="candidates"
-          label="Candidates for each"
+          label="Candidates per question"
           defaultValue={2}
           max={10}
           {...WHOLE}
@@ -149,7 +152,7 @@ export function GenerateForm({ release, close }: { release: Record<string, strin
       </SimpleGrid>
       {Object.keys(release).length > 0 && (
         <Checkbox
-          label="Use the release's generation prompts instead of ours"
+          label="Use the release's generation prompts instead of the built-in ones"
           onChange={({ target }) =>
             setWording(target.checked ? { prompts: release, placeholders: {} } : undefined)
           }
@@ -196,7 +199,7 @@ export function ScoreFileForm({ dataset }: { dataset: string }) {
       />
       <SimpleGrid cols={2} spacing="xs">
         <RubricChoice dataset={dataset} />
-        <TextInput name="model" label="What made them" maxLength={100} required />
+        <TextInput name="model" label="Model that gave the scores" maxLength={100} required />
       </SimpleGrid>
     </Form>
   );

@@ -44,7 +44,7 @@ function Import({ close, onImport }: { close(): void; onImport?(dataset: string)
     ? `${folder[0]?.webkitRelativePath.split("/")[0]}, with its pictures`
     : files?.map(({ name }) => name).join(", ");
   const hint =
-    "Drop a release's record files here, or a ZIP of it. CORTEX, MedRCube and DDx-TRACE are told apart.";
+    "Drop a release's record files here, or a ZIP of it. The format (CORTEX, MedRCube or DDx-TRACE) is detected automatically.";
   return (
     <Form
       action="Import"
@@ -100,7 +100,7 @@ function Import({ close, onImport }: { close(): void; onImport?(dataset: string)
       <Autocomplete
         name="dataset"
         label="Dataset"
-        description="A new name, or one to add to. Importing the same records again adds nothing."
+        description="Enter a new name, or choose an existing dataset. Importing the same records again adds nothing."
         data={datasets.map(({ name }) => name)}
         defaultValue={datasets.length ? "" : "cortex"}
         maxLength={100}

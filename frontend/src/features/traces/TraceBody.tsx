@@ -56,7 +56,7 @@ function Outside({ text }: { text: string }) {
   if (!text) return null;
   return (
     <aside className="outside">
-      <small>Outside the stages, and exported as it is</small>
+      <small>This text is outside the stages, and is exported unchanged</small>
       <StageText text={text} />
     </aside>
   );

@@ -1,4 +1,4 @@
-/** What a chosen folder stands for. The rules are those of the command, in traces/finding.py. */
+/** What a chosen folder stands for. The rules are those of the command, in traces/discovery.py. */
 
 type Chosen = Pick<File, "name" | "webkitRelativePath">;
 
@@ -48,11 +48,11 @@ export function folderFault(folder: Chosen[]): string | null {
     records.find((path) => IN_RELEASE.test(path))?.replace(IN_RELEASE, "") ??
     records[0]?.replace(/\/[^/]+$/, "");
   if (inner) {
-    return `That folder holds no record file itself, but its folder ${inner} does. Choose that folder.`;
+    return `That folder contains no record file itself, but its folder ${inner} does. Choose that folder.`;
   }
   const [columnar] = named((name) => COLUMNAR.test(name));
   if (columnar)
     return `${columnar} is ${/arrow$/i.test(columnar) ? "an Arrow" : "a Parquet"} file. Write its records as JSON Lines, and choose that file.`;
   const [packed] = named((name) => PACKED.test(name));
-  return `That folder holds no .json or .jsonl file.${packed ? ` Unpack ${packed} first.` : ""}`;
+  return `That folder contains no .json or .jsonl file.${packed ? ` Unpack ${packed} first.` : ""}`;
 }
