@@ -17,7 +17,7 @@ import { onWheel, pressOnSlice } from "./pointer";
 import { SliceBar } from "./SliceBar";
 import type { SliceRenderer } from "./SliceRenderer";
 import { TOOLS } from "./tools";
-import { dragPoint } from "./tools/measuring";
+import { dragPoint } from "./tools/measurements";
 import type { Drag, PaneContext } from "./tools/tool";
 import type { ViewerStore } from "./ViewerStore";
 import type { Scan } from "./Volume";

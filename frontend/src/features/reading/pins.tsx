@@ -10,7 +10,7 @@ import { changesBetween, follow } from "../../domain/textDiff";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useSelector } from "../../ui/useStore";
 import type { Mark } from "../../viewer/Marks";
-import { millimetres } from "../../viewer/tools/measuring";
+import { millimetres } from "../../viewer/tools/measurements";
 import type { ViewerStore } from "../../viewer/ViewerStore";
 import { type Note, selectedSpan } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";

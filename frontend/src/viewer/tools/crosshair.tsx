@@ -1,5 +1,5 @@
 import { crossing } from "../../domain/geometry";
-import { pointUnder } from "./measuring";
+import { pointUnder } from "./measurements";
 import type { PaneContext, Tool } from "./tool";
 
 /** Links the three planes. */

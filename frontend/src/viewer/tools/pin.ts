@@ -1,4 +1,4 @@
-import { circleAround, measurementOf, pointUnder } from "./measuring";
+import { circleAround, measurementOf, pointUnder } from "./measurements";
 import type { Tool } from "./tool";
 
 /**

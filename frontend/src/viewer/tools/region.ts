@@ -1,7 +1,7 @@
 import { lengthOf, pixelOf } from "../../domain/geometry";
 import { regionValues, reslice } from "../../domain/reslice";
 import { valueText } from "../../domain/vocabulary";
-import { circleAround, drawMeasurement, millimetres } from "./measuring";
+import { circleAround, drawMeasurement, millimetres } from "./measurements";
 import type { Tool } from "./tool";
 
 /** A circular region of interest, drawn from its centre, with its mean and standard deviation. */

@@ -1,5 +1,5 @@
 import { lengthOf } from "../../domain/geometry";
-import { drawMeasurement } from "./measuring";
+import { drawMeasurement } from "./measurements";
 import type { Tool } from "./tool";
 
 /** Measures a distance in millimetres. */
