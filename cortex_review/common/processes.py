@@ -20,7 +20,9 @@ _AHEAD = 4
 _values: Iterator[Any]
 
 
-def in_second_process(scratch: Path, generator: Callable[..., Iterator[Value]], *args: Any) -> Iterator[Value]:
+def in_second_process(
+    scratch: Path, generator: Callable[..., Iterator[Value]], *args: Any
+) -> Iterator[Value]:
     """The generator cannot use Django or yield None. What it raises is raised here."""
     # Otherwise the new process would import modules from the current folder, which may be a download.
     os.environ["PYTHONSAFEPATH"] = "1"

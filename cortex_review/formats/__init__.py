@@ -18,37 +18,37 @@ class Format(Protocol):
     # Top-level text fields that every record has, for a bundle's metadata.
     FIELDS: dict[str, str]
 
-    def recognises(self, record: Any) -> bool: ...
+    def recognises(self, record: dict[str, Any]) -> bool: ...
 
-    def outline(self, record: Any, file_stem: str) -> Outline:
+    def outline(self, record: dict[str, Any], file_stem: str) -> Outline:
         """Raises MalformedRecord for a record that cannot be read."""
 
     def read(self, text: str, spans: Sequence[Span]) -> Trace: ...
 
     def rewrite(self, text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str:
-        """The record with some stages' text replaced. Raises UserError if it would not be a valid one."""
+        """The record with some stages' text replaced. Raises UserError if that makes it invalid."""
 
     def chat(self, text: str) -> list[dict[str, str]]:
-        """As {role, content} messages, for training."""
+        """The record as the {role, content} messages that chat templates take."""
 
 
 FORMATS: dict[str, Format] = {one.NAME: one for one in (cortex, medrcube, ddx_run, ddx)}
 
 
-def format_of(record: Any, otherwise: Format) -> Format:
-    """A record that none recognises is probably a broken one of its file's format."""
+def format_of(record: dict[str, Any], otherwise: Format) -> Format:
+    """A record that no format recognises is probably a broken record in its file's format."""
     return next((one for one in FORMATS.values() if one.recognises(record)), otherwise)
 
 
 def wrapper_cause(value: Any) -> str | None:
-    """For an object that could not be read as a record: whether that is because it holds all of them."""
+    """Explains an unreadable record that is really a wrapper around all of the file's records."""
     holder, labelled = nested(value), label_of(value) is not None
     fields = [(key, one) for key, one in holder.items() if key not in ("conversations", "messages")]
     fields += [(f"{key}.{name}", one) for key, inner in fields for name, one in nested(inner).items()]
     how = None
     for key, one in fields:
         first = one[0] if isinstance(one, list) and one else one
-        known = any(format.recognises(first) for format in FORMATS.values())
+        known = any(format.recognises(nested(first)) for format in FORMATS.values())
         if not how and isinstance(one, list) and (known or (not labelled and label_of(first))):
             how = f"under {storable(key)[:60]!r}"
         elif not how and not labelled and known:
@@ -60,3 +60,8 @@ def wrapper_cause(value: Any) -> str | None:
         f"this is one object that holds the records {how}, not a list of records; "
         "write them as a JSON array or as JSON Lines"
     )
+
+
+def set_aside_row(value: Any, place: str, cause: object) -> dict[str, str]:
+    """How an import lists an entry of a file that it could not use."""
+    return {"id": label_of(value) or "", "place": place, "cause": wrapper_cause(value) or str(cause)}

@@ -22,13 +22,11 @@ _MODEL_ROLES = ("gpt", "assistant", "model")
 _LABELS = {"reason": "Reasoning"}
 
 
-def recognises(record: Any) -> bool:
-    return isinstance(record, dict) and bool(record.get("conversations") or record.get("messages"))
+def recognises(record: dict[str, Any]) -> bool:
+    return bool(record.get("conversations") or record.get("messages"))
 
 
-def outline(record: Any, file_stem: str) -> Outline:
-    if not isinstance(record, dict):
-        raise MalformedRecord("the record is not a JSON object")
+def outline(record: dict[str, Any], file_stem: str) -> Outline:
     source_id = name_in(record, "id")
     task_type = name_in(record, "type", default=file_stem if file_stem in TASK_TYPES else "unknown")
     if task_type.strip().lower() in TASK_TYPES:
@@ -50,14 +48,12 @@ def outline(record: Any, file_stem: str) -> Outline:
             spans += [Span(name + suffix, part, start, end) for name, start, end in find_stages(text)]
         except MalformedRecord as fault:
             raise MalformedRecord(f"in message {part + 1}, {fault}") from None
-    question = parse_question(_asked(messages[: replies[0][0]]))
+    question = parse_question(_joined(messages[: replies[0][0]]))
     return Outline(source_id, task_type, scan_name, question.prompt or question.text, spans)
 
 
-def exchanges(record: Any) -> tuple[str, str, list[tuple[str, str]]]:
+def exchanges(record: dict[str, Any]) -> tuple[str, str, list[tuple[str, str]]]:
     """The id, the scan's name and each (question, answer) of a record in CT-RATE's own, unstaged shape."""
-    if not isinstance(record, dict):
-        raise MalformedRecord("the record is not a JSON object")
     turns = [
         (asked, answer)
         for (by_model, asked), (answers, answer) in pairwise(_messages(record))
@@ -80,7 +76,7 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
     previous = -1
     for part in dict.fromkeys(span.part for span in spans):
         message = messages[part][1]
-        trace.questions.append(parse_question(_asked(messages[previous + 1 : part])))
+        trace.questions.append(parse_question(_joined(messages[previous + 1 : part])))
         previous, at = part, 0
         for span in (span for span in spans if span.part == part):
             name = span.key.partition("_")[0]
@@ -89,14 +85,11 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
             trace.stages.append(Stage(span.key, label, message[span.start : span.end], turn, before))
             at = span.end
         trace.stages[-1].after = _untagged(message[at:])
-    trace.closing = without_model_tokens(_asked(messages[previous + 1 :]))
+    trace.closing = without_model_tokens(_joined(messages[previous + 1 :]))
     return trace
 
 
 def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str:
-    """The record with some stages' text replaced, and everything else as it was."""
-    if not changes:
-        return text
     record = json.loads(text)
     conversation = _conversation(record)
     for span in reversed(spans):
@@ -106,7 +99,6 @@ def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str
 
 
 def chat(text: str) -> list[dict[str, str]]:
-    """The conversation as the {role, content} messages that chat templates take."""
     record = json.loads(text)
     roles = [(message.get("from") or message["role"]).lower() for message in _conversation(record)]
     return [
@@ -142,7 +134,7 @@ def _messages(record: dict[str, Any]) -> list[tuple[bool, str]]:
     return messages
 
 
-def _asked(messages: list[tuple[bool, str]]) -> str:
+def _joined(messages: list[tuple[bool, str]]) -> str:
     return "\n".join(text for _, text in messages)
 
 

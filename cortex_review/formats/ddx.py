@@ -18,17 +18,16 @@ TITLE = "DDx-TRACE"
 STAGES: tuple[str, ...] = ("history", "step", "diagnosis")
 FIELDS = {"case_id": "The case's id.", "clinical_history": "What is known before any examination."}
 STEP_LIMIT = 100
+_EXAMINATIONS, _STEPS = "imaging_examinations", "diagnostic_steps"
 _IMPORTANCE, _ORDER = "Importance: ", "Order: "
 _PROMPT = "Do the history and these examinations lead to the diagnosis?"
 
 
-def recognises(record: Any) -> bool:
-    return isinstance(record, dict) and ("case_id" in record or "case_results" in record)
+def recognises(record: dict[str, Any]) -> bool:
+    return "case_id" in record or "case_results" in record
 
 
-def outline(record: Any, file_stem: str) -> Outline:
-    if not isinstance(record, dict):
-        raise MalformedRecord("the record is not a JSON object")
+def outline(record: dict[str, Any], file_stem: str) -> Outline:
     if "case_results" in record:
         raise MalformedRecord("it is a model's result, which is imported as a run")
     source_id, history = name_in(record, "case_id"), words(record.get("clinical_history"))
@@ -36,10 +35,7 @@ def outline(record: Any, file_stem: str) -> Outline:
         raise MalformedRecord("'clinical_history' is missing or empty")
     if not ddx_case.diagnosis_of(record):
         raise MalformedRecord("'final_diagnosis' is missing or empty")
-    if (
-        max(len(objects(record.get(name))) for name in ("imaging_examinations", "diagnostic_steps"))
-        > STEP_LIMIT
-    ):
+    if any(len(objects(record.get(name))) > STEP_LIMIT for name in (_EXAMINATIONS, _STEPS)):
         raise MalformedRecord(f"it has more than {STEP_LIMIT} examinations")
     return Outline(source_id, "case", f"case {source_id}", history, [], _trace(record).figures)
 
@@ -52,17 +48,10 @@ def _step(key: str, one: Examination, steps: int) -> Stage:
     ]
     notes = [one.kind, "" if one.findings else "No finding is given"]
     notes.append(one.off_route and f"Off the route, since {one.off_route}")
-    return Stage(
-        key,
-        one.figure or "Examination",
-        "\n".join(lines),
-        0,
-        note=" · ".join(filter(None, notes)),
-        choices=[
-            Choice(_IMPORTANCE, ["essential", "optional"]),
-            Choice(_ORDER, [*map(str, range(1, min(steps, 9) + 1)), "none"]),
-        ],
-    )
+    orders = [*map(str, range(1, min(steps, 9) + 1)), "none"]
+    choices = [Choice(_IMPORTANCE, ["essential", "optional"]), Choice(_ORDER, orders)]
+    note = " · ".join(filter(None, notes))
+    return Stage(key, one.figure or "Examination", "\n".join(lines), 0, note=note, choices=choices)
 
 
 def _steps(case: dict[str, Any]) -> dict[str, Examination]:
@@ -95,20 +84,18 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
 
 
 def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str:
-    if not changes:
-        return text
     case = json.loads(text)
     for key, one in _steps(case).items():
         if key in changes:
-            _restate(case, one, changes[key])
+            _edit_step(case, one, changes[key])
     if "history" in changes:
         case["clinical_history"] = changes["history"]
     if "diagnosis" in changes:
-        _rediagnose(case, words(changes["diagnosis"]))
+        _edit_diagnosis(case, words(changes["diagnosis"]))
     return dumped(case)
 
 
-def _restate(case: dict[str, Any], one: Examination, text: str) -> None:
+def _edit_step(case: dict[str, Any], one: Examination, text: str) -> None:
     findings, settings = [], defaultdict(list)
     for line in filter(None, map(words, text.splitlines())):
         if found := re.fullmatch(r"(importance|order) ?: ?(.*)", line, re.I):
@@ -124,9 +111,9 @@ def _restate(case: dict[str, Any], one: Examination, text: str) -> None:
     changed: dict[str, Any] = {} if findings == one.findings else {"key_findings": findings}
     if not unchanged and (order != "none" or one.order is not None):
         changed["preferred_order"] = None if order == "none" else int(order)
-    _update(case, "imaging_examinations", one.source, {"figure": one.figure}, changed)
+    _update(case, _EXAMINATIONS, one.source, {"figure": one.figure}, changed)
     if (importance == "essential") != one.essential:
-        _update(case, "diagnostic_steps", one.step, {"source": one.figure}, {"essential": importance})
+        _update(case, _STEPS, one.step, {"source": one.figure}, {"essential": importance})
 
 
 def _update(
@@ -138,8 +125,8 @@ def _update(
         case[name] = [*objects(case.get(name)), fresh | changed]
 
 
-def _rediagnose(case: dict[str, Any], diagnosis: str) -> None:
-    """The manifest gives it in up to three places, which must go on agreeing."""
+def _edit_diagnosis(case: dict[str, Any], diagnosis: str) -> None:
+    """The manifest gives the diagnosis in up to three places, which must still agree."""
     if words(case.get("final_diagnosis")):
         case["final_diagnosis"] = diagnosis
     for holder in (nested(case, "item", "open_ended"), ddx_case.rubric_of(case, "diagnos")):

@@ -42,7 +42,7 @@ class Examination:
 
     @property
     def off_route(self) -> str:
-        """Why it does not count towards the route, if it does not."""
+        """Why it does not count towards the diagnostic route. Empty if it counts."""
         about = nested(self.source, "meta_info")
         if (number(about.get("time_past")) or 0) < 0:
             return "it was done later"
@@ -52,7 +52,7 @@ class Examination:
 
 
 def examinations(case: dict[str, Any]) -> list[Examination]:
-    """In their preferred order. A step with no examination is one too, so that it is judged."""
+    """In their preferred order. A step that has no examination is included, so that it is judged."""
     steps = {words(step.get("source")): step for step in objects(case.get("diagnostic_steps"))}
     sources = [(words(one.get("figure")), one) for one in objects(case.get("imaging_examinations"))]
     sources += [(figure, {}) for figure in steps if figure not in dict(sources)]
@@ -64,20 +64,18 @@ def examinations(case: dict[str, Any]) -> list[Examination]:
     return sorted(found, key=lambda one: (one.order is None, one.order or 0))
 
 
-def _number_of(text: str) -> str | None:
-    return found[1] if (found := _FIGURE.search(text)) else None
+def _number_of(text: Any) -> str | None:
+    return found[1] if (found := _FIGURE.search(words(text))) else None
 
 
 def _pictures(figure: str, source: dict[str, Any], images: list[dict[str, Any]]) -> list[Figure]:
     by_path = {words(image.get("path")): image for image in images}
+    wanted = _number_of(figure)
     paths = texts(source.get("image_paths")) or [
         path
         for path, image in by_path.items()
         # A caption may refer to another figure, so it counts only where the name has no number.
-        if path
-        and _number_of(figure)
-        and (_number_of(words(image.get("name"))) or _number_of(words(image.get("caption"))))
-        == _number_of(figure)
+        if path and wanted and wanted == (_number_of(image.get("name")) or _number_of(image.get("caption")))
     ]
     return [
         Figure(
@@ -100,13 +98,12 @@ def figures_of(case: dict[str, Any], stages: dict[str, list[str]]) -> list[Figur
 
 
 def diagnosis_of(case: dict[str, Any]) -> str:
-    return words(case.get("final_diagnosis")) or words(
-        nested(case, "item", "open_ended").get("reference_answer")
-    )
+    reference = nested(case, "item", "open_ended").get("reference_answer")
+    return words(case.get("final_diagnosis")) or words(reference)
 
 
 def rubric_of(case: dict[str, Any], part: str) -> dict[str, Any]:
-    """`part` is the start of its name, which has two spellings."""
+    """`part` is the start of the rubric's name, since the manifest spells each name in two ways."""
     rubrics = nested(case, "rubric_0_to_3") or nested(case, "item", "open_ended", "rubric_0_to_3")
     return next((nested(rubrics, name) for name in rubrics if name.lower().startswith(part)), {})
 

@@ -1,7 +1,4 @@
-"""A model's turns on one DDx-TRACE case.
-
-Importing a run makes these records, each with a copy of its case.
-"""
+"""A model's turns on one DDx-TRACE case. import_run makes these records, with the case inside."""
 
 import json
 from collections import defaultdict
@@ -29,11 +26,11 @@ _DIFFERENTIAL = (
 )
 
 
-def recognises(record: Any) -> bool:
-    return isinstance(record, dict) and {"case_id", "case", "result"} <= record.keys()
+def recognises(record: dict[str, Any]) -> bool:
+    return {"case_id", "case", "result"} <= record.keys()
 
 
-def outline(record: Any, file_stem: str) -> Outline:
+def outline(record: dict[str, Any], file_stem: str) -> Outline:
     case, turns = ddx.outline(nested(record, "case"), file_stem), turns_of(record)
     if not 0 < len(turns) <= TURN_LIMIT or not all(map(differential_in, turns)):
         raise MalformedRecord(f"it needs from 1 to {TURN_LIMIT} turns, each with a differential")
@@ -54,7 +51,7 @@ def match_of(request: Mapping[str, Any]) -> str:
 
 
 def differential_in(turn: Mapping[str, Any]) -> dict[str, float]:
-    """The likeliest first."""
+    """Each diagnosis with its probability, the likeliest first."""
     found: dict[str, float] = defaultdict(float)
     for one in objects(turn.get("current_differential")):
         found[words(one.get("diagnosis"))] += number(one.get("probability")) or 0
@@ -94,14 +91,10 @@ def _trace(record: dict[str, Any]) -> Trace:
         shown = [one for one in pictures if any(path.endswith(f"/{one.path}") for path in attached)]
         for picture in shown:
             beside[picture.path].append(key)
-        seen = ", ".join(dict.fromkeys(one.title for one in shown)) or (
-            "nothing new" if at else "the history"
-        )
+        titles = ", ".join(dict.fromkeys(one.title for one in shown))
+        seen = titles or ("nothing new" if at else "the history")
         stage = Stage(key, f"Turn {at + 1}", "", 0, note=f"It had just been shown {seen}.")
-        lines = [
-            f"Favours: {next(iter(differential))}",
-            _place(turn) and f"Location: {_place(turn)}",
-        ]
+        lines = [f"Favours: {next(iter(differential))}", _place(turn) and f"Location: {_place(turn)}"]
         if request:
             lines.append(f"Request: {words(request.get('request_text')) or '(empty)'}")
             lines.append(_MATCHED + matches.get(match_of(request), match_of(request)))
@@ -146,22 +139,17 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
 
 def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str:
     """What the model said is evidence, so only what a request was matched to can be changed."""
-    if not changes:
-        return text
     record = json.loads(text)
     figures = {name: figure for figure, label in _matches(record).items() for name in (figure, label) if name}
     for at, stage in enumerate(_trace(record).stages):
         if stage.key not in changes:
             continue
         said, _, match = comparable(changes[stage.key]).rpartition(_MATCHED)
-        if (
-            not stage.choices
-            or said != comparable(stage.text).rpartition(_MATCHED)[0]
-            or match not in figures
-        ):
+        original = comparable(stage.text).rpartition(_MATCHED)[0]
+        if not stage.choices or said != original or match not in figures:
             raise UserError(
                 f"In {stage.label.lower()}, only what the request was matched to can be changed, to one of "
-                "the case's figures or to nothing. To fault what the model said, reject the turn."
+                "the case's figures or to nothing. If what the model said is wrong, reject the turn."
             )
         figure = figures[match] or None
         _request_at(record, at).update(

@@ -14,8 +14,14 @@ FIELD_LIMIT = 255
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]++|\\.)*+"|(NaN|-?Infinity|-?[0-9][0-9.eE+-]*)')
 
 
+def as_record(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise MalformedRecord("the record is not a JSON object")
+    return value
+
+
 def name_in(record: dict[str, Any], name: str, default: str = "") -> str:
-    """A short field that identifies something."""
+    """A short field that identifies something, such as an id or a task type."""
     value = record.get(name)
     if type(value) is str and 0 < len(value) <= FIELD_LIMIT and value.isprintable():
         return value
@@ -35,7 +41,7 @@ def name_in(record: dict[str, Any], name: str, default: str = "") -> str:
 
 
 def words(value: Any) -> str:
-    """On one line. Anything that is not text or a number has none."""
+    """Text or a number, on one line. Any other value gives an empty string."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
     if fault := unstorable(str(value)):
@@ -60,7 +66,7 @@ def texts(value: Any) -> list[str]:
 
 
 def number(value: Any) -> float | None:
-    """Numbers come as text too, and so does null."""
+    """The releases sometimes write numbers and null as strings."""
     found = re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?(e-[0-9]+)?", words(value))
     return float(found[0]) if found else None
 

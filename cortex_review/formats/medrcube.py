@@ -18,8 +18,8 @@ LETTERS = "ABCD"
 _OPTION = re.compile(r"\(([A-Za-z])\)\s*(.*)")
 
 
-def recognises(record: Any) -> bool:
-    return isinstance(record, dict) and "gt_answer" in record
+def recognises(record: dict[str, Any]) -> bool:
+    return "gt_answer" in record
 
 
 def options_of(record: Mapping[str, Any]) -> dict[str, str]:
@@ -27,7 +27,7 @@ def options_of(record: Mapping[str, Any]) -> dict[str, str]:
 
 
 def right_letter(record: Mapping[str, Any]) -> str | None:
-    """By its text, since `correct_index` may count from 0 or from 1."""
+    """The right option is found by its text, since `correct_index` may count from 0 or from 1."""
     return letter_of(words(record.get("gt_answer")), options_of(record))
 
 
@@ -36,9 +36,7 @@ def letter_of(text: str, options: Mapping[str, str]) -> str | None:
     return next((letter for letter in alike if options[letter] == text), alike[0] if alike else None)
 
 
-def outline(record: Any, file_stem: str) -> Outline:
-    if not isinstance(record, dict):
-        raise MalformedRecord("the record is not a JSON object")
+def outline(record: dict[str, Any], file_stem: str) -> Outline:
     if "model_response" in record:
         raise MalformedRecord("it is a model's result, which is imported as a run")
     source_id, trace = name_in(record, "id"), _trace(record)
@@ -56,9 +54,8 @@ def _trace(record: dict[str, Any]) -> Trace:
     options, letter = options_of(record), right_letter(record)
     lines = {one: f"({one}) {text}" for one, text in options.items()}
     asked = "\n".join([words(record.get("question")), *lines.values()])
-    answer = Stage(
-        "reference", "Reference answer", lines.get(letter or "", words(record.get("gt_answer"))), 0
-    )
+    reference = lines.get(letter or "", words(record.get("gt_answer")))
+    answer = Stage("reference", "Reference answer", reference, 0)
     if options:
         answer.choices = [Choice("", list(lines.values()))]
     about = " · ".join(filter(None, map(words, map(record.get, ("modality", "parts")))))
@@ -76,25 +73,21 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
 
 
 def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str:
-    if not changes:
-        return text
     record = json.loads(text)
     before, letter = options_of(record), right_letter(record)
+    answer = words(changes.get("reference", _trace(record).stages[1].text))
     if "question" in changes:
         _reword(record, changes["question"])
     options = options_of(record)
-    answer = words(changes.get("reference", _trace(json.loads(text)).stages[1].text))
     if not options:
         return dumped(record | ({"gt_answer": answer} if "reference" in changes else {}))
     chosen = _chosen(answer, options, before)
     record["gt_answer"] = record[f"option_{chosen}"]
     if chosen != letter and "correct_index" in record:
-        # It goes on counting from where it did. If that cannot be told, no index is better than a wrong one.
+        # The index keeps its base, 0 or 1. If the base is unknown, no index is better than a wrong one.
         index = record["correct_index"]
-        base = index - LETTERS.index(letter) if letter and isinstance(index, int) else None
-        record["correct_index"] = (
-            LETTERS.index(chosen) + base if base is not None and base in (0, 1) else None
-        )
+        base = index - LETTERS.index(letter) if letter and isinstance(index, int) else -1
+        record["correct_index"] = LETTERS.index(chosen) + base if base in (0, 1) else None
     return dumped(record)
 
 
@@ -111,16 +104,13 @@ def _reword(record: dict[str, Any], text: str) -> None:
         raise UserError("Two of the options are the same.")
     if _OPTION.fullmatch(lines[0]):
         raise UserError("The question must come before its options.")
-    reworded = {f"option_{one}": options.get(one, "") for one in LETTERS} | {
-        "question": " ".join(lines[:first])
-    }
+    reworded = {f"option_{one}": options.get(one, "") for one in LETTERS}
+    reworded["question"] = " ".join(lines[:first])
     record.update({name: new for name, new in reworded.items() if new != words(record.get(name))})
 
 
-def successor(letter: str, before: Mapping[str, str], after: Mapping[str, str]) -> str | None:
-    """Where an option is after an edit: with its text, or else reworded in place if nothing else
-    has moved.
-    """
+def letter_after_edit(letter: str, before: Mapping[str, str], after: Mapping[str, str]) -> str | None:
+    """An option's letter after an edit: where its text moved to, or the same if it was only reworded."""
     if moved := letter_of(before[letter], after):
         return moved
     others_stayed = all(letter_of(text, after) in (own, None) for own, text in before.items())
@@ -128,7 +118,7 @@ def successor(letter: str, before: Mapping[str, str], after: Mapping[str, str]) 
 
 
 def _chosen(answer: str, options: Mapping[str, str], before: Mapping[str, str]) -> str:
-    """By its text, wherever that has moved to. An option that was reworded is followed by its letter."""
+    """The letter of the answer. An option is found by its text, or by its letter if it was reworded."""
     lettered = _OPTION.fullmatch(answer) or re.fullmatch(r"([A-Da-d])()", answer)
     if whole := letter_of(answer, options):
         return whole
@@ -136,11 +126,8 @@ def _chosen(answer: str, options: Mapping[str, str], before: Mapping[str, str]) 
     named = letter_of(text, options)
     if named and (named == letter or before.get(letter) == text):
         return named
-    if (
-        not named
-        and letter in options
-        and (not text or (text == before.get(letter) and successor(letter, before, options)))
-    ):
+    reworded = text == before.get(letter) and letter_after_edit(letter, before, options)
+    if not named and letter in options and (not text or reworded):
         return letter
     raise UserError(
         "The reference answer's letter and text disagree."

@@ -25,7 +25,7 @@ def _slot(parts: list[Any], index: int) -> _Slot | None:
 
 
 def text_of_parts(parts: list[Any], by_model: bool) -> str:
-    """A model's parts run on with nothing between them, so that every character of a stage lies in one."""
+    """A model's parts are joined with no separator, so that every character of a stage is in some part."""
     texts = []
     for index, part in enumerate(parts):
         if slot := _slot(parts, index):
@@ -36,7 +36,7 @@ def text_of_parts(parts: list[Any], by_model: bool) -> str:
 
 
 def replace_text(message: dict[str, Any], start: int, end: int, new: str) -> None:
-    """In a model's message. Where a stage lies across parts, each keeps the words that were in it."""
+    """Edits a model's message. If a stage spans several parts, each part keeps its own words."""
     content = message[field := content_field(message)]
     if isinstance(content, str):
         message[field] = content[:start] + new + content[end:]
@@ -54,7 +54,7 @@ def replace_text(message: dict[str, Any], start: int, end: int, new: str) -> Non
 
 
 def _divided(new: str, old: list[str]) -> list[str]:
-    """The new text, cut at the places that answer to the ends of the old pieces."""
+    """The new text, cut at the places that correspond to the ends of the old pieces."""
     if len(old) == 1:
         return [new]
     before, after = _TOKEN.findall("".join(old)), _TOKEN.findall(new)

@@ -1,4 +1,4 @@
-"""A trace as far as a reader has got, with nothing in it that tells of the rest."""
+"""The stages that a reader has reached in a step-by-step batch, with nothing that reveals the rest."""
 
 import re
 from collections.abc import Sequence
@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from cortex_review.formats.trace import Trace
 
-_TELLING_COLUMN = re.compile(r"title|caption|diagnos|descr|url|link|doi|cit", re.I)
+_REVEALING_COLUMN = re.compile(r"title|caption|diagnos|descr|url|link|doi|cit", re.I)
 _LINK = re.compile(r"https?://(?!creativecommons\.org/)|www\.|\b10\.[0-9]{4,}/", re.I)
 HELD_BACK = "(shown with the last step)"
 
 
 def first_stages(trace: Trace, count: int) -> Trace:
-    """Captions wait too, since their authors knew the diagnosis."""
+    """Captions are held back too, since their authors knew the diagnosis."""
     if count >= len(trace.stages):
         return trace
-    # A choice among figures would tell of examinations that are still to come.
+    # A choice among figures would reveal examinations that are still to come.
     stages = [replace(one, choices=[]) if one.differential else one for one in trace.stages[:count]]
     keys = {stage.key for stage in stages}
     figures = trace.figures and [
@@ -26,12 +26,11 @@ def first_stages(trace: Trace, count: int) -> Trace:
     return Trace(trace.questions[: stages[-1].turn + 1], stages, figures=figures, spoilers=trace.spoilers)
 
 
-def discreet(credit: Sequence[Sequence[str]], spoilers: Sequence[str]) -> list[list[str]]:
-    """A picture's credit, as (column, value) pairs, less whatever may name or lead to the answer."""
+def without_spoilers(credit: Sequence[Sequence[str]], spoilers: Sequence[str]) -> list[list[str]]:
+    """A picture's credit, as (column, value) pairs, without whatever may name or lead to the answer."""
 
-    def telling(column: str, value: str) -> bool:
-        return bool(_TELLING_COLUMN.search(column) or _LINK.search(value)) or any(
-            one.lower() in value.lower() for one in spoilers
-        )
+    def reveals(column: str, value: str) -> bool:
+        named = any(one.lower() in value.lower() for one in spoilers)
+        return bool(named or _REVEALING_COLUMN.search(column) or _LINK.search(value))
 
-    return [[column, HELD_BACK if spoilers and telling(column, value) else value] for column, value in credit]
+    return [[column, HELD_BACK if spoilers and reveals(column, value) else value] for column, value in credit]

@@ -1,4 +1,4 @@
-"""Prompt files whose placeholders are someone else's, and so are mapped to our fields."""
+"""Prompts written elsewhere, and the mapping from their placeholders to our fields."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ _GUESSES = {word: field for field, words in _SYNONYMS.items() for word in words.
 
 
 def guess_placeholders(texts: Iterable[str], fields: Sequence[str]) -> dict[str, str]:
-    """Each placeholder in them, with the field that its name suggests, or none."""
+    """Each placeholder in the texts, with the field that its name suggests, or none."""
     guessed = {}
     for placeholder in (found for text in texts for found in _PLACEHOLDER.findall(text)):
         name = re.sub(r"\W+", "_", placeholder).strip("_").lower()
@@ -38,10 +38,7 @@ def guess_placeholders(texts: Iterable[str], fields: Sequence[str]) -> dict[str,
 
 @dataclass(frozen=True)
 class Prompts:
-    """`texts` is by task type.
-
-    A placeholder is any literal text, so a style that is not found can be named.
-    """
+    """`texts` is by task type. A placeholder is any literal text, so users can map one that we missed."""
 
     texts: Mapping[str, str]
     placeholders: Mapping[str, str]
@@ -55,12 +52,6 @@ class Prompts:
 
     def text_for(self, task_type: str) -> str | None:
         return self.texts.get(task_type) or self.texts.get(DEFAULT)
-
-    def fields_used(self) -> dict[str, set[str]]:
-        return {
-            name: {field for mark, field in self.placeholders.items() if mark in text}
-            for name, text in self.texts.items()
-        }
 
     def version(self, task_type: str) -> str:
         said = json.dumps([self.text_for(task_type), self.placeholders], sort_keys=True)

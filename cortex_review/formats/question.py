@@ -18,7 +18,7 @@ _HISTORY = re.compile(
 # Each looks behind only after its first character, which lets the search skip ahead to that.
 _OPTION = re.compile(r"\((?<![^\s?:.,;]\()([a-z])\)\s*", re.IGNORECASE)
 _CAPITAL_OPTION = re.compile(r"([A-H])(?<!\S.)[.)]\s+")
-# Far quicker to look for than either.
+# A quick test of whether either pattern could find a second option.
 _SECOND_OPTION = re.compile(r"[bB][.)]")
 
 

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from cortex_review.common.errors import UnreadableReply, UserError
@@ -40,9 +40,6 @@ class Rules:
     def of(cls, data: Mapping[str, Any]) -> Self:
         return cls(**{**data, "criteria": [Criterion(**one) for one in data["criteria"]]})
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
-
     @property
     def wording(self) -> Prompts:
         return Prompts(self.prompts, self.placeholders)
@@ -50,7 +47,7 @@ class Rules:
     def check(self) -> None:
         keys = [one.key for one in self.criteria]
         if not 0 <= self.low < self.high <= 100:
-            raise UserError("The scale must rise, within 0 to 100.")
+            raise UserError("The scale must rise from low to high, within 0 to 100.")
         if not 0 < len(keys) <= CRITERIA_LIMIT or len(set(map(_plain, keys))) < len(keys):
             raise UserError(f"A rubric needs from 1 to {CRITERIA_LIMIT} criteria, with different keys.")
         for one in self.criteria:
@@ -63,14 +60,15 @@ class Rules:
                     f"Criterion {one.key} needs a stage ({listed(STAGE_NAMES)}) and a threshold on the scale."
                 )
         self.wording.check(FIELDS)
-        for name, used in self.wording.fields_used().items():
+        for name, text in self.prompts.items():
+            used = {field for placeholder, field in self.placeholders.items() if placeholder in text}
             if used.isdisjoint(("trace", *STAGE_NAMES)):
                 raise UserError(
-                    f"Prompt {name} would not hold the trace. Map a placeholder to it, or to a stage."
+                    f"Prompt {name} would not hold the trace. Map a placeholder to trace or to a stage."
                 )
 
     def prompt_for(self, fields: Mapping[str, str]) -> str:
-        """Whatever a prompt asks for, it is told the one form of reply that is read."""
+        """The prompt, followed by the criteria and the only form of reply that `read_reply` accepts."""
         questions = "\n".join(f"- {one.key}: {one.text}" for one in self.criteria)
         form = ", ".join(f'"{one.key}": N' for one in self.criteria)
         return (
@@ -80,7 +78,7 @@ class Rules:
         )
 
     def read_reply(self, reply: str) -> dict[str, float]:
-        """From the last JSON object that has every criterion. Nothing is guessed from prose."""
+        """The scores in the last JSON object that has every criterion. Nothing is guessed from prose."""
         for found in reversed(list(_objects(reply.rpartition("</think>")[2]))):
             given = dict(_flattened(found))
             if all(_plain(one.key) in given for one in self.criteria):
@@ -93,14 +91,10 @@ class Rules:
     def checked(self, given: Mapping[str, Any]) -> dict[str, float]:
         given, scores = {_plain(key): value for key, value in given.items()}, {}
         for one in self.criteria:
-            value = given.get(_plain(one.key))
+            value: Any = given.get(_plain(one.key))
             if isinstance(value, str) and re.fullmatch(r"\s*\d{1,3}([.,]\d+)?([eE][+-]?\d{1,2})?\s*", value):
                 value = float(value.replace(",", "."))
-            if (
-                isinstance(value, bool)
-                or not isinstance(value, int | float)
-                or not self.low <= value <= self.high
-            ):
+            if type(value) not in (int, float) or not self.low <= value <= self.high:
                 shown = "missing" if value in (None, "") else repr(value)[:40]
                 raise UserError(
                     f"{one.key} should be a number from {self.low} to {self.high}, and is {shown}."

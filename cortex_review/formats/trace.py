@@ -29,7 +29,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Choice:
-    """The values that a line of a stage may take after its `prefix`. With none, it is the whole stage."""
+    """The values that a line of a stage may take after its `prefix`. With no prefix, the whole stage."""
 
     prefix: str
     values: list[str]
@@ -55,7 +55,7 @@ class Stage:
     turn: int
     before: str = ""
     after: str = ""
-    # What to know in order to judge it.
+    # What a reader needs to know to judge the stage.
     note: str = ""
     choices: list[Choice] = field(default_factory=list)
     # A model's probability for each diagnosis at this point.
@@ -70,7 +70,7 @@ class Trace:
     stages: list[Stage] = field(default_factory=list)
     closing: str = ""
     figures: list[Figure] | None = None
-    # Readers score the record by it, in place of any rubric that the batch has.
+    # Readers score the record by this rubric, in place of any rubric that the batch has.
     rubric: Rules | None = None
     # Words that give the answer away, and may turn up in a picture's credit.
     spoilers: list[str] = field(default_factory=list)

@@ -24,7 +24,7 @@ REASONS = (
     "other",
 )
 SKIP_REASONS = ("wrong_body_part", "unreadable_scan", "flawed_question", "needs_prior", "outside_field")
-# Sentences were marked as already accepted, or an earlier correction was taken.
+# The help that a reader had: sentences marked as already accepted, or an earlier correction to reuse.
 ASSISTS = ("marks", "correction")
 TEXT_LIMIT = 100_000
 

@@ -35,7 +35,7 @@ def results_of(run: Run, basis: str) -> Iterator[medrcube.Result]:
         ours = (choice is not None and choice == right) if options else authors_correct
         if final is not asked and options:
             # The model saw the first wording, so its choice follows the option to where it is now.
-            now = choice and items.successor(choice, options, items.options_of(final))
+            now = choice and items.letter_after_edit(choice, options, items.options_of(final))
             correct = now is not None and now == items.right_letter(final)
         else:
             correct = authors_correct if basis == AUTHORS else ours

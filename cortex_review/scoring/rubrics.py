@@ -3,6 +3,7 @@
 import json
 import tomllib
 from collections.abc import Mapping
+from dataclasses import asdict
 from importlib.resources import files
 from pathlib import PurePosixPath
 from typing import Any
@@ -40,7 +41,7 @@ def add_rubric(name: str, content: Mapping[str, Any], by: User | None = None) ->
     try:
         with transaction.atomic():
             rubric = Rubric.objects.create(
-                name=name, version=len(versions) + 1, content=rules.as_json(), created_by=by
+                name=name, version=len(versions) + 1, content=asdict(rules), created_by=by
             )
             log_event(by, "rubric_added", str(rubric))
     except IntegrityError:
@@ -50,7 +51,7 @@ def add_rubric(name: str, content: Mapping[str, Any], by: User | None = None) ->
 
 def ensure_own_rubric() -> None:
     if not Rubric.objects.filter(name=OWN).exists():
-        content = Rules.of(own_content()).as_json()
+        content = asdict(Rules.of(own_content()))
         Rubric.objects.get_or_create(name=OWN, version=1, defaults={"content": content})
 
 

@@ -1,4 +1,4 @@
-"""The card, licence and prompts in a release folder, which a bundle made from it carries on."""
+"""The card, licence and prompts in a release folder, which are copied into the dataset's bundles."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -17,9 +17,11 @@ CARD = "README.md"
 _PATH = re.compile(
     r"README\.md|LICEN[CS]E(\.txt|\.md)?|prompts/(\w[\w-]{0,60}/)?\w[\w.-]{0,60}\.(md|txt)", re.I | re.A
 )
+# Each file's text, by its path in the release.
+Companions = dict[str, str]
 
 
-def read_companions(folders: Iterable[Path]) -> dict[str, str]:
+def read_companions(folders: Iterable[Path]) -> Companions:
     found = {}
     for folder in folders:
         for file in sorted([*folder.iterdir(), *folder.glob("prompts/*"), *folder.glob("prompts/*/*")]):
@@ -29,7 +31,7 @@ def read_companions(folders: Iterable[Path]) -> dict[str, str]:
     return checked_companions(found)
 
 
-def checked_companions(given: Mapping[str, str]) -> dict[str, str]:
+def checked_companions(given: Mapping[str, str]) -> Companions:
     kept = {path: storable(text) for path, text in given.items() if _PATH.fullmatch(path)}
     if len(kept) > COUNT_LIMIT:
         raise UserError(f"A release may have {COUNT_LIMIT} prompts and other files beside its records.")
@@ -44,7 +46,7 @@ def keep_companions(dataset: Dataset, companions: Mapping[str, str]) -> None:
         Companion.objects.update_or_create(dataset=dataset, path=path, defaults={"text": text})
 
 
-def companions_of(dataset: Dataset) -> dict[str, str]:
+def companions_of(dataset: Dataset) -> Companions:
     return dict(sorted(dataset.companions.values_list("path", "text")))
 
 

@@ -1,4 +1,4 @@
-"""What the paths given to an import stand for."""
+"""Finds the record files in the folders, ZIPs and files that an import was given."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,16 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cortex_review.common import filetypes
 from cortex_review.common.archives import unzip
 from cortex_review.common.errors import UserError
-from cortex_review.common.filetypes import (
-    PARTIAL_SUFFIXES,
-    UNFINISHED,
-    download_fault,
-    head_of,
-    text_fault,
-    type_of,
-)
 from cortex_review.common.jsonstream import AS_JSON
 from cortex_review.common.storage import scratch_folder
 
@@ -57,30 +50,32 @@ def _records_in(folder: Path, name: str) -> list[Path]:
     records = [one for one in listed if _named_as_records(one.name) and not one.is_dir()]
     if records and not found and any(one.name.lower().endswith(_COLUMNAR) for one in _below(folder)):
         records = [one for one in records if one.name not in _BOOKKEEPING]
-    # Importing the rest would pass for the whole release.
+    # If one file is unfinished, an import of the others would be mistaken for the whole release.
     for file in (*(parts if found or not records else ()), *(() if found else records), *_partial(listed)):
-        if fault := download_fault(file):
+        if fault := filetypes.download_fault(file):
             raise UserError(f"In {name}, {file.relative_to(folder)} {fault}")
     if any(folder.glob(".cache/huggingface/download/**/*.incomplete")):
-        raise UserError(f"{name} {UNFINISHED} Its .cache/huggingface folder holds an .incomplete file.")
+        raise UserError(
+            f"{name} {filetypes.UNFINISHED} Its .cache/huggingface folder holds an .incomplete file."
+        )
     if not (found or records):
         raise UserError(_why_no_records(folder, name))
     return found or records
 
 
 def _partial(files: list[Path]) -> list[Path]:
-    """Unfinished downloads that may be of the release. A browser's has no name until it is done."""
+    """Unfinished downloads that may belong to the release. A browser names its file only at the end."""
     return [
         one
         for one in files
-        if one.name.lower().endswith(PARTIAL_SUFFIXES)
+        if one.name.lower().endswith(filetypes.PARTIAL_SUFFIXES)
         and not one.name.startswith(".")
         and (_named_as_records(one.stem) or one.stem.endswith((ARCHIVE, *_COLUMNAR)) or "." not in one.stem)
     ]
 
 
 def _below(folder: Path) -> list[Path]:
-    """The nearest of what it holds, which may be a great deal."""
+    """The folder's contents, shallowest first, up to a limit."""
     levels = (folder.glob("/".join(["[!.]*"] * depth)) for depth in range(1, 5))
     return sorted(islice(chain.from_iterable(levels), _LOOKED_AT), key=lambda one: (len(one.parts), one))
 
@@ -99,14 +94,11 @@ def _why_no_records(folder: Path, name: str) -> str:
         return f"{name} holds no record file itself, but its folder {inner} does. Give that folder."
     for suffixes in (_COLUMNAR, _PACKED, (".xlsx", ".xls", ".ods")):
         for file in (one for one in below if one.name.lower().endswith(suffixes)):
-            if fault := download_fault(file) or text_fault(head_of(file), file.name, AS_JSON):
+            if fault := filetypes.download_fault(file) or filetypes.text_fault(
+                filetypes.head_of(file), file.name, AS_JSON
+            ):
                 return f"{name} holds no records as JSON. Its {file.relative_to(folder)} {fault}"
     return f"{name} holds no .json or .jsonl file."
-
-
-def _is_zip(path: Path) -> bool:
-    found = type_of(head_of(path))
-    return (found.extension, found.gzipped) == ("zip", False) if found else False
 
 
 @contextmanager
@@ -116,11 +108,15 @@ def opened_release(paths: list[str], uploaded: bool = False) -> Iterator[Release
     with TemporaryDirectory(dir=scratch_folder()) as scratch:
         for number, path in enumerate(map(Path, paths)):
             name = path.name if uploaded else str(path)
-            if fault := download_fault(path):
+            if fault := filetypes.download_fault(path):
                 raise UserError(f"{name} {fault}")
             if not path.exists():
                 raise UserError(f"There is no file or folder {path}.")
-            if _is_zip(path):
+            if (
+                (kind := filetypes.type_of(filetypes.head_of(path)))
+                and kind.extension == "zip"
+                and not kind.gzipped
+            ):
                 (folder := Path(scratch, str(number))).mkdir()
                 path, release.unzipped = unzip(path, folder), True
                 # The upload dialog sends a folder as a ZIP, which the user never saw.

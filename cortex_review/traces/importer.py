@@ -1,4 +1,4 @@
-"""Imports records as a stream. An import is seen whole or not at all."""
+"""Imports records as a stream. Nobody sees any of an import's records until all are stored."""
 
 import secrets
 import time
@@ -20,14 +20,15 @@ from cortex_review.jobs.sweeper import SILENCE
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans.image_sets import Picture, attach_pictures
 from cortex_review.scans.models import Scan
-from cortex_review.traces.companions import keep_companions, read_companions
+from cortex_review.traces.companions import Companions, keep_companions, read_companions
 from cortex_review.traces.discovery import opened_release
 from cortex_review.traces.loader import Loader
 from cortex_review.traces.models import Dataset, Import, Record
-from cortex_review.traces.pictures import Wanted
+from cortex_review.traces.pictures import PictureFinder
 
 _CHUNK = 500
-_BEFORE_PICTURES = 0.1
+# How much of the progress bar the records take, when there are pictures to copy after them.
+_RECORDS_SHARE = 0.1
 
 
 @task(BULK, clean_up=discard_upload)
@@ -37,7 +38,7 @@ def import_traces(
     paths: list[str],
     dataset: str,
     upload: str = "",
-    companions: dict[str, str] | None = None,
+    companions: Companions | None = None,
 ) -> dict[str, Any]:
     """`upload` is a folder to delete afterwards, whose path means nothing to the user."""
     with opened_release([fetch_upload(upload, path) for path in paths], bool(upload)) as release:
@@ -50,43 +51,39 @@ def load_files(
     attempt: Attempt,
     files: list[Path],
     dataset: str,
-    companions: dict[str, str] | None = None,
+    companions: Companions | None = None,
     plain_names: bool = False,
     extras: Sequence[Path] = (),
     pictures_of: str = "",
 ) -> dict[str, Any]:
-    """With `pictures_of`, another dataset's `picture_folder`, the records share its pictures."""
+    """`pictures_of` is the `picture_folder` of another dataset, whose pictures the records then share."""
     if fault := name_fault(dataset):
         raise UserError(f"The dataset's name {fault}.")
     origin = _begin(attempt.job, dataset.strip(), files)
     try:
-        loader = Loader(origin, Wanted(extras), pictures_of)
+        pictures = PictureFinder(extras)
+        loader = Loader(origin, pictures, pictures_of)
         total, done = sum(file.stat().st_size for file in files) or 1, 0
         for path in files:
             # MedRCube's files are told apart only by their folders.
             plain = f"{path.parent.name}/{path.name}" if path.name == "test.json" and files[1:] else path.name
             with unseen_writes():
                 for offset in loader.load(path, storable(plain if plain_names else str(path))):
-                    attempt.report((done + offset) / total * (_BEFORE_PICTURES if loader.wanted.scans else 1))
+                    attempt.report((done + offset) / total * (_RECORDS_SHARE if pictures.scans else 1))
             done += path.stat().st_size
         if not any(loader.result[name] for name in ("added", "unchanged", "superseded")):
             attempt.row().update(result=loader.result)
             raise NothingRead(_why_nothing(loader.result["set_aside"], files), loader.result)
-        sets = loader.wanted.fetch(
-            lambda share: attempt.report(_BEFORE_PICTURES + share * (1 - _BEFORE_PICTURES))
-        )
+        sets = pictures.fetch(lambda share: attempt.report(_RECORDS_SHARE + share * (1 - _RECORDS_SHARE)))
         loader.result |= _count_pictures(sets)
         with transaction.atomic():
-            attach_pictures({loader.scan_ids[name]: pictures for name, pictures in sets.items()})
+            attach_pictures({loader.scan_ids[name]: own for name, own in sets.items()})
             for start in range(0, len(loader.replaced), _CHUNK):
                 Record.objects.filter(pk__in=loader.replaced[start : start + _CHUNK]).update(superseded=True)
             Import.objects.filter(pk=origin.pk).update(complete=True)
             Dataset.objects.filter(pk=origin.dataset_id).update(formats=sorted(loader.formats))
             keep_companions(origin.dataset, companions or {})
-            counts = {
-                name: len(value) if isinstance(value, list) else value
-                for name, value in loader.result.items()
-            }
+            counts = {name: len(one) if isinstance(one, list) else one for name, one in loader.result.items()}
             log_event(attempt.job.created_by, "traces_imported", origin.dataset.name, **counts)
     except BaseException as fault:
         _abandon(origin)
@@ -144,7 +141,7 @@ def _begin(job: Job, name: str, files: list[Path]) -> Import:
 
 
 def _abandon(origin: Import) -> None:
-    # Its commit may have landed though the answer never came.
+    # The commit may have succeeded even though the connection was lost.
     if Import.objects.filter(pk=origin.pk, complete=True).exists():
         return
     while chunk := list(origin.records.values_list("pk", flat=True)[:_CHUNK]):

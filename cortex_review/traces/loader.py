@@ -18,7 +18,7 @@ from cortex_review.formats import FORMATS, cortex
 from cortex_review.scans.cache import someone_is_reading
 from cortex_review.scans.models import NAME_LENGTH, Scan
 from cortex_review.traces.models import Dataset, Import, Record
-from cortex_review.traces.pictures import Wanted
+from cortex_review.traces.pictures import PictureFinder
 from cortex_review.traces.record_files import Malformed, Readable, digest_of, read_chunks
 
 SET_ASIDE_LIMIT = 100_000
@@ -44,7 +44,7 @@ def formats_in(dataset: Dataset | None) -> set[str]:
 
 
 def check_format(dataset: str, held: Collection[str], format: str, what: str) -> None:
-    """Figures, rubrics and exports over two benchmarks at once would mean nothing."""
+    """Statistics, rubrics and exports over two benchmarks at once would mean nothing."""
     if held and format not in held:
         titles = " and ".join(FORMATS[name].TITLE for name in sorted(held))
         raise UserError(
@@ -53,33 +53,33 @@ def check_format(dataset: str, held: Collection[str], format: str, what: str) ->
         )
 
 
-class _Seen:
+class _KeySet:
     """A set of keys at twelve bytes each, a tenth of what Python's own would take."""
 
     def __init__(self) -> None:
         # Each is sorted, and over twice as long as the next, so that no key is moved often.
-        self.runs: list[np.ndarray] = []
+        self.blocks: list[np.ndarray] = []
 
     def add(self, keys: list[str]) -> list[bool]:
-        """Says of each whether this is its first time."""
+        """Adds the keys, and returns whether each was new."""
         given = np.array([hashlib.blake2b(key.encode(), digest_size=12).digest() for key in keys], "S12")
         digests, firsts = np.unique(given, return_index=True)
-        for run in self.runs:
-            new = run.take(run.searchsorted(digests), mode="clip") != digests
+        for block in self.blocks:
+            new = block.take(block.searchsorted(digests), mode="clip") != digests
             digests, firsts = digests[new], firsts[new]
-        while self.runs and len(self.runs[-1]) <= 2 * len(digests):
-            digests = np.sort(np.concatenate([self.runs.pop(), digests]), kind="stable")
+        while self.blocks and len(self.blocks[-1]) <= 2 * len(digests):
+            digests = np.sort(np.concatenate([self.blocks.pop(), digests]), kind="stable")
         if len(digests):
-            self.runs.append(digests)
+            self.blocks.append(digests)
         return np.isin(np.arange(len(keys)), firsts).tolist()
 
 
 class Loader:
-    def __init__(self, origin: Import, wanted: Wanted, pictures_of: str) -> None:
-        self.origin, self.wanted, self.pictures_of = origin, wanted, pictures_of
+    def __init__(self, origin: Import, pictures: PictureFinder, pictures_of: str) -> None:
+        self.origin, self.pictures, self.pictures_of = origin, pictures, pictures_of
         self.result: dict[str, Any] = {"added": 0, "unchanged": 0, "superseded": 0, "set_aside": []}
         self.replaced: list[int] = []
-        self.seen = _Seen()
+        self.seen = _KeySet()
         self.scan_ids: dict[str, int] = {}
         self.first_import = not origin.dataset.records.exists()
         self.formats = formats_in(origin.dataset)
@@ -102,9 +102,8 @@ class Loader:
         self, readable: list[Readable], malformed: list[Malformed], path: Path, name: str
     ) -> Iterator[_Kept]:
         new = self.seen.add([f"{task_type}\0{source_id}" for _, _, source_id, task_type, *_ in readable])
-        for is_new, (position, line, source_id, task_type, scan, figures, content) in zip(
-            new, readable, strict=True
-        ):
+        for is_new, row in zip(new, readable, strict=True):
+            position, line, source_id, task_type, scan, figures, content = row
             if not is_new:
                 malformed.append((position, line, source_id, _REPEATED))
                 continue
@@ -114,7 +113,7 @@ class Loader:
             if figures is not None:
                 scan = _set_name(self.pictures_of or self.origin.dataset.picture_folder, scan)
                 if not self.pictures_of:
-                    self.wanted.add(path, scan, source_id, figures)
+                    self.pictures.add(path, scan, source_id, figures)
             yield source_id, task_type, scan, content
 
     def _set_aside(self, malformed: list[Malformed], name: str) -> None:

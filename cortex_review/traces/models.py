@@ -12,10 +12,10 @@ from cortex_review.scans.models import Scan
 
 class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
-    # Of its records, so that they need not all be read to say. Empty in one from before there were others.
+    # The formats of its records, kept here to save reading them all. An empty list means CORTEX.
     formats = models.JSONField(default=list)
-    # What the names of its picture sets start with, where that is not its name. Exports cite those names,
-    # so they outlast a rename.
+    # The prefix of its picture sets' names, if that is not the dataset's name. Exports cite those names,
+    # so a rename does not change them.
     scan_prefix = models.CharField(max_length=120, blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -60,7 +60,7 @@ class RecordQuerySet(models.QuerySet["Record"]):
 
 
 class Record(models.Model):
-    """One source record, as the text it came in. Changed content is a new record that supersedes it."""
+    """One source record, as the text that was imported. Changed content is a new record that supersedes it."""
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="records", db_index=False)
     origin = models.ForeignKey(Import, models.PROTECT, related_name="records")
@@ -79,7 +79,7 @@ class Record(models.Model):
 
     class Meta:
         # Counting and filtering read this index alone, not the kilobytes of text in each row.
-        # SQLite's indexes hold the id unasked.
+        # SQLite puts the id in every index, and PostgreSQL needs `include`.
         indexes = [
             models.Index(
                 fields=["dataset", "superseded", "origin", "task_type", "scan"],
@@ -100,7 +100,8 @@ class Record(models.Model):
         return {stage.key: stage.text for stage in self.trace().stages}
 
     def rewritten(self, changes: dict[str, str]) -> str:
-        return FORMATS[self.format].rewrite(self.text, [Span(*span) for span in self.spans], changes)
+        spans = [Span(*span) for span in self.spans]
+        return FORMATS[self.format].rewrite(self.text, spans, changes) if changes else self.text
 
     def check_verdicts(self, verdicts: Sequence[Verdict]) -> None:
         """Raises unless each stage has a valid verdict, and the edits leave a valid record."""

@@ -21,8 +21,8 @@ _RESTRICTED = "It is restricted, so the release leaves it out. Once an admin has
 _ABSENT = "Its file was not in the release. Once an admin has it, they can import again."
 
 
-class Wanted:
-    """The pictures of one import, by the file that names them."""
+class PictureFinder:
+    """Collects the pictures that an import's records name, and then fetches them all."""
 
     def __init__(self, extras: Sequence[Path] = ()) -> None:
         self.extras = extras
@@ -34,7 +34,7 @@ class Wanted:
         self.by_file[file].update({(scan, one.path): (source_id, one) for one in figures})
 
     def fetch(self, report: Callable[[float], None]) -> dict[str, dict[str, Picture]]:
-        """By the scan's name, and then by path."""
+        """Stores the pictures, and returns them by scan name and then by path."""
         total, done = sum(map(len, self.by_file.values())), 0
         for file, wanted in self.by_file.items():
             folder = file.absolute().parent
@@ -51,9 +51,8 @@ class Wanted:
                 picture = found.get(path) or {"cause": _RESTRICTED if figure.restricted else _ABSENT}
                 if (other := self.scans[scan].get(path)) and other.get("file") != picture.get("file"):
                     raise UserError(
-                        f"{storable(str(Path(*file.parts[-2:])))} and an earlier "
-                        "file name different pictures as "
-                        f"{scan}. Import them as two datasets, or tell their records' 'dataset' fields apart."
+                        f"{storable(str(Path(*file.parts[-2:])))} and an earlier file name different pictures "
+                        f"as {scan}. Import them as two datasets, or make their 'dataset' fields differ."
                     )
                 self.scans[scan][path] = picture | {"credit": credits.of(path, source_id)}
         return self.scans
@@ -106,7 +105,7 @@ def _in_archive(archive: Path, paths: set[str]) -> Iterator[tuple[str, Picture]]
 
 
 class _Credits:
-    """The table's columns are unknown, so a row belongs to whichever picture, or else case, a cell names."""
+    """The table's columns are unknown, so a row belongs to the picture or case that any cell names."""
 
     def __init__(self, tables: Sequence[Path]) -> None:
         self.rows: dict[str, list[list[list[str]]]] = defaultdict(list)
@@ -114,9 +113,8 @@ class _Credits:
             with open_file(table, table.name) as file:
                 text = text_of(file, table.name, SIZE_LIMIT)
             # A spreadsheet may have saved it again with another delimiter.
-            lines = csv.reader(
-                io.StringIO(text), delimiter="\t" if "\t" in text else max(",;", key=text.count)
-            )
+            delimiter = "\t" if "\t" in text else max(",;", key=text.count)
+            lines = csv.reader(io.StringIO(text), delimiter=delimiter)
             try:
                 header, *rows = [cells for cells in lines if sum(map(bool, cells)) > 1] or [[]]
             except csv.Error as fault:
@@ -127,11 +125,10 @@ class _Credits:
                     self.rows[cell].append([pair for pair in pairs if pair[1]])
 
     def of(self, path: str, source_id: str) -> list[list[str]]:
-        """Of several rows, only what they all say."""
+        """A picture's credit. If several rows match, it holds only what they all say."""
         own = self.rows.get(str(inside(path))) if inside(path) else None
         name = path.rpartition("/")[2]
         of_case = self.rows.get(source_id, [])
         rows = own or [row for row in of_case if any(value == name for _, value in row)] or of_case
-        return (
-            [pair for pair in rows[0] if all(pair in row for row in rows) and pair[1] != path] if rows else []
-        )
+        shared = [pair for row in rows[:1] for pair in row if all(pair in other for other in rows)]
+        return [pair for pair in shared if pair[1] != path]

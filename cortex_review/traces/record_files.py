@@ -1,4 +1,4 @@
-"""A file of records as what an import stores of each, a few thousand at a time."""
+"""Reads a file of records into the values that an import stores, a few thousand records at a time."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ from cortex_review.common.decoding import open_file
 from cortex_review.common.errors import MalformedRecord
 from cortex_review.common.jsonstream import read_entries
 from cortex_review.formats import FORMATS, cortex, format_of, wrapper_cause
-from cortex_review.formats.fields import label_of
+from cortex_review.formats.fields import as_record, label_of
 from cortex_review.formats.trace import Figure
 
 _RECORDS, _CHARACTERS = 2000, 4_000_000
@@ -21,12 +21,12 @@ _RECORDS, _CHARACTERS = 2000, 4_000_000
 Readable = tuple[int, int, str, str, str, list[Figure] | None, tuple[str, str, str, str, str]]
 # Position, line, id and cause.
 Malformed = tuple[int, int, str | None, str]
-# With how many of the file's bytes are done.
+# The number is how many of the file's bytes are done.
 Chunk = tuple[list[Readable], list[Malformed], int]
 
 
 def digest_of(value: Any) -> str:
-    """Of the content, so that reformatting a file changes nothing."""
+    """A digest of the content, so that reformatting a file changes nothing."""
     try:
         canonical = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
     except TypeError:
@@ -41,8 +41,8 @@ def read_chunks(path: Path, name: str) -> Iterator[Chunk]:
     characters = 0
     with open_file(path, name) as file:
         for entry in read_entries(file, name):
-            format = format_of(entry.value, format)
             try:
+                format = format_of(as_record(entry.value), format)
                 found = format.outline(entry.value, stem)
             except MalformedRecord as fault:
                 cause = wrapper_cause(entry.value) or str(fault)

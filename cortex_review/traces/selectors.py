@@ -14,7 +14,7 @@ from cortex_review.language.checks.flags import CHECKS
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.traces.models import Dataset, Record, RecordQuerySet
 
-# Besides the name of any one check.
+# The values of `flag`, besides the name of any one check.
 _FLAGS: dict[str, dict[str, Any]] = {"any": {"flags__isnull": False}}
 _SCORES: dict[str, dict[str, Any]] = {
     "scored": {"scores__lowest__isnull": False},
@@ -39,9 +39,7 @@ def find_dataset(name: str) -> Dataset:
 
 
 def select_records(criteria: Mapping[str, Any]) -> RecordQuerySet:
-    """Current records, in import order, by `dataset`, `task_type`, `scan`, `has_scan`, `flag` and
-    `search`. `judge` says whose scores a `flag` is about.
-    """
+    """The current records that match the fields of a RecordFilterSerializer, in import order."""
     records = Record.objects.current().order_by("pk")
     if criteria.get("dataset"):
         records = records.filter(dataset=find_dataset(criteria["dataset"]))
@@ -58,7 +56,7 @@ def select_records(criteria: Mapping[str, Any]) -> RecordQuerySet:
             wanted = wanted | {"scores__judge": criteria["judge"]}
         records = records.filter(pk__in=Record.objects.filter(**wanted))
     if search := criteria.get("search", "").strip():
-        records = _holding(records, search)
+        records = _containing(records, search)
     return records
 
 
@@ -66,7 +64,7 @@ def ids_in(dataset: str) -> set[str]:
     return set(select_records({"dataset": dataset}).order_by().values_list("source_id", flat=True))
 
 
-def _holding(records: RecordQuerySet, phrase: str) -> RecordQuerySet:
+def _containing(records: RecordQuerySet, phrase: str) -> RecordQuerySet:
     # A record is stored as its JSON, where the phrase may be written with or without escapes.
     spellings = {json.dumps(phrase, ensure_ascii=escaped)[1:-1] for escaped in (True, False)}
     if connection.vendor != "postgresql":

@@ -4,7 +4,7 @@ from typing import Any
 from rest_framework import serializers
 
 from cortex_review.common.serializers import TextMap
-from cortex_review.formats.partial_trace import discreet, first_stages
+from cortex_review.formats.partial_trace import first_stages, without_spoilers
 from cortex_review.formats.trace import Figure, Trace
 from cortex_review.scans.models import Scan
 from cortex_review.scans.serializers import ScanSerializer
@@ -24,24 +24,21 @@ class QuestionSerializer(serializers.Serializer):
 
 
 class ChoiceSerializer(serializers.Serializer):
-    prefix = serializers.CharField(help_text="The start of the line that it sets. Empty for the whole stage.")
+    prefix = serializers.CharField(help_text="The start of the line to set. Empty for the whole stage.")
     values = serializers.ListField(child=serializers.CharField())
 
 
 class FigureSerializer(serializers.Serializer):
-    number = serializers.IntegerField(help_text="Names it in a pin.")
+    number = serializers.IntegerField(help_text="Identifies the picture in a pin.")
     title = serializers.CharField()
     caption = serializers.CharField()
-    stages = serializers.ListField(
-        child=serializers.CharField(), help_text="The keys of those it is evidence for."
-    )
+    stages = serializers.ListField(child=serializers.CharField(), help_text="Keys of the stages it supports.")
     file = serializers.CharField(allow_null=True, help_text="Get it from /scans/{id}/figures/{file}.")
     width = serializers.IntegerField(allow_null=True)
     height = serializers.IntegerField(allow_null=True)
     cause = serializers.CharField(allow_null=True, help_text="Why there is no file.")
     credit = serializers.ListField(
-        child=serializers.ListField(child=serializers.CharField()),
-        help_text="Pairs of a column and its value.",
+        child=serializers.ListField(child=serializers.CharField()), help_text="[column, value] pairs."
     )
 
 
@@ -50,11 +47,9 @@ class StageSerializer(serializers.Serializer):
     title = serializers.CharField(source="label")
     text = serializers.CharField()
     turn = serializers.IntegerField(help_text="Which of `questions` it answers.")
-    before = serializers.CharField(
-        help_text="Text outside the tags. It is shown and exported, but not judged."
-    )
+    before = serializers.CharField(help_text="Text outside the tags. It is exported, but not judged.")
     after = serializers.CharField()
-    note = serializers.CharField(help_text="What to know in order to judge it.")
+    note = serializers.CharField(help_text="What a reader needs to know to judge the stage.")
     choices = ChoiceSerializer(many=True)
     differential = serializers.DictField(child=serializers.FloatField())
 
@@ -62,10 +57,10 @@ class StageSerializer(serializers.Serializer):
 class TraceSerializer(serializers.Serializer):
     id = serializers.CharField(help_text="The id in the source file.")
     task_type = serializers.CharField()
-    question = serializers.CharField(help_text="The first question whole, without model tokens.")
+    question = serializers.CharField(help_text="The whole first question, without model tokens.")
     questions = QuestionSerializer(many=True)
     stages = StageSerializer(many=True)
-    closing = serializers.CharField(help_text="Messages after the model's last.")
+    closing = serializers.CharField(help_text="Any messages after the model's last one.")
     figures = FigureSerializer(many=True, allow_null=True, help_text="Null if its scan is a volume.")
     held_back = serializers.IntegerField(help_text="How many stages are still to be revealed.")
 
@@ -97,7 +92,7 @@ def _figure(figure: Figure, scan: Scan, spoilers: list[str]) -> dict[str, Any]:
         **asdict(figure),
         **{name: picture.get(name) for name in ("file", "width", "height", "cause")},
         "number": number,
-        "credit": discreet(picture.get("credit", []), spoilers),
+        "credit": without_spoilers(picture.get("credit", []), spoilers),
     }
 
 
@@ -116,13 +111,10 @@ class RecordFilterSerializer(serializers.Serializer):
     scan = serializers.CharField(required=False, allow_blank=True, help_text="A scan's exact name.")
     has_scan = serializers.BooleanField(required=False, help_text="Whether its scan can be shown.")
     flag = serializers.ChoiceField(
-        FLAG_FILTERS, required=False, help_text="A check that flagged it, or what came of scoring it."
+        FLAG_FILTERS, required=False, help_text="A check that flagged it, or a scoring outcome."
     )
     judge = serializers.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=2**31 - 1,
-        help_text="Whose scores `flag` is about. Anyone's, without it.",
+        required=False, min_value=1, max_value=2**31 - 1, help_text="Apply `flag` to this judge only."
     )
     search = serializers.CharField(required=False, allow_blank=True, max_length=200)
 
@@ -132,8 +124,8 @@ class DatasetSerializer(serializers.Serializer):
     name = serializers.CharField()
     records = serializers.IntegerField()
     task_types = serializers.DictField(child=serializers.IntegerField())
-    formats = serializers.ListField(child=serializers.CharField(), help_text="Of its records.")
-    licence = serializers.CharField(help_text="As its card states it. Empty if none came with it.")
+    formats = serializers.ListField(child=serializers.CharField(), help_text="The formats of its records.")
+    licence = serializers.CharField(help_text="As its dataset card states it. Empty without a card.")
 
 
 class UploadSerializer(serializers.Serializer):

@@ -23,15 +23,10 @@ from cortex_review.scans.serializers import (
     ManagedScanSerializer,
     ScanFilterSerializer,
 )
+from cortex_review.traces import serializers
 from cortex_review.traces.companions import stated_licence
 from cortex_review.traces.models import Record
 from cortex_review.traces.selectors import datasets, select_records
-from cortex_review.traces.serializers import (
-    DatasetSerializer,
-    RecordFilterSerializer,
-    RecordSerializer,
-    UploadSerializer,
-)
 from cortex_review.traces.tasks import UPLOAD_LIMIT, queue_upload
 
 
@@ -67,14 +62,14 @@ class Scans(Resource):
         return Response(ListedScanSerializer(self.get_object()).data)
 
     @extend_schema(
-        request=ExclusionSerializer, responses=ManagedScanSerializer, summary="Exclude or include it"
+        request=ExclusionSerializer, responses=ManagedScanSerializer, summary="Exclude or include a scan"
     )
     @action(["post"], detail=True)
     def exclude(self, request: Request, pk: int) -> Response:
         exclude_scans([self.get_object()], self.body(ExclusionSerializer)["reason"], caller(request))
         return self.retrieve(request, pk)
 
-    @extend_schema(request=None, responses=ManagedScanSerializer, summary="Vouch for its header")
+    @extend_schema(request=None, responses=ManagedScanSerializer, summary="Trust a scan's header")
     @action(["post"], detail=True)
     def trust(self, request: Request, pk: int) -> Response:
         trust_scan(self.get_object(), caller(request))
@@ -85,7 +80,7 @@ class Datasets(Resource):
     queryset = datasets()
     pagination_class = None
 
-    @extend_schema(responses=DatasetSerializer(many=True), summary="Datasets and their sizes")
+    @extend_schema(responses=serializers.DatasetSerializer(many=True), summary="Datasets and their sizes")
     def list(self, request: Request) -> Response:
         types: dict[int, dict[str, int]] = defaultdict(dict)
         counted = Record.objects.current().values_list("dataset", "task_type").annotate(n=Count("*"))
@@ -110,12 +105,12 @@ class Imports(Resource):
     parser_classes = [MultiPartParser]
 
     @extend_schema(
-        request=UploadSerializer,
+        request=serializers.UploadSerializer,
         responses={202: JobSerializer},
         summary="Upload record files, or a release as a ZIP",
     )
     def create(self, request: Request) -> Response:
-        job = queue_upload(**self.upload(UploadSerializer, UPLOAD_LIMIT), by=caller(request))
+        job = queue_upload(**self.upload(serializers.UploadSerializer, UPLOAD_LIMIT), by=caller(request))
         return Response(JobSerializer(job).data, status=202)
 
 
@@ -123,15 +118,16 @@ class Records(Resource):
     queryset = Record.objects.imported()
 
     @extend_schema(
-        parameters=[RecordFilterSerializer], responses=RecordSerializer(many=True), summary="Search"
+        parameters=[serializers.RecordFilterSerializer],
+        responses=serializers.RecordSerializer(many=True),
+        summary="Search the records",
     )
     def list(self, request: Request) -> Response:
-        criteria = self.query(RecordFilterSerializer)
-        found = select_records(criteria).values_list("pk", flat=True)
-        ids: Any = found
+        criteria = self.query(serializers.RecordFilterSerializer)
+        ids: Any = select_records(criteria).values_list("pk", flat=True)
         if criteria.get("search"):
             # A search reads every record's text, so it is done once, not again for the count.
             with on_every_core():
-                ids = sorted(found.order_by())
+                ids = sorted(ids.order_by())
         rows = Record.objects.select_related("dataset", "scan").defer("text", "spans").order_by("pk")
-        return self.page(ids, RecordSerializer, lambda page: list(rows.filter(pk__in=page)))
+        return self.page(ids, serializers.RecordSerializer, lambda page: list(rows.filter(pk__in=page)))

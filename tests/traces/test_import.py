@@ -8,7 +8,7 @@ from cortex_review.common.errors import NothingRead, UserError
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
 from cortex_review.traces import importer, loader
-from cortex_review.traces.loader import _Seen
+from cortex_review.traces.loader import _KeySet
 from cortex_review.traces.models import Dataset, Import, Record
 from tests.reviews.work import import_files, load, make_batch, ok, spread, take
 from tests.support import STAGES, record, shared, write_records
@@ -156,7 +156,7 @@ def test_an_import_whose_last_commit_landed_unanswered_is_not_cleared_away():
 
 @given(st.lists(st.lists(st.integers(0, 200).map(str), max_size=30), max_size=30))
 def test_a_repeated_key_is_known_however_many_chunks_ago_it_came(chunks):
-    seen, keys = _Seen(), [key for chunk in chunks for key in chunk]
+    seen, keys = _KeySet(), [key for chunk in chunks for key in chunk]
     assert [new for chunk in chunks for new in seen.add(chunk)] == [
         keys.index(key) == at for at, key in enumerate(keys)
     ]

@@ -14,15 +14,16 @@ class Command(terminal.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", metavar="PATH", type=terminal.text)
         parser.add_argument(
-            "--dataset", required=True, metavar="NAME", type=terminal.text, help="new or existing"
+            "--dataset", required=True, metavar="NAME", type=terminal.text, help="a new or existing dataset"
         )
         terminal.add_json_flag(parser)
 
     def handle(self, paths: list[str], dataset: str, **options: Any) -> None:
         try:
             with terminal.progress_bar("Importing") as report:
-                given: dict[str, Any] = {"paths": paths, "dataset": dataset}
-                result = import_traces.run_here(f"Import into {dataset}", report, **given)
+                result = import_traces.run_here(
+                    f"Import into {dataset}", report, paths=paths, dataset=dataset
+                )
         except NothingRead as fault:
             if options["json"]:
                 self.conclude(options, fault.result, "")
