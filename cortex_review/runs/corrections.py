@@ -1,4 +1,4 @@
-"""What readers made of a dataset's records, with the pictures on screen."""
+"""Readers' outcomes and scores for a dataset's records. Only those given with the pictures count."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -18,19 +18,18 @@ from cortex_review.traces.models import Dataset, Record
 
 class Settled(NamedTuple):
     verified: bool
-    # A rejected record has them too: the edits that all who decided made to its other stages.
+    # For a rejected record, these are the edits to its other stages that every deciding reader made.
     changes: dict[str, str]
 
 
 def settled_records(dataset: Dataset | None) -> dict[int, Settled]:
-    """The latest outcome of each stands."""
+    """The latest outcome of each record."""
     reviews = Review.objects.filter(assignment__batch__dataset=dataset)
     text_only = set(reviews.filter(without_scan=True).values_list("pk", flat=True))
     edits = defaultdict(list)
     of_rejected = reviews.filter(assignment__item__state=Item.State.REJECTED)
-    for one in StageVerdict.objects.filter(review__in=of_rejected, verdict=EDIT).values(
-        "review", "stage", "text"
-    ):
+    edited = StageVerdict.objects.filter(review__in=of_rejected, verdict=EDIT)
+    for one in edited.values("review", "stage", "text"):
         edits[one["review"]].append(one)
     settled = Resolution.objects.filter(
         item__batch__dataset=dataset,
@@ -61,7 +60,7 @@ def _shared_edits(opinions: Sequence[Sequence[Mapping[str, Any]]]) -> dict[str, 
 
 
 def _carried(found: dict[int, Any], dataset: Dataset | None) -> dict[int, Any]:
-    """What readers made of a record also stands for any other version of it that reads just the same."""
+    """Applies each record's result to its other versions that a reader would see as identical."""
     versions = defaultdict(list)
     for record in Record.objects.filter(Q(superseded=True) | Q(supersedes__isnull=False), dataset=dataset):
         versions[record.source_id, record.task_type].append(record)
@@ -75,7 +74,7 @@ def _carried(found: dict[int, Any], dataset: Dataset | None) -> dict[int, Any]:
 
 
 def readers_scores(dataset: Dataset | None) -> dict[int, dict[str, float | None]]:
-    """By record, the mean of those who scored it with its pictures on screen."""
+    """Each record's mean scores, from the readers who had its pictures on screen."""
     given: dict[int, list[Any]] = defaultdict(list)
     reviews = latest_reviews().filter(
         assignment__batch__dataset=dataset,

@@ -14,7 +14,7 @@ from cortex_review.common.filetypes import EMPTY
 from cortex_review.common.jsonstream import DEPTH_LIMIT, deeper_than, read_entries
 from cortex_review.common.text import NAME_LIMIT, name_fault, storable
 from cortex_review.common.uploads import discard_upload, fetch_upload
-from cortex_review.formats import ddx, ddx_case, ddx_run, medrcube, wrapper_cause
+from cortex_review.formats import ddx, ddx_case, ddx_run, medrcube, set_aside_row
 from cortex_review.formats.fields import label_of, nested, number, objects, texts, words
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
@@ -61,7 +61,7 @@ def _nothing(file: str, set_aside: _SetAside) -> UserError:
 
 
 def _replies(text: str, file: str, dataset: Dataset, set_aside: _SetAside) -> list[list[Any]]:
-    """Joined by id, since the runner rewrites paths and skips some items."""
+    """Results are joined to items by id, since the runner rewrites paths and skips some items."""
     known = defaultdict(list)
     records = Record.objects.current().filter(dataset=dataset, format=medrcube.NAME)
     for pk, source_id, task_type in records.values_list("pk", "source_id", "task_type"):
@@ -79,8 +79,7 @@ def _replies(text: str, file: str, dataset: Dataset, set_aside: _SetAside) -> li
             "an earlier result has the same id": found and found[0] in replies,
         }
         if cause := next((cause for cause, holds in faults.items() if holds), None):
-            cause = wrapper_cause(result) or cause
-            set_aside.append({"id": source_id, "place": f"{file}, line {entry.line}", "cause": cause})
+            set_aside.append(set_aside_row(result, f"{file}, line {entry.line}", cause))
         else:
             said = storable("" if reply is None else str(reply))[-REPLY_LIMIT:]
             replies[found[0]] = [found[0], said, correct in ("true", "1")]
@@ -109,7 +108,7 @@ def _document(text: str, file: str) -> dict[str, Any]:
 
 
 def _unavailable(result: dict[str, Any], case: Record) -> list[str]:
-    """The examinations that the runner could not show. If it does not say, those with no picture here."""
+    """The examinations that the runner could not show or, if it does not say, those with no picture."""
     if "excluded_exam_pool" in (debug := nested(result, "debug")):
         return texts([one.get("figure") for one in objects(debug["excluded_exam_pool"])])
     held = {one["path"] for one in case.scan.pictures or [] if "file" in one}
@@ -123,9 +122,7 @@ def _turns(
     earlier = dataset.runs.filter(name=name).values_list("turns__name", flat=True).first()
     own = earlier or turns_name(dataset.name, name)
     if len(own) > NAME_LIMIT:
-        raise UserError(
-            f"The names of the dataset and the run may have {NAME_LIMIT - 3} characters together."
-        )
+        raise UserError(f"The dataset's and run's names may have {NAME_LIMIT - 3} characters together.")
     cases = Record.objects.current().filter(dataset=dataset, format=ddx.NAME).select_related("scan")
     by_id, config, made = {case.source_id: case for case in cases}, nested(document, "run_config"), {}
     budget = number(config.get("budget"))
@@ -133,10 +130,10 @@ def _turns(
     for at, result in enumerate(objects(document["case_results"]), 1):
         source_id = label_of(result) or ""
         try:
-            if source_id not in by_id or source_id in made:
-                raise MalformedRecord(
-                    "an earlier result has the same id" if source_id in made else "no case has this id"
-                )
+            if source_id in made:
+                raise MalformedRecord("an earlier result has the same id")
+            if source_id not in by_id:
+                raise MalformedRecord("no case has this id")
             record = {
                 "case_id": source_id,
                 "run": name,
@@ -154,14 +151,8 @@ def _turns(
         raise _nothing(file, set_aside)
     with tempfile.TemporaryDirectory() as folder:
         (lines := Path(folder) / "turns.jsonl").write_text("\n".join(map(json.dumps, made.values())))
-        load_files(
-            attempt,
-            [lines],
-            own,
-            companions_of(dataset),
-            plain_names=True,
-            pictures_of=dataset.picture_folder,
-        )
+        companions, pictures = companions_of(dataset), dataset.picture_folder
+        load_files(attempt, [lines], own, companions, plain_names=True, pictures_of=pictures)
     turns = find_dataset(own)
     turns.records.exclude(source_id__in=made).update(superseded=True)
     return turns, len(made)

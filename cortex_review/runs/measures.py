@@ -12,6 +12,7 @@ from cortex_review.runs.models import Run
 from cortex_review.traces.models import Dataset, Record
 
 AUTHORS, REREAD, READERS = BASES = ("authors", "reread", "readers")
+BASIS_HELP = "Use the authors' scoring, reread MedRCube's replies, or use only what readers have checked."
 
 
 def results_of(run: Run, basis: str) -> Iterator[medrcube.Result]:
@@ -55,7 +56,7 @@ def results_of(run: Run, basis: str) -> Iterator[medrcube.Result]:
 
 
 def _case_corrections(dataset: Dataset) -> dict[str, Any]:
-    """Each settled case as readers left it, by its JSON, since a run's turns hold a copy and not its id."""
+    """Each settled case as readers left it. The key is its JSON, since a run's turns hold only a copy."""
     settled = settled_records(dataset)
     return {
         _canonical(json.loads(record.text)): json.loads(record.rewritten(settled[record.pk].changes))
@@ -69,11 +70,9 @@ def _canonical(case: Any) -> str:
 
 
 def _cases(run: Run, basis: str) -> Iterator[dict[str, Any]]:
-    scored, settled, corrected = (
-        (readers_scores(run.turns), settled_records(run.turns), _case_corrections(run.dataset))
-        if basis == READERS
-        else ({}, {}, {})
-    )
+    if basis == READERS:
+        scored, settled = readers_scores(run.turns), settled_records(run.turns)
+        corrected = _case_corrections(run.dataset)
     for record in Record.objects.current().filter(dataset=run.turns).order_by("pk"):
         turns = json.loads(record.text)
         own = judged = ddx.measure(turns, ddx.judges_scores(turns))
@@ -108,10 +107,5 @@ def results_behind(
 ) -> list[medrcube.Result]:
     results = list(results_of(run, basis))
     paired = {one.record for own, *pair in medrcube.pairs(results) if own == group for one in pair}
-    return [
-        one
-        for one in results
-        if place.items() <= one.place.items()
-        and (one.misread or not misread)
-        and (not group or one.record in paired)
-    ]
+    wanted = (one for one in results if place.items() <= one.place.items() and (one.misread or not misread))
+    return [one for one in wanted if not group or one.record in paired]

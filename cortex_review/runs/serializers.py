@@ -2,17 +2,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from cortex_review.runs.measures import AUTHORS, BASES
+from cortex_review.runs.measures import AUTHORS, BASES, BASIS_HELP
 
 
 class _BasisSerializer(serializers.Serializer):
-    basis = serializers.ChoiceField(
-        BASES,
-        default=AUTHORS,
-        help_text=(
-            "The authors' scoring; our reading of MedRCube's replies; or only what readers have checked."
-        ),
-    )
+    basis = serializers.ChoiceField(BASES, default=AUTHORS, help_text=BASIS_HELP)
 
 
 class RunFilterSerializer(_BasisSerializer):
@@ -23,11 +17,11 @@ class ResultFilterSerializer(_BasisSerializer):
     task = serializers.CharField(required=False)
     modality = serializers.CharField(required=False)
     parts = serializers.CharField(required=False)
-    dataset = serializers.CharField(required=False, help_text="One of MedRCube's own.")
+    dataset = serializers.CharField(required=False, help_text="One of MedRCube's source datasets.")
     group = serializers.ChoiceField(
         list("ABCD"), required=False, help_text="In a pair of this credibility group."
     )
-    misread = serializers.BooleanField(required=False, help_text="The authors' verdict is not ours.")
+    misread = serializers.BooleanField(required=False, help_text="The authors' scorer and this app disagree.")
 
 
 class NewRunSerializer(serializers.Serializer):
@@ -57,9 +51,7 @@ class CubeSerializer(serializers.Serializer):
     axes = serializers.DictField(child=NamedAccuracySerializer(many=True))
     voxels = VoxelSerializer(many=True)
     groups = serializers.DictField(child=serializers.IntegerField())
-    group_items = serializers.DictField(
-        child=serializers.IntegerField(), help_text="The items in those pairs."
-    )
+    group_items = serializers.DictField(child=serializers.IntegerField(), help_text="Items in each group.")
     luck_rate = serializers.FloatField(allow_null=True)
     shortcut_probability = serializers.FloatField(allow_null=True)
     misread = serializers.IntegerField()
@@ -80,7 +72,7 @@ class CaseSerializer(_MetricsSerializer):
 
 
 class RoutesSerializer(_MetricsSerializer):
-    turns = serializers.CharField(help_text="The dataset that holds its turns, to make a batch of.")
+    turns = serializers.CharField(help_text="The dataset that holds the run's turns.")
     cases = CaseSerializer(many=True)
 
 
@@ -98,7 +90,7 @@ class ResultSerializer(serializers.Serializer):
     question = serializers.CharField()
     answer = serializers.CharField()
     reply = serializers.CharField()
-    choice = serializers.CharField(allow_null=True, help_text="As we read the reply.")
+    choice = serializers.CharField(allow_null=True, help_text="The option that the reply means.")
     authors_correct = serializers.BooleanField()
     correct = serializers.BooleanField()
     misread = serializers.BooleanField()

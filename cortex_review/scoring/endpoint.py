@@ -1,7 +1,6 @@
 """The operator's OpenAI-compatible endpoint. It is sent text only, and nothing at all unless it is set."""
 
 import re
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -10,9 +9,9 @@ from django.conf import settings
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import count, storable
 
-# On the cautious side for English: most tokenizers make fewer.
+# A cautious figure for English, where most tokenizers make fewer tokens.
 _CHARACTERS_A_TOKEN = 3.5
-# English has about four, so a server that counts one token to more than this has not read it all.
+# English has about four. A server that counts more than this has not read the whole prompt.
 _MOST_CHARACTERS_A_TOKEN = 6
 REPLY_LIMIT = 100_000
 # What OpenAI advises leaving for a reasoning model's thinking and reply together.
@@ -22,16 +21,16 @@ _NOT_A_COMPLETION = "The endpoint's answer is not a chat completion."
 
 
 class Answer(NamedTuple):
-    """With an `error`, no usable reply came. `passing` marks one that may be the endpoint's own trouble,
-    and `refused` one that may be this prompt's, such as its length. With `unsupported`, the
-    model does not take that parameter, and can be asked again without it.
-    """
+    """The endpoint's response to one prompt. With an `error`, no usable reply came."""
 
     text: str
     tokens: int
     error: str = ""
-    passing: bool = False
+    # The error may be the endpoint's own trouble.
+    transient: bool = False
+    # The error may be caused by this prompt, for example by its length.
     refused: bool = False
+    # A parameter that the model does not take. It can be asked again without it.
     unsupported: str = ""
     returned_model: str = ""
     thinking_tokens: int = 0
@@ -43,7 +42,7 @@ def tokens_in(characters: float) -> int:
 
 
 def endpoint_host() -> str | None:
-    """Without any user name or password that the address holds."""
+    """The endpoint's host, without any user name or password in its URL."""
     return urlsplit(settings.MODEL_URL).netloc.rpartition("@")[2] if settings.MODEL_URL else None
 
 
@@ -55,16 +54,12 @@ def model_name(asked: str | None) -> str:
     return name
 
 
-@dataclass
 class Endpoint:
-    model: str
-    unsupported: set[str] = field(default_factory=set)
-
-    def __post_init__(self) -> None:
-        # It takes most of a second to import, which no other command or request should pay.
+    def __init__(self, model: str) -> None:
+        # This takes most of a second to import, which no other command or request should pay.
         import openai
 
-        self.errors = openai
+        self.model, self.errors, self.unsupported = model, openai, set[str]()
         # A key is always given, or the client would send this endpoint any OPENAI_API_KEY that it finds.
         self.client = openai.OpenAI(
             base_url=settings.MODEL_URL,
@@ -75,7 +70,7 @@ class Endpoint:
         )
 
     def budget(self, reply_tokens: int) -> int:
-        """Not large for every model, since vLLM refuses a budget that its context cannot hold."""
+        """The most tokens for a reply. It is small by default, since vLLM refuses more than its context."""
         thinks = "max_tokens" in self.unsupported
         return settings.MODEL_REPLY_TOKENS or (THINKING_TOKENS if thinks else reply_tokens)
 
@@ -90,10 +85,7 @@ class Endpoint:
         return chosen
 
     def ask(self, prompt: str, parameters: dict[str, Any]) -> Answer:
-        """The client backs off and retries after a 429, a 5xx or a time-out.
-
-        What no retry could mend raises.
-        """
+        """The client retries after a 429, a 5xx or a time-out. Permanent errors raise UserError."""
         errors, sent = self.errors, tokens_in(len(prompt))
         try:
             completion = self.client.chat.completions.create(
@@ -107,10 +99,9 @@ class Endpoint:
             return self._refusal(fault, parameters)
         except (errors.APIError, ValueError):
             return Answer("", sent, _NOT_A_COMPLETION, True)
+        budget = parameters.get("max_tokens") or parameters["max_completion_tokens"]
         try:
-            return _answer(
-                completion, prompt, parameters.get("max_tokens") or parameters["max_completion_tokens"]
-            )
+            return _answer(completion, prompt, budget)
         except (AttributeError, IndexError, KeyError, TypeError):
             said = _quoted(getattr(completion, "error", None))
             return Answer(_without_key(str(completion))[:2000], sent, _NOT_A_COMPLETION + said, True)
@@ -118,29 +109,23 @@ class Endpoint:
     def _refusal(self, fault: Any, parameters: dict[str, Any]) -> Answer:
         status, said = fault.status_code, _quoted(fault.body)
         if _NO_QUOTA in (fault.code, fault.type):
-            raise UserError(
-                f"The endpoint's account has no quota left. What was done is kept.{said}"
-            ) from None
-        if status in (401, 403):
-            raise UserError(
-                f"The endpoint refused the key ({status}). Check CORTEX_REVIEW_MODEL_KEY.{said}"
-            ) from None
-        if status == 404:
-            raise UserError(
-                f"The endpoint has no model {self.model}, or its address should end in /v1.{said}"
-            ) from None
-        if status == 400 and (name := _unsupported(fault, parameters)):
+            cause = "The endpoint's account has no quota left. What was done is kept."
+        elif status in (401, 403):
+            cause = f"The endpoint refused the key ({status}). Check CORTEX_REVIEW_MODEL_KEY."
+        elif status == 404:
+            cause = f"The endpoint has no model {self.model}, or its address should end in /v1."
+        elif status == 400 and (name := _unsupported(fault, parameters)):
             if name == "max_tokens" or (name == "temperature" and settings.MODEL_TEMPERATURE is None):
                 return Answer("", 0, unsupported=name)
-            raise UserError(
-                f"{self.model} does not take what CORTEX_REVIEW_MODEL_{name.upper()} is set to.{said}"
-            ) from None
-        error = f"The endpoint answered with status {status}.{said}"
-        return Answer(_without_key(fault.response.text)[:2000], 0, error, True, status in (400, 413, 422))
+            cause = f"{self.model} does not take what CORTEX_REVIEW_MODEL_{name.upper()} is set to."
+        else:
+            error = f"The endpoint answered with status {status}.{said}"
+            return Answer(_without_key(fault.response.text)[:2000], 0, error, True, status in (400, 413, 422))
+        raise UserError(cause + said) from None
 
 
 def _no_retry_without_quota(response: Any) -> None:
-    """It comes as a 429, which the client would take for a passing limit."""
+    """An exhausted quota comes as a 429, which the client would take for a temporary rate limit."""
     if response.status_code == 429 and _NO_QUOTA.encode() in response.read():
         response.headers["x-should-retry"] = "false"
 
@@ -194,5 +179,5 @@ def _answer(completion: Any, prompt: str, budget: int) -> Answer:
         error=f"The model spent all {count(budget, 'token')} on thinking, and gave no reply. "
         "The operator can raise CORTEX_REVIEW_MODEL_REPLY_TOKENS, or lower "
         "CORTEX_REVIEW_MODEL_REASONING_EFFORT.",
-        passing=True,
+        transient=True,
     )

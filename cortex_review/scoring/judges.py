@@ -1,5 +1,6 @@
-"""A dataset's judges: their counts, and removing one that never gave a score."""
+"""A dataset's judges and their scores."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
@@ -9,12 +10,35 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.common.errors import Conflict
 from cortex_review.jobs.models import UNFINISHED, Job
-from cortex_review.scoring.models import Judge
+from cortex_review.scoring.models import Judge, Score
 from cortex_review.traces.models import Dataset, Record
 
 
+def judges_of(dataset: Dataset) -> list[Any]:
+    """Sorted by number of scores, superseded traces included. The first one is used for risk."""
+    judges = dataset.judges.select_related("rubric").annotate(scored=Count("scores__lowest"))
+    return list(judges.order_by("-scored", "-pk"))
+
+
+def new_score(
+    judge: Judge, record: int, values: Mapping[str, float] | None, reply: int | None = None
+) -> Score:
+    score, rules = Score(judge=judge, record_id=record, values=values, reply_id=reply), judge.rubric.rules
+    if values:
+        score.shortfall, score.passes = rules.shortfall(values), rules.passes(values)
+        score.lowest = min(values.values())
+    return score
+
+
+def store_scores(scores: list[Score]) -> None:
+    fields = ["values", "reply", "shortfall", "lowest", "passes"]
+    Score.objects.bulk_create(
+        scores, update_conflicts=True, unique_fields=["judge", "record"], update_fields=fields, batch_size=500
+    )
+
+
 def judge_counts(judge: Judge) -> dict[str, Any]:
-    """Of current traces, as the lists that they open are."""
+    """Counts current traces only, to match the lists that the counts link to."""
     current = Record.objects.current().filter(dataset=judge.dataset_id)
     return judge.scores.filter(record__in=current).aggregate(
         scored=Count("lowest"),

@@ -1,8 +1,8 @@
-"""Putting many prompts to the model: a few at once, within a limit of tokens, and never one twice."""
+"""Sends many prompts to the model: a few at once, within a token limit, and never the same one twice."""
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
@@ -10,18 +10,20 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Avg, Q, Sum
 
+from cortex_review.accounts.audit import log_event
 from cortex_review.common.errors import UnreadableReply, UserError
 from cortex_review.common.text import count
 from cortex_review.jobs.tasks import Attempt, GiveWay
-from cortex_review.scoring.endpoint import THINKING_TOKENS, Answer, Endpoint, tokens_in
+from cortex_review.scoring.endpoint import THINKING_TOKENS, Answer, Endpoint, endpoint_host, tokens_in
 from cortex_review.scoring.models import Reply
 
 FAILURES_IN_A_ROW = 10
+_STORED = ("text", "warning", "returned_model", "tokens", "thinking_tokens")
 
 
 @dataclass(frozen=True)
-class Ask:
-    """`read` makes sense of a reply or raises UnreadableReply. `attempt` tells like prompts apart."""
+class Query:
+    """`read` parses a reply or raises UnreadableReply. `candidate` tells identical prompts apart."""
 
     about: Any
     prompt: str
@@ -29,30 +31,33 @@ class Ask:
     read: Callable[[str], Any]
     reply_tokens: int
     temperature: float = 0
-    attempt: int = 0
-
-    @property
-    def most_tokens(self) -> int:
-        """Whatever kind of model it turns out to be."""
-        return tokens_in(len(self.prompt)) + (settings.MODEL_REPLY_TOKENS or THINKING_TOKENS)
+    candidate: int = 0
 
 
-def usual_thinking(model: str) -> int:
-    """The tokens that its latest replies spent on thinking, on average."""
+def spend_preview(queries: list[Query], prompts: int, model: str, usual_reply: int) -> dict[str, Any]:
+    """Estimates the cost from a few prompts. The limit leaves room for long replies and thinking."""
     latest = Reply.objects.filter(model=model, error="").order_by("-pk")[:200]
-    return int(latest.aggregate(n=Avg("thinking_tokens"))["n"] or 0)
+    thinking = int(latest.aggregate(n=Avg("thinking_tokens"))["n"] or 0)
+    lengths = [len(query.prompt) for query in queries]
+    tokens = prompts * (tokens_in(sum(lengths) / max(1, len(queries))) + usual_reply + thinking)
+    longest = tokens_in(max(lengths)) + (settings.MODEL_REPLY_TOKENS or THINKING_TOKENS) if queries else 0
+    return {
+        "endpoint": endpoint_host(),
+        "model": model,
+        "prompts": prompts,
+        "tokens": tokens,
+        "token_limit": int(1.5 * tokens) + 2 * longest,
+        "example": queries[0].prompt if queries else "",
+    }
 
 
-def _temperature(ask: Ask) -> float:
+def _temperature(query: Query) -> float:
     # The operator's 0.0 and our 0 would make different keys.
-    return (
-        ask.temperature
-        if settings.MODEL_TEMPERATURE in (None, ask.temperature)
-        else settings.MODEL_TEMPERATURE
-    )
+    chosen = settings.MODEL_TEMPERATURE
+    return query.temperature if chosen in (None, query.temperature) else chosen
 
 
-class Asker:
+class LlmClient:
     def __init__(
         self, attempt: Attempt, model: str, token_limit: int, concurrency: int | None = None
     ) -> None:
@@ -62,36 +67,41 @@ class Asker:
         self.failures = 0
         self.has_worked = Reply.objects.filter(model=model, error="").exists()
 
-    def answers(self, asks: Iterable[Ask]) -> Iterator[tuple[Ask, Reply]]:
-        """In any order. Whatever stops it, the replies already on their way are stored and yielded first."""
-        flying: dict[Future[Answer], Ask] = {}
+    def answers(self, queries: Iterable[Query]) -> Iterator[tuple[Query, Reply]]:
+        """Yields replies in any order. If it has to stop, it first stores and yields those in flight."""
+        pending: dict[Future[Answer], Query] = {}
         stop: BaseException | None = None
-        again: list[Ask] = []
-        fresh = iter(asks)
+        again: list[Query] = []
+        fresh = iter(queries)
         with ThreadPoolExecutor(self.width) as threads:
             try:
-                while (ask := again.pop() if again else next(fresh, None)) or flying:
-                    if ask is None:
-                        yield from self._landed(flying, again)
-                    elif earlier := self._earlier(ask):
-                        yield ask, earlier
+                while (query := again.pop() if again else next(fresh, None)) or pending:
+                    if query is None:
+                        yield from self._collect(pending, again)
+                    elif earlier := self._stored_reply(query):
+                        yield query, earlier
                     else:
-                        while flying and (
-                            len(flying) == self.width or not self._affords(ask, flying.values())
-                        ):
-                            yield from self._landed(flying, again)
-                        self._check(ask)
-                        parameters = self.endpoint.parameters(ask.reply_tokens, _temperature(ask))
-                        flying[threads.submit(self.endpoint.ask, ask.prompt, parameters)] = ask
+                        while pending and not self._has_room(query, pending.values()):
+                            yield from self._collect(pending, again)
+                        self._check(query)
+                        parameters = self.endpoint.parameters(query.reply_tokens, _temperature(query))
+                        pending[threads.submit(self.endpoint.ask, query.prompt, parameters)] = query
             except (UserError, GiveWay, KeyboardInterrupt) as fault:
                 stop = fault
-            while flying:
+            while pending:
                 try:
-                    yield from self._landed(flying, again)
+                    yield from self._collect(pending, again)
                 except UserError as fault:
                     stop = stop or fault
         if stop:
             raise stop
+
+    def log_start(self, event: str, dataset: str, **details: str) -> None:
+        """Records in the audit log where the text is being sent, once for each job."""
+        if not (job := self.attempt.job).replies.exists():
+            log_event(
+                job.created_by, event, dataset, model=self.endpoint.model, **details, endpoint=endpoint_host()
+            )
 
     def warnings(self) -> list[str]:
         if not (cut := self.attempt.job.replies.exclude(warning="").count()):
@@ -101,29 +111,28 @@ class Asker:
             "Give the server a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH), and run this again."
         ]
 
-    def _key(self, ask: Ask) -> str:
-        """Stored replies are found by it, so with no setting changed it must stay what it has been."""
+    def _key(self, query: Query) -> str:
+        """Stored replies are found by this key, so it must not change unless a setting does."""
         effort = [settings.MODEL_REASONING_EFFORT] if settings.MODEL_REASONING_EFFORT else []
-        said = json.dumps([self.endpoint.model, ask.prompt, _temperature(ask), ask.attempt, *effort])
+        said = json.dumps([self.endpoint.model, query.prompt, _temperature(query), query.candidate, *effort])
         return hashlib.sha256(said.encode()).hexdigest()[:32]
 
-    def _earlier(self, ask: Ask) -> Reply | None:
-        """An error or a prompt cut short stands for the rest of its own job. A later job asks again."""
-        return (
-            Reply.objects.filter(Q(error="", warning="") | Q(job=self.attempt.job), key=self._key(ask))
-            .order_by("error")
-            .first()
+    def _stored_reply(self, query: Query) -> Reply | None:
+        """A reply with an error or a warning is reused only within its own job. A later job asks again."""
+        reusable = Q(error="", warning="") | Q(job=self.attempt.job)
+        return Reply.objects.filter(reusable, key=self._key(query)).order_by("error").first()
+
+    def _has_room(self, query: Query, pending: Collection[Query] = ()) -> bool:
+        most = (
+            tokens_in(len(one.prompt)) + self.endpoint.budget(one.reply_tokens) for one in (query, *pending)
         )
+        return len(pending) < self.width and self.spent + sum(most) <= self.limit
 
-    def _affords(self, ask: Ask, flying: Iterable[Ask] = ()) -> bool:
-        most = (tokens_in(len(one.prompt)) + self.endpoint.budget(one.reply_tokens) for one in (ask, *flying))
-        return self.spent + sum(most) <= self.limit
-
-    def _check(self, ask: Ask) -> None:
-        if not self._affords(ask):
+    def _check(self, query: Query) -> None:
+        if not self._has_room(query):
             raise UserError(
                 f"It stopped at its limit of {count(self.limit, 'token')}, having used {self.spent:,}, "
-                f"since the next reply could take {self.endpoint.budget(ask.reply_tokens):,}. "
+                f"since the next reply could take {self.endpoint.budget(query.reply_tokens):,}. "
                 "What was done is kept: run it again to go on."
             )
         if self.failures >= FAILURES_IN_A_ROW:
@@ -133,36 +142,31 @@ class Asker:
             )
         self.attempt.give_way()
 
-    def _landed(self, flying: dict[Future[Answer], Ask], again: list[Ask]) -> Iterator[tuple[Ask, Reply]]:
-        for future in wait(flying, return_when=FIRST_COMPLETED).done:
-            ask = flying.pop(future)
+    def _collect(
+        self, pending: dict[Future[Answer], Query], again: list[Query]
+    ) -> Iterator[tuple[Query, Reply]]:
+        for future in wait(pending, return_when=FIRST_COMPLETED).done:
+            query = pending.pop(future)
             answer = future.result()
             if answer.unsupported:
                 self.endpoint.unsupported.add(answer.unsupported)
-                again.append(ask)
+                again.append(query)
                 continue
             error = answer.error
             try:
-                error or ask.read(answer.text)
+                error or query.read(answer.text)
             except UnreadableReply as fault:
                 error = str(fault)
             self.spent += answer.tokens
-            self.has_worked |= not answer.passing
-            # Once the model has answered, a refusal is of that prompt, and must not keep the rest waiting.
+            self.has_worked |= not answer.transient
+            # Once the model has answered, a refusal concerns only that prompt, and must not stop the job.
             if not (answer.refused and self.has_worked):
-                self.failures = self.failures + 1 if answer.passing else 0
-            yield (
-                ask,
-                Reply.objects.create(
-                    key=self._key(ask),
-                    job=self.attempt.job,
-                    model=self.endpoint.model,
-                    prompt_version=ask.prompt_version,
-                    text=answer.text,
-                    error=error,
-                    warning=answer.warning,
-                    returned_model=answer.returned_model,
-                    tokens=answer.tokens,
-                    thinking_tokens=answer.thinking_tokens,
-                ),
+                self.failures = self.failures + 1 if answer.transient else 0
+            reply = self.attempt.job.replies.create(
+                key=self._key(query),
+                model=self.endpoint.model,
+                prompt_version=query.prompt_version,
+                error=error,
+                **{name: getattr(answer, name) for name in _STORED},
             )
+            yield query, reply

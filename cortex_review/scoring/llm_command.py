@@ -1,4 +1,4 @@
-"""What the commands that spend a model's tokens share: a preview first, and no sending until told to."""
+"""The base of the commands that spend a model's tokens. They show a preview until they are given --yes."""
 
 from argparse import ArgumentTypeError
 from pathlib import Path
@@ -12,7 +12,6 @@ from cortex_review.common.errors import UserError
 from cortex_review.common.text import count
 from cortex_review.formats.prompts import DEFAULT
 from cortex_review.jobs.tasks import Task
-from cortex_review.scoring.rubrics import find_rubric
 
 
 def _mapping(argument: str) -> tuple[str, str]:
@@ -23,13 +22,9 @@ def _mapping(argument: str) -> tuple[str, str]:
 
 
 def add_map_flag(parser: CommandParser) -> None:
+    about = "the field that a placeholder stands for"
     parser.add_argument(
-        "--map",
-        action="append",
-        default=[],
-        type=_mapping,
-        metavar="PLACEHOLDER=FIELD",
-        help="what one stands for",
+        "--map", action="append", default=[], type=_mapping, metavar="PLACEHOLDER=FIELD", help=about
     )
 
 
@@ -43,47 +38,27 @@ def read_prompts(path: Path) -> dict[str, str]:
 
 class ModelCommand(terminal.Command):
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "--rubric", type=terminal.text, metavar="NAME", help="or NAME@VERSION (stagewise)"
+        add = parser.add_argument
+        add("--rubric", type=terminal.text, metavar="NAME", help="NAME or NAME@VERSION (default: stagewise)")
+        add("--model", type=terminal.text, help="the model's name (default: CORTEX_REVIEW_MODEL)")
+        add("--limit", type=int, metavar="N", help="do only this many")
+        add(
+            "--concurrency", type=int, metavar="N", help="send fewer prompts at once than the operator allows"
         )
-        parser.add_argument("--model", type=terminal.text, help="(CORTEX_REVIEW_MODEL)")
-        parser.add_argument("--limit", type=int, metavar="N", help="only this many in this run")
-        parser.add_argument(
-            "--concurrency", type=int, metavar="N", help="fewer at once than the operator allows"
-        )
-        parser.add_argument(
-            "--token-limit", type=int, metavar="N", help="the most to spend (from the estimate)"
-        )
-        parser.add_argument(
-            "--yes", action="store_true", help="send it. Without this, only the preview is shown"
-        )
+        add("--token-limit", type=int, metavar="N", help="the most to spend (default: from the estimate)")
+        add("--yes", action="store_true", help="send the prompts. Without this, only a preview is shown")
         terminal.add_json_flag(parser)
 
-    def run_once_agreed(
+    def run_if_confirmed(
         self, task: Task, title: str, preview: dict[str, Any], given: dict[str, Any], options: dict[str, Any]
     ) -> Any:
-        given = given | {
-            "model": preview["model"],
-            "rubric": str(find_rubric(given["rubric"])),
-            "token_limit": given["token_limit"] or preview["token_limit"],
-        }
-        cost = count(
-            preview["prompts"], "prompt"
-        ) + " to {model} at {endpoint}: about {tokens:,} tokens".format(**preview)
-        cost = " ".join([f"{cost}, and no more than {given['token_limit']:,}.", *preview["notes"]])
+        limit = given["token_limit"] or preview["token_limit"]
+        estimate = "to {model} at {endpoint}: about {tokens:,} tokens".format(**preview)
+        cost = f"{count(preview['prompts'], 'prompt')} {estimate}, and no more than {limit:,}."
+        cost = " ".join([cost, *preview["notes"]])
         if not options["yes"]:
-            self.conclude(
-                options,
-                preview,
-                [
-                    *preview["example"].splitlines(),
-                    "",
-                    "─" * 40,
-                    cost,
-                    "Nothing was sent. Add --yes to send it.",
-                ],
-            )
-            return None
+            ending = ["", "─" * 40, cost, "Nothing was sent. Add --yes to send it."]
+            return self.conclude(options, preview, preview["example"].splitlines() + ending)
         self.note(cost)
         with terminal.progress_bar(title) as report:
-            return task.run_here(f"{title} with {preview['model']}", report, **given)
+            return task.run_here(f"{title} with {given['model']}", report, **given | {"token_limit": limit})

@@ -30,7 +30,7 @@ class Checked(models.Model):
     scan = models.ForeignKey(Scan, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=32)
     records = models.PositiveIntegerField()
-    # The id of the last of them, which tells them from any imported since. Older checks have none.
+    # The highest id that was checked. Any higher one was imported since. Null means that all were checked.
     last_record = models.PositiveBigIntegerField(null=True)
 
     class Meta:
@@ -38,7 +38,7 @@ class Checked(models.Model):
 
 
 class Rubric(models.Model):
-    """It never changes. Other content under the same name is the next version."""
+    """A rubric never changes. New content under the same name becomes the next version."""
 
     name = models.CharField(max_length=100)
     version = models.PositiveIntegerField()
@@ -92,13 +92,13 @@ class Reply(models.Model):
 
 
 class Score(models.Model):
-    """With no `values` it is an error, which its reply explains. With no reply it was imported."""
+    """A score with no `values` is an error, which its reply explains. One with no reply was imported."""
 
     judge = models.ForeignKey(Judge, models.PROTECT, related_name="scores", db_index=False)
     record = models.ForeignKey(Record, models.PROTECT, related_name="scores")
     values = models.JSONField(null=True)
     reply = models.ForeignKey(Reply, models.PROTECT, null=True, related_name="+")
-    # These repeat `values`, so that a whole dataset's can be read at once.
+    # These repeat `values`, so that a whole dataset's scores can be read from one index.
     shortfall = models.FloatField(null=True)
     lowest = models.FloatField(null=True)
     passes = models.BooleanField(null=True)

@@ -1,4 +1,4 @@
-"""What the machines make of each of a dataset's traces, as numbers to order them by."""
+"""Turns a dataset's flags and scores into a risk for each trace, to order the traces by."""
 
 import math
 from collections import defaultdict
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from cortex_review.common.bulk import columns_of
 from cortex_review.language.checks.flags import CHECKS
-from cortex_review.scoring.llm_judge import judges_of
-from cortex_review.scoring.models import Flag
+from cortex_review.scoring.judges import judges_of
+from cortex_review.scoring.models import Flag, Score
 from cortex_review.traces.models import Dataset
 
 
 @dataclass
 class Signals:
-    """By record, each from 0 for no doubt to 1. One that is absent was not flagged, or not scored."""
+    """Values from 0 (no doubt) to 1, by record id. A missing record was not flagged, or not scored."""
 
     flagged: dict[int, float]
     shortfall: dict[int, float]
@@ -34,21 +34,15 @@ def flag_risk(rules: set[str]) -> float:
 
 def flag_risks(dataset: Dataset) -> dict[int, float]:
     rules = defaultdict(set)
-    for record, rule in zip(
-        *columns_of(Flag.objects.filter(record__dataset=dataset), "record", "rule"), strict=True
-    ):
+    columns = columns_of(Flag.objects.filter(record__dataset=dataset), "record", "rule")
+    for record, rule in zip(*columns, strict=True):
         rules[record].add(rule)
     return {record: flag_risk(own) for record, own in rules.items()}
 
 
 def signals_of(dataset: Dataset) -> Signals:
     judge = next((one for one in judges_of(dataset) if one.scored), None)
-    scores = judge.scores.filter(lowest__isnull=False) if judge else None
-    scored, shortfall, passes = (
-        ([], [], []) if scores is None else columns_of(scores, "record", "shortfall", "passes")
-    )
-    return Signals(
-        flag_risks(dataset),
-        dict(zip(scored, shortfall, strict=True)),
-        {record for record, passed in zip(scored, passes, strict=True) if not passed},
-    )
+    scores = Score.objects.filter(judge=judge, lowest__isnull=False)
+    scored, shortfall, passes = columns_of(scores, "record", "shortfall", "passes")
+    failing = {record for record, passed in zip(scored, passes, strict=True) if not passed}
+    return Signals(flag_risks(dataset), dict(zip(scored, shortfall, strict=True)), failing)

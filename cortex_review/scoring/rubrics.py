@@ -1,4 +1,4 @@
-"""Storing and finding rubrics: our own, a release's scoring prompts, or a file."""
+"""Stores and finds rubrics: the built-in one, and those made from a release's prompts or a file."""
 
 import json
 import tomllib
@@ -30,11 +30,12 @@ def own_content() -> dict[str, Any]:
 
 
 def add_rubric(name: str, content: Mapping[str, Any], by: User | None = None) -> Rubric:
-    """The same content again is the version that it already has."""
+    """Adds the next version, unless the latest one already has this content."""
     if fault := name_fault(name) or ("holds an @" if "@" in name else None):
         raise UserError(f"The rubric's name {fault}.")
     rules = Rules.of(content)
     rules.check()
+    ensure_own_rubric()
     versions = list(Rubric.objects.filter(name=name).order_by("version"))
     if versions and versions[-1].rules == rules:
         return versions[-1]
@@ -71,12 +72,9 @@ def release_prompts(dataset: Dataset, kind: str) -> dict[str, str]:
 
 
 def draft_rubric(prompts: Mapping[str, str]) -> dict[str, Any]:
-    """Around someone else's prompts. Their criteria, scale and thresholds are unknown, so ours stand in."""
-    return own_content() | {
-        "levels": "",
-        "prompts": dict(prompts),
-        "placeholders": guess_placeholders(prompts.values(), FIELDS),
-    }
+    """A rubric for prompts written elsewhere, with the built-in criteria, scale and thresholds."""
+    placeholders = guess_placeholders(prompts.values(), FIELDS)
+    return own_content() | {"levels": "", "prompts": dict(prompts), "placeholders": placeholders}
 
 
 def parse_rubric(text: str, name: str) -> dict[str, Any]:

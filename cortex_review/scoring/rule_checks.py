@@ -9,19 +9,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q
 
-from cortex_review.accounts.models import User
 from cortex_review.formats import cortex
 from cortex_review.jobs.broker import BULK
-from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.language.checks.flags import CHECKS
 from cortex_review.language.checks.parallel import check_many
 from cortex_review.scans.models import Scan
-from cortex_review.scans.tasks import add_scans
 from cortex_review.scoring.models import Checked, Flag
-from cortex_review.traces.importer import import_traces
 from cortex_review.traces.models import Dataset, Record, RecordQuerySet
-from cortex_review.traces.selectors import datasets, find_dataset
+from cortex_review.traces.selectors import find_dataset
 
 _CHUNK = 500
 # More traces than this of one scan are checked in groups, which bounds the time and the memory.
@@ -30,7 +26,7 @@ _WORTH_PROCESSES = 1000
 
 
 def _rules_digest() -> bytes:
-    """Of the checks' own source and vocabulary, so that a release that changes either checks again."""
+    """A digest of the checks' source and vocabulary, so that traces are checked again if either changes."""
     folders = (files(name) for name in ("cortex_review.language.checks", "cortex_review.language"))
     sources = sorted(
         (file.name, file.read_bytes()) for folder in folders for file in folder.iterdir() if file.is_file()
@@ -39,7 +35,7 @@ def _rules_digest() -> bytes:
 
 
 def report_text(report: dict[str, str]) -> str:
-    """Without the clinical information, which tells of suspicions and of the past."""
+    """Leaves out the clinical information, which holds suspicions and history rather than findings."""
     return "\n".join(report.get(title, "") for title in ("Findings", "Impression")).strip()
 
 
@@ -59,9 +55,8 @@ def check_traces(attempt: Attempt, *, dataset: str) -> dict[str, Any]:
     for pk, scan in _checkable(found).order_by("pk").values_list("pk", "scan"):
         by_scan[scan].append(pk)
     done = dict(Checked.objects.filter(dataset=found).values_list("scan", "digest"))
-    reports = {
-        pk: report_text(report) for pk, report in Scan.objects.exclude(report={}).values_list("pk", "report")
-    }
+    with_reports = Scan.objects.exclude(report={}).values_list("pk", "report")
+    reports = {pk: report_text(report) for pk, report in with_reports}
     digests = {
         scan: hashlib.sha256(rules + json.dumps([ids, reports.get(scan)]).encode()).hexdigest()[:32]
         for scan, ids in by_scan.items()
@@ -80,15 +75,8 @@ def check_traces(attempt: Attempt, *, dataset: str) -> dict[str, Any]:
     for at, ((scan, ids), own) in enumerate(zip(groups, results, strict=True), 1):
         flags.update(zip(ids, own, strict=True))
         if ids[-1] == by_scan[scan][-1]:
-            checked.append(
-                Checked(
-                    dataset=found,
-                    scan_id=scan,
-                    digest=digests[scan],
-                    records=len(by_scan[scan]),
-                    last_record=ids[-1],
-                )
-            )
+            reached = {"digest": digests[scan], "records": len(by_scan[scan]), "last_record": ids[-1]}
+            checked.append(Checked(dataset=found, scan_id=scan, **reached))
             if len(flags) > _CHUNK or at == len(groups):
                 _store(flags, checked)
                 flags, checked = {}, []
@@ -99,13 +87,9 @@ def check_traces(attempt: Attempt, *, dataset: str) -> dict[str, Any]:
 
 @transaction.atomic
 def _store(flags: dict[int, list[Any]], checked: list[Checked]) -> None:
-    # Written first: a second run on the same scans then waits here, and does not double their flags.
-    Checked.objects.bulk_create(
-        checked,
-        update_conflicts=True,
-        unique_fields=["dataset", "scan"],
-        update_fields=["digest", "records", "last_record"],
-    )
+    # Written first, so that a second job on the same scans waits here and does not double their flags.
+    key, fields = ["dataset", "scan"], ["digest", "records", "last_record"]
+    Checked.objects.bulk_create(checked, update_conflicts=True, unique_fields=key, update_fields=fields)
     records = list(flags)
     for start in range(0, len(records), _CHUNK):
         Flag.objects.filter(record__in=records[start : start + _CHUNK]).delete()
@@ -131,22 +115,3 @@ def flag_counts(dataset: Dataset) -> dict[str, Any]:
         "flagged": flags.values("record").distinct().count(),
         "by_check": {rule: by_rule.get(rule, 0) for rule in CHECKS},
     }
-
-
-def queue_check(dataset: str, by: User | None) -> Job:
-    """A check that is already running may have passed the new records, so only a waiting one will do."""
-    waiting = Job.objects.filter(
-        kind="check_traces", status=Job.Status.QUEUED, arguments={"dataset": dataset}
-    )
-    return waiting.first() or check_traces.enqueue(f"Check {dataset}", by=by, dataset=dataset)
-
-
-@import_traces.then
-def _after_import(job: Job) -> None:
-    queue_check(job.arguments["dataset"].strip(), job.created_by)
-
-
-@add_scans.then
-def _after_reports(job: Job) -> None:
-    for dataset in datasets() if job.arguments.get("reports") else ():
-        queue_check(dataset.name, job.created_by)

@@ -8,9 +8,7 @@ from cortex_review.formats.stages import STAGE_NAMES
 from cortex_review.jobs.serializers import JobSerializer
 from cortex_review.language.checks.flags import CHECKS
 from cortex_review.scoring.generation import CANDIDATE_LIMIT
-from cortex_review.scoring.rubrics import (
-    OWN,
-)
+from cortex_review.scoring.rubrics import OWN
 from cortex_review.traces.models import Record
 from cortex_review.traces.serializers import RecordFilterSerializer
 
@@ -37,7 +35,7 @@ class ReplySerializer(serializers.Serializer):
     text = serializers.CharField()
     error = serializers.CharField()
     warning = serializers.CharField()
-    returned_model = serializers.CharField(help_text="As the endpoint named it. Empty if it did not.")
+    returned_model = serializers.CharField(help_text="The model's name in the reply, or empty.")
 
 
 class ExplainedScoreSerializer(ScoreSerializer):
@@ -90,10 +88,6 @@ class RubricSerializer(NewRubricSerializer):
     created_at = serializers.DateTimeField()
 
 
-class DraftSourceSerializer(serializers.Serializer):
-    dataset = serializers.CharField(max_length=100)
-
-
 class NamedDatasetSerializer(serializers.Serializer):
     dataset = serializers.CharField(max_length=100)
 
@@ -112,28 +106,26 @@ class ScoringSerializer(serializers.Serializer):
     checkable = serializers.IntegerField(help_text="The traces that the rules apply to, which are CORTEX's.")
     checked = serializers.IntegerField()
     flagged = serializers.IntegerField()
-    by_check = serializers.DictField(
-        child=serializers.IntegerField(), help_text="Traces that each has flagged."
-    )
+    by_check = serializers.DictField(child=serializers.IntegerField(), help_text="Flagged traces, by check.")
     judges = JudgeSerializer(many=True)
-    endpoint = serializers.CharField(allow_null=True, help_text="Its host. Null until the operator sets one.")
-    model = serializers.CharField(help_text="The operator's default.")
-    generation_prompts = serializers.DictField(child=serializers.CharField(), help_text="From its release.")
+    endpoint = serializers.CharField(allow_null=True, help_text="The endpoint's host. Null until it is set.")
+    model = serializers.CharField(help_text="The operator's default model.")
+    generation_prompts = serializers.DictField(child=serializers.CharField(), help_text="From the release.")
+
+
+def _optional_count(most: int, about: str) -> serializers.IntegerField:
+    return serializers.IntegerField(
+        default=None, allow_null=True, min_value=1, max_value=most, help_text=about
+    )
 
 
 class _ModelWorkSerializer(serializers.Serializer):
     rubric = serializers.CharField(default=OWN, max_length=120, help_text="NAME, or NAME@VERSION.")
     model = serializers.CharField(default="", allow_blank=True, max_length=200)
-    limit = serializers.IntegerField(
-        default=None, allow_null=True, min_value=1, max_value=10**9, help_text="Only this many."
-    )
-    concurrency = serializers.IntegerField(default=None, allow_null=True, min_value=1, max_value=1000)
-    token_limit = serializers.IntegerField(
-        default=None,
-        allow_null=True,
-        min_value=1,
-        max_value=10**13,
-        help_text="The most it may spend. Without it nothing is sent, and the answer is a preview.",
+    limit = _optional_count(10**9, "Do only this many.")
+    concurrency = _optional_count(1000, "Send fewer prompts at once than the operator allows.")
+    token_limit = _optional_count(
+        10**13, "The most tokens to spend. Without it, the answer is only a preview."
     )
 
 
@@ -147,7 +139,9 @@ class NewScoringSerializer(_ModelWorkSerializer):
 
 class GenerationSerializer(_ModelWorkSerializer, NamedDatasetSerializer):
     candidates = serializers.IntegerField(default=1, min_value=1, max_value=CANDIDATE_LIMIT)
-    prompts = TextMap(required=False, help_text="By task type, or `default`. Ours if none is given.")
+    prompts = TextMap(
+        required=False, help_text="By task type, or `default`. A built-in prompt is used if none is given."
+    )
     placeholders = TextMap(required=False)
 
 
@@ -160,8 +154,8 @@ class SpendSerializer(serializers.Serializer):
     endpoint = serializers.CharField()
     model = serializers.CharField()
     prompts = serializers.IntegerField()
-    tokens = serializers.IntegerField(help_text="An estimate, of prompts and replies.")
-    token_limit = serializers.IntegerField(help_text="One that should be enough.")
+    tokens = serializers.IntegerField(help_text="An estimate for the prompts and the replies.")
+    token_limit = serializers.IntegerField(help_text="A limit that should be enough.")
     example = serializers.CharField(help_text="One prompt, just as it would be sent.")
     notes = serializers.ListField(child=serializers.CharField())
 
@@ -174,7 +168,7 @@ class StartedSerializer(serializers.Serializer):
 class ScoreFileSerializer(NamedDatasetSerializer):
     file = serializers.FileField(allow_empty_file=True)
     rubric = serializers.CharField(default=OWN, max_length=120)
-    model = serializers.CharField(max_length=100, help_text="What made the scores.")
+    model = serializers.CharField(max_length=100, help_text="The model that gave the scores.")
 
 
 class UnusedRowSerializer(serializers.Serializer):

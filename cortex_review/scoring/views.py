@@ -12,68 +12,53 @@ from cortex_review.accounts.permissions import caller
 from cortex_review.common.uploads import discard_upload, kept_uploads, share_upload
 from cortex_review.common.views import Resource
 from cortex_review.jobs.serializers import JobSerializer
-from cortex_review.scoring import imported_scores
-from cortex_review.scoring.endpoint import endpoint_host, model_name
-from cortex_review.scoring.generation import generate_traces, preview_generation
-from cortex_review.scoring.judges import judge_counts, remove_judge
-from cortex_review.scoring.llm_judge import judges_of, preview_scoring, queue_scoring
+from cortex_review.scoring import rubrics, serializers
+from cortex_review.scoring.endpoint import endpoint_host
+from cortex_review.scoring.generation import Generation, generate_traces, preview_generation
+from cortex_review.scoring.imported_scores import FILE_LIMIT, import_scores
+from cortex_review.scoring.judges import judge_counts, judges_of, remove_judge
+from cortex_review.scoring.llm_judge import preview_scoring, with_defaults
 from cortex_review.scoring.models import Judge, Rubric
-from cortex_review.scoring.rubrics import (
-    add_rubric,
-    ensure_own_rubric,
-    find_rubric,
-    release_draft,
-    release_prompts,
-)
-from cortex_review.scoring.rule_checks import flag_counts, queue_check
-from cortex_review.scoring.serializers import (
-    DraftSourceSerializer,
-    ImportedScoresSerializer,
-    NamedDatasetSerializer,
-    NewGenerationSerializer,
-    NewRubricSerializer,
-    NewScoringSerializer,
-    RubricSerializer,
-    RulesSerializer,
-    ScoreFileSerializer,
-    ScoringSerializer,
-    StartedSerializer,
-)
+from cortex_review.scoring.rule_checks import flag_counts
+from cortex_review.scoring.tasks import queue_check, queue_scoring
 from cortex_review.traces.selectors import find_dataset
+
+_QUESTIONS_LIMIT = 500 << 20
+_STARTED = {200: serializers.StartedSerializer, 202: serializers.StartedSerializer}
 
 
 class Rubrics(Resource):
     queryset = Rubric.objects.order_by("name", "-version")
     pagination_class = None
 
-    @extend_schema(responses=RubricSerializer(many=True), summary="Rubrics, in every version")
+    @extend_schema(responses=serializers.RubricSerializer(many=True), summary="Rubrics, in every version")
     def list(self, request: Request) -> Response:
-        ensure_own_rubric()
-        return Response(RubricSerializer(self.get_queryset(), many=True).data)
+        rubrics.ensure_own_rubric()
+        return Response(serializers.RubricSerializer(self.get_queryset(), many=True).data)
 
     @extend_schema(
-        request=NewRubricSerializer, responses={201: RubricSerializer}, summary="Add a rubric or a version"
+        request=serializers.NewRubricSerializer,
+        responses={201: serializers.RubricSerializer},
+        summary="Add a rubric or a version",
     )
     def create(self, request: Request) -> Response:
-        ensure_own_rubric()
-        rubric = add_rubric(**self.body(NewRubricSerializer), by=caller(request))
-        return Response(RubricSerializer(rubric).data, status=201)
+        rubric = rubrics.add_rubric(**self.body(serializers.NewRubricSerializer), by=caller(request))
+        return Response(serializers.RubricSerializer(rubric).data, status=201)
 
     @extend_schema(
-        parameters=[DraftSourceSerializer],
-        responses=RulesSerializer,
-        summary="A rubric around a release's scoring prompts, to correct and add",
+        parameters=[serializers.NamedDatasetSerializer],
+        responses=serializers.RulesSerializer,
+        summary="Draft a rubric from a release's scoring prompts",
     )
     @action(["get"], detail=False)
     def draft(self, request: Request) -> Response:
-        return Response(release_draft(self.query(DraftSourceSerializer)["dataset"]))
-
-
-_QUESTIONS_LIMIT = 500 << 20
+        return Response(rubrics.release_draft(self.query(serializers.NamedDatasetSerializer)["dataset"]))
 
 
 def _started(preview: dict[str, Any], job: Any = None) -> Response:
-    return Response(StartedSerializer({"preview": preview, "job": job}).data, status=202 if job else 200)
+    return Response(
+        serializers.StartedSerializer({"preview": preview, "job": job}).data, status=202 if job else 200
+    )
 
 
 class Judges(Resource):
@@ -89,81 +74,76 @@ class Scoring(Resource):
     pagination_class = None
 
     @extend_schema(
-        parameters=[NamedDatasetSerializer],
-        responses=ScoringSerializer,
+        parameters=[serializers.NamedDatasetSerializer],
+        responses=serializers.ScoringSerializer,
         summary="A dataset's flags and scores",
     )
     @action(["get"], detail=False)
     def summary(self, request: Request) -> Response:
-        dataset = find_dataset(self.query(NamedDatasetSerializer)["dataset"])
+        dataset = find_dataset(self.query(serializers.NamedDatasetSerializer)["dataset"])
         judges = [
             {"id": one.pk, "model": one.model, "rubric": one.rubric, "removable": not one.scored}
             | judge_counts(one)
             for one in judges_of(dataset)
         ]
         about = {"judges": judges, "endpoint": endpoint_host(), "model": settings.MODEL_NAME}
-        about["generation_prompts"] = release_prompts(dataset, "generation")
-        return Response(ScoringSerializer(flag_counts(dataset) | about).data)
+        about["generation_prompts"] = rubrics.release_prompts(dataset, "generation")
+        return Response(serializers.ScoringSerializer(flag_counts(dataset) | about).data)
 
     @extend_schema(
-        request=NamedDatasetSerializer, responses={202: JobSerializer}, summary="Run the rule checks"
+        request=serializers.NamedDatasetSerializer,
+        responses={202: JobSerializer},
+        summary="Run the rule checks",
     )
     @action(["post"], detail=False)
     def check(self, request: Request) -> Response:
-        dataset = find_dataset(self.body(NamedDatasetSerializer)["dataset"])
+        dataset = find_dataset(self.body(serializers.NamedDatasetSerializer)["dataset"])
         return Response(JobSerializer(queue_check(dataset.name, caller(request))).data, status=202)
 
     @extend_schema(
-        request=NewScoringSerializer,
-        responses={200: StartedSerializer, 202: StartedSerializer},
+        request=serializers.NewScoringSerializer,
+        responses=_STARTED,
         summary="Have the model score traces",
     )
     @action(["post"], detail=False)
     def score(self, request: Request) -> Response:
-        given = self.body(NewScoringSerializer)
-        given.update(model=model_name(given["model"]), rubric=str(find_rubric(given["rubric"])))
+        given = with_defaults(self.body(serializers.NewScoringSerializer))
         preview = preview_scoring(given["criteria"], given["rubric"], given["model"], given["limit"])
         if not given["token_limit"]:
             return _started(preview)
         return _started(preview, queue_scoring(caller(request), **given))
 
     @extend_schema(
-        request=NewGenerationSerializer,
-        responses={200: StartedSerializer, 202: StartedSerializer},
+        request=serializers.NewGenerationSerializer,
+        responses=_STARTED,
         summary="Have the model write traces",
     )
     @action(["post"], detail=False, parser_classes=[MultiPartParser])
     def generate(self, request: Request) -> Response:
-        given = self.upload(NewGenerationSerializer, _QUESTIONS_LIMIT)
-        given.update(model=model_name(given["model"]), rubric=str(find_rubric(given["rubric"])))
-        spending = {name: given.pop(name) for name in ("token_limit", "concurrency")}
-        with kept_uploads([given.pop(name) for name in ("file", "reports") if name in given]) as (
-            folder,
-            paths,
-        ):
+        given = with_defaults(self.upload(serializers.NewGenerationSerializer, _QUESTIONS_LIMIT))
+        files = [given.pop(name) for name in ("file", "reports") if name in given]
+        with kept_uploads(files) as (folder, paths):
             given.update(zip(("path", "reports"), paths, strict=False), name=Path(paths[0]).name)
-            preview = preview_generation(**given)
-            if not spending["token_limit"]:
+            preview = preview_generation(Generation(**given))
+            if not given["token_limit"]:
                 discard_upload(upload=folder)
                 return _started(preview)
             title = f"Generate {given['dataset']} with {given['model']}"
-            job = generate_traces.enqueue(
-                title, by=caller(request), upload=share_upload(folder), **given, **spending
-            )
+            job = generate_traces.enqueue(title, by=caller(request), upload=share_upload(folder), **given)
         return _started(preview, job)
 
     @extend_schema(
-        request=ScoreFileSerializer,
-        responses=ImportedScoresSerializer,
+        request=serializers.ScoreFileSerializer,
+        responses=serializers.ImportedScoresSerializer,
         summary="Import scores made elsewhere",
     )
     @action(["post"], detail=False, url_path="import", parser_classes=[MultiPartParser])
     def import_scores(self, request: Request) -> Response:
-        given = self.upload(ScoreFileSerializer, imported_scores.FILE_LIMIT)
-        dataset, rubric = find_dataset(given["dataset"]), find_rubric(given["rubric"])
-        text = self.text_in(given["file"], imported_scores.FILE_LIMIT)
-        return Response(
-            imported_scores.import_scores(
-                text, given["file"].name, dataset, rubric, given["model"], caller(request)
-            )
+        given = self.upload(serializers.ScoreFileSerializer, FILE_LIMIT)
+        dataset, rubric, file = (
+            find_dataset(given["dataset"]),
+            rubrics.find_rubric(given["rubric"]),
+            given["file"],
         )
+        text = self.text_in(file, FILE_LIMIT)
+        return Response(import_scores(text, file.name, dataset, rubric, given["model"], caller(request)))

@@ -7,7 +7,7 @@ import cortex_review.reports.tasks
 import cortex_review.reviews.idle_release
 import cortex_review.runs.importer
 import cortex_review.scans.tasks
-import cortex_review.scoring.generation
+import cortex_review.scoring.tasks
 import cortex_review.traces.importer  # noqa: F401
 
 app = Celery("cortex_review")

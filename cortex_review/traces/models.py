@@ -60,7 +60,7 @@ class RecordQuerySet(models.QuerySet["Record"]):
 
 
 class Record(models.Model):
-    """One source record, as the text that was imported. Changed content is a new record that supersedes it."""
+    """One source record, as its imported text. Changed content is a new record that supersedes it."""
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="records", db_index=False)
     origin = models.ForeignKey(Import, models.PROTECT, related_name="records")

@@ -51,8 +51,8 @@ class PictureFinder:
                 picture = found.get(path) or {"cause": _RESTRICTED if figure.restricted else _ABSENT}
                 if (other := self.scans[scan].get(path)) and other.get("file") != picture.get("file"):
                     raise UserError(
-                        f"{storable(str(Path(*file.parts[-2:])))} and an earlier file name different pictures "
-                        f"as {scan}. Import them as two datasets, or make their 'dataset' fields differ."
+                        f"{storable(str(Path(*file.parts[-2:])))} and an earlier file name different "
+                        f"pictures as {scan}. Import them as two datasets, or change one's 'dataset' field."
                     )
                 self.scans[scan][path] = picture | {"credit": credits.of(path, source_id)}
         return self.scans

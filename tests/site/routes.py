@@ -20,7 +20,7 @@ from cortex_review.exports.tasks import queue_export
 from cortex_review.runs.importer import import_run
 from cortex_review.scoring.models import Judge
 from cortex_review.scoring.rubrics import OWN, find_rubric, own_content
-from cortex_review.scoring.rule_checks import queue_check
+from cortex_review.scoring.tasks import queue_check
 from cortex_review.traces.companions import keep_companions
 from tests.reviews.work import (
     REJECT,

@@ -44,7 +44,7 @@ def test_an_upload_that_does_not_parse_is_named_as_the_admin_knows_it(api, admin
 
 
 def test_an_upload_over_the_limit_is_refused(api, admin, monkeypatch):
-    monkeypatch.setattr("cortex_review.api.records.UPLOAD_LIMIT", 100)
+    monkeypatch.setattr("cortex_review.traces.views.UPLOAD_LIMIT", 100)
     assert refusal(upload(api(admin), json.dumps(spread(1)))) == (413, "too_large")
 
 

@@ -21,7 +21,7 @@ def _judgement(record: Any) -> dict[str, Any]:
 
 
 def judges_scores(record: Any) -> dict[str, float | None]:
-    """By the keys of the rubric that readers are asked."""
+    """The scores of the run's own judge, under the keys of the readers' rubric."""
     judged = _judgement(record)
     each = {words(one.get("diagnosis")): one.get("score") for one in objects(judged.get("trajectory_scores"))}
     return {key: number(each.get(name)) for name, key in leaders_of(record).items()} | {
@@ -77,6 +77,6 @@ def measure(record: Any, scores: Mapping[str, float | None]) -> dict[str, float 
 
 
 def mean(values: Sequence[float | None]) -> float | None:
-    """Of those that are defined."""
+    """The mean of the values that are defined."""
     defined = [value for value in values if value is not None]
     return fmean(defined) if defined else None

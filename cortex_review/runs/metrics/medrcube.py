@@ -13,13 +13,13 @@ _HIGH_LEVEL = ("Disease Diagnosis", "Abnormity Diagnosis", "Severity Grading")
 _UNPAIRED = ("Report Generation", "View Identification")
 # By whether the low-level and the high-level item were right.
 _GROUPS = {(True, True): "A", (True, False): "B", (False, False): "C", (False, True): "D"}
-# The article is not a choice.
+# The article in "A mass" is not option A.
 _LETTER = r"(A(?! (?!is\b|because|since|as\b|given|due\b|which|based|and\b|or\b|fits)[a-z])|[B-D])"
 _STATED = [
     re.compile(rf"\b(?i:{word})\b[\s:>*]*(?:(?i:is|would be)\b)?[\s:(*]*(?:{_LETTER}|([a-d])(?=\W*$|\W*<))\b")
     for word in ("answer", "(?:correct|best|right) (?:option|choice)")
 ]
-# Nor is the letter of "hepatitis B" or "D-dimer".
+# The letter in "hepatitis B" or "D-dimer" is not an option either.
 _CAPITAL = re.compile(rf"(?<![\w-])(?<!epatitis )(?<!itamin )(?<!ype ){_LETTER}(?![\w-])")
 
 
@@ -83,7 +83,7 @@ def _by(results: Iterable[Result], axes: Sequence[str]) -> Iterator[tuple[tuple[
 
 
 def pairs(results: Iterable[Result]) -> Iterator[tuple[str, Result, Result]]:
-    """On each picture, every high-level item with every other kind, and their group."""
+    """Pairs each high-level item with every low-level one on its picture, and gives the pair's group."""
     by_picture = defaultdict(list)
     for one in results:
         if one.picture is not None and one.place["task"] not in _UNPAIRED:

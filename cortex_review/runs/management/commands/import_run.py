@@ -11,13 +11,10 @@ class Command(terminal.Command):
     help = "Import a model's results on MedRCube or DDx-TRACE."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument(
-            "path", metavar="FILE", type=terminal.text, help="results.json or benchmark_full.json"
-        )
-        parser.add_argument("--dataset", required=True, type=terminal.text, help="that it was run on")
-        parser.add_argument(
-            "--name", required=True, type=terminal.text, help="a run of that name is replaced"
-        )
+        add = parser.add_argument
+        add("path", metavar="FILE", type=terminal.text, help="results.json or benchmark_full.json")
+        add("--dataset", required=True, type=terminal.text, help="the dataset that the model was run on")
+        add("--name", required=True, type=terminal.text, help="the run's name. An existing run is replaced")
         terminal.add_json_flag(parser)
 
     def handle(self, path: str, dataset: str, name: str, **options: Any) -> None:

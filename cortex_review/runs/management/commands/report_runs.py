@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from cortex_review.common import terminal
-from cortex_review.runs.measures import AUTHORS, BASES, measures_of
+from cortex_review.runs.measures import AUTHORS, BASES, BASIS_HELP, measures_of
 from cortex_review.traces.selectors import find_dataset
 
 
@@ -31,12 +31,7 @@ class Command(terminal.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--dataset", required=True, type=terminal.text)
-        parser.add_argument(
-            "--basis",
-            choices=BASES,
-            default=AUTHORS,
-            help="their scoring, our reading of the replies, or only what readers have checked (authors)",
-        )
+        parser.add_argument("--basis", choices=BASES, default=AUTHORS, help=f"{BASIS_HELP} Default: authors.")
         terminal.add_json_flag(parser)
 
     def handle(self, dataset: str, basis: str, **options: Any) -> None:

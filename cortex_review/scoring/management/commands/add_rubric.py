@@ -10,13 +10,7 @@ from cortex_review.common.terminal import checked
 from cortex_review.formats.prompts import guess_placeholders
 from cortex_review.formats.rubrics import FIELDS
 from cortex_review.scoring.llm_command import add_map_flag, read_prompts
-from cortex_review.scoring.rubrics import (
-    add_rubric,
-    draft_rubric,
-    ensure_own_rubric,
-    parse_rubric,
-    release_draft,
-)
+from cortex_review.scoring.rubrics import add_rubric, draft_rubric, parse_rubric, release_draft
 from cortex_review.scoring.serializers import RulesSerializer
 
 
@@ -37,32 +31,20 @@ class Command(terminal.Command):
     ) -> None:
         if not (file or prompts or dataset):
             raise UserError("Give --file, --prompts or --dataset.")
-        content = (
-            release_draft(dataset)
-            if dataset
-            else draft_rubric(read_prompts(prompts))
-            if prompts
-            else {"placeholders": {}}
-        )
-        content = checked(
-            RulesSerializer, content | (parse_rubric(read_text(file), str(file)) if file else {})
-        )
-        content["placeholders"] = (
-            guess_placeholders(content["prompts"].values(), FIELDS)
-            | content["placeholders"]
-            | dict(options["map"])
-        )
-        ensure_own_rubric()
+        content: dict[str, Any] = {"placeholders": {}}
+        if dataset:
+            content = release_draft(dataset)
+        elif prompts:
+            content = draft_rubric(read_prompts(prompts))
+        content |= parse_rubric(read_text(file), str(file)) if file else {}
+        content = checked(RulesSerializer, content)
+        guessed = guess_placeholders(content["prompts"].values(), FIELDS)
+        content["placeholders"] = guessed | content["placeholders"] | dict(options["map"])
         rubric = add_rubric(name, content)
-        rules = rubric.rules
-        summary = (
-            f"{rubric}: {', '.join(one.key for one in rules.criteria)}, "
-            f"each from {rules.low} to {rules.high}."
-        )
-        mapping = [f"{mark} stands for {field}" for mark, field in rules.placeholders.items()]
-        self.conclude(
-            options,
+        rules, result = (
+            rubric.rules,
             {"name": rubric.name, "version": rubric.version, "content": rubric.content},
-            summary,
-            mapping,
         )
+        keys = ", ".join(one.key for one in rules.criteria)
+        mapping = [f"{mark} stands for {field}" for mark, field in rules.placeholders.items()]
+        self.conclude(options, result, f"{rubric}: {keys}, each from {rules.low} to {rules.high}.", mapping)

@@ -19,24 +19,10 @@ class Command(terminal.Command):
         found = find_dataset(dataset)
         with terminal.progress_bar("Checking") as report:
             counts = check_traces.run_here(f"Check {dataset}", report, dataset=dataset)
-        names = {
-            "id": "record__source_id",
-            "type": "record__task_type",
-            "stage": "stage",
-            "check": "rule",
-            "message": "message",
-            "start": "start",
-            "end": "end",
-        }
-        rows = current_flags(found).order_by("record", "pk").values_list(*names.values())
-        flags = [dict(zip(names, row, strict=True)) for row in rows]
-        summary = (
-            f"{dataset}: {counts['flagged']:,} of {count(counts['checked'], 'trace')} flagged. "
-            "No flag does not mean no error."
-        )
-        self.conclude(
-            options,
-            counts | {"flags": flags},
-            summary,
-            ["{id}, {stage} ({check}): {message}".format(**flag) for flag in flags],
-        )
+        rows = current_flags(found).order_by("record", "pk")
+        columns = ("record__source_id", "record__task_type", "stage", "rule", "message", "start", "end")
+        names = ("id", "type", "stage", "check", "message", "start", "end")
+        flags = [dict(zip(names, row, strict=True)) for row in rows.values_list(*columns)]
+        summary = f"{dataset}: {counts['flagged']:,} of {count(counts['checked'], 'trace')} flagged."
+        lines = ["{id}, {stage} ({check}): {message}".format(**flag) for flag in flags]
+        self.conclude(options, counts | {"flags": flags}, f"{summary} No flag does not mean no error.", lines)

@@ -16,8 +16,12 @@ class Command(terminal.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("path", metavar="FILE", type=Path, help="CSV or JSON, with id and each criterion")
         parser.add_argument("--dataset", required=True, type=terminal.text)
-        parser.add_argument("--model", required=True, type=terminal.text, help="what made them")
-        parser.add_argument("--rubric", default=OWN, type=terminal.text, metavar="NAME", help="(%(default)s)")
+        parser.add_argument(
+            "--model", required=True, type=terminal.text, help="the model that gave the scores"
+        )
+        parser.add_argument(
+            "--rubric", default=OWN, type=terminal.text, metavar="NAME", help="default: %(default)s"
+        )
         terminal.add_json_flag(parser)
 
     def handle(self, path: Path, dataset: str, model: str, rubric: str, **options: Any) -> None:

@@ -6,7 +6,7 @@ from cortex_review.common import terminal
 from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
 from cortex_review.scoring.llm_command import ModelCommand
-from cortex_review.scoring.llm_judge import preview_scoring, score_traces
+from cortex_review.scoring.llm_judge import preview_scoring, score_traces, with_defaults
 from cortex_review.scoring.serializers import NewScoringSerializer
 
 
@@ -22,11 +22,10 @@ class Command(ModelCommand):
 
     def handle(self, **options: Any) -> None:
         criteria = {key: options[key] for key in ("dataset", "task_type") if options[key] is not None}
-        given = checked(NewScoringSerializer, options | {"filter": criteria})
+        given = with_defaults(checked(NewScoringSerializer, options | {"filter": criteria}))
         preview = preview_scoring(criteria, given["rubric"], given["model"], given["limit"])
-        if result := self.run_once_agreed(
-            score_traces, f"Score {options['dataset']}", preview, given, options
-        ):
+        title = f"Score {options['dataset']}"
+        if result := self.run_if_confirmed(score_traces, title, preview, given, options):
             summary = f"{result['scored']:,} scored with {count(result['tokens'], 'token')}."
             if result["errors"]:
                 summary += f" {result['errors']:,} got no readable reply. Run it again to retry."
