@@ -7,13 +7,11 @@ from datetime import timedelta
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import Invitation, Role, Token, User
 from cortex_review.accounts.people import add_person, end_logins, has_admin
-from cortex_review.common.compiled import compiled, first
 from cortex_review.common.errors import UserError
 
 INVITATION_DAYS = 7
@@ -89,10 +87,5 @@ def issue_token(user: User) -> str:
     return secret
 
 
-@compiled
-def _holders(digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=digest, is_active=True)
-
-
 def user_of_token(secret: str) -> User | None:
-    return first(_holders(_digest(secret)))
+    return User.objects.filter(tokens__digest=_digest(secret), is_active=True).first()

@@ -1,13 +1,14 @@
+"""A reader's own counts in each of their batches."""
+
 from collections.abc import Sequence
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue import free_for
-from cortex_review.common.compiled import compiled
 from cortex_review.scans.models import SHOWABLE, Scan
 
 _DONE = (Assignment.State.SUBMITTED, Assignment.State.SKIPPED)
@@ -57,12 +58,6 @@ def own_queue(reader: User, batches: Sequence[Batch]) -> dict[int, dict[str, int
     return found
 
 
-@compiled
-def _done(batch: int, reader: int) -> QuerySet[Assignment, Any]:
-    done = Assignment.objects.filter(batch=batch, reader=reader, state__in=_DONE)
-    return done.values("batch").annotate(n=Count("*")).values_list("n", flat=True)
-
-
 def own_progress(reader: User, batch: Batch) -> dict[str, int]:
     """This goes with every trace, so a large total, which is slow to count, may be a minute old.
 
@@ -70,7 +65,7 @@ def own_progress(reader: User, batch: Batch) -> dict[str, int]:
     """
     key = f"total:{batch.pk}:{reader.pk}"
     if total := cache.get(key):
-        done = sum(_done(batch.pk, reader.pk))
+        done = Assignment.objects.filter(batch=batch, reader=reader, state__in=_DONE).count()
         return {"done": done, "total": max(done, total)}
     counts = own_queue(reader, [batch])[batch.pk]
     if counts["total"] > _SLOW_TO_COUNT:

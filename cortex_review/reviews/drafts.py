@@ -3,26 +3,20 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
-from cortex_review.common.compiled import compiled, first
 from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import BaseDraft, Draft, RulingDraft
 from cortex_review.reviews.outcomes import lock_item
-from cortex_review.reviews.servings import require_reviewer
+from cortex_review.reviews.servings import refresh_if_held, require_reviewer
 
+STALE = "This trace was submitted from elsewhere in the meantime."
 _CHANGED = "This trace was changed in another tab or on another computer."
 
 
-@compiled
-def _drafts(assignment: int, reader: int) -> QuerySet[Draft]:
-    return Draft.objects.filter(assignment=assignment, reader=reader)
-
-
 def own_draft(assignment: Assignment, reader: User) -> Draft | None:
-    return first(_drafts(assignment.pk, reader.pk))
+    return Draft.objects.filter(assignment=assignment, reader=reader).first()
 
 
 def own_ruling_draft(item: Item, adjudicator: User) -> RulingDraft | None:
@@ -32,9 +26,11 @@ def own_ruling_draft(item: Item, adjudicator: User) -> RulingDraft | None:
 @transaction.atomic
 def save_draft(assignment: Assignment, reader: User, *, base_revision: int, **change: Any) -> int:
     lock_item(assignment.item_id)
-    require_reviewer(assignment, reader)
-    if not Assignment.objects.filter(pk=assignment.pk, reader=reader, revision=base_revision).exists():
-        raise Conflict("This trace was submitted from elsewhere in the meantime.", "stale")
+    if not refresh_if_held(assignment, reader):
+        require_reviewer(assignment, reader)
+        raise Conflict(STALE, "stale")
+    if assignment.revision != base_revision:
+        raise Conflict(STALE, "stale")
     return _save(own_draft(assignment, reader) or Draft(assignment=assignment, reader=reader), **change)
 
 

@@ -1,24 +1,16 @@
 """The report written for the scan at the time. A reader gets it only if their batch says so."""
 
-from django.db.models import QuerySet
-
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch
-from cortex_review.common.compiled import compiled
 from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import ReportSighting
 from cortex_review.scans.ct_rate import report_sections
 from cortex_review.scans.models import Scan
 
 
-@compiled
-def _sightings(reader: int, examination: str) -> QuerySet[ReportSighting]:
-    return ReportSighting.objects.filter(reader=reader, examination=examination)
-
-
 def has_seen_report(reader: User, scan: Scan) -> bool:
-    return bool(_sightings(reader.pk, scan.examination))
+    return ReportSighting.objects.filter(reader=reader, examination=scan.examination).exists()
 
 
 def has_report(assignment: Assignment) -> bool:

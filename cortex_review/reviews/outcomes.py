@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -10,20 +9,14 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, Item
-from cortex_review.common.compiled import compiled
 from cortex_review.common.errors import Conflict
 from cortex_review.formats.verdicts import Outcome, Verdict, outcome_of
 from cortex_review.reviews.models import Resolution, Review
 
 
-@compiled
-def _locked(item: int) -> QuerySet[Item]:
-    return Item.objects.select_for_update(no_key=True).filter(pk=item)
-
-
 def lock_item(item_id: int) -> Item:
     # Without it, two last readers each see the other as unfinished, and the item stays pending.
-    for item in _locked(item_id):
+    for item in Item.objects.select_for_update(no_key=True).filter(pk=item_id):
         return item
     raise Conflict("An admin has deleted the batch that this trace was in.", "released")
 
@@ -39,14 +32,6 @@ def latest_resolutions(*batches: Batch) -> QuerySet[Resolution]:
     return latest.filter(item__batch__in=batches) if batches else latest
 
 
-@compiled
-def _standing(item: int) -> QuerySet[Review, Any]:
-    submitted = latest_reviews().filter(assignment__item=item, skip_reason="")
-    return submitted.order_by("assignment__slot", "verdicts__pk").values_list(
-        "pk", "verdicts__stage", "verdicts__verdict", "verdicts__text"
-    )
-
-
 def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) -> None:
     """The caller holds the item's lock."""
     if item.known:
@@ -54,7 +39,10 @@ def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) ->
             record_outcome(item, Outcome(Item.State.KNOWN), decided_by=by)
         return
     reviews = defaultdict(list)
-    for review, *verdict in _standing(item.pk):
+    submitted = latest_reviews().filter(assignment__item=item, skip_reason="")
+    for review, *verdict in submitted.order_by("assignment__slot", "verdicts__pk").values_list(
+        "pk", "verdicts__stage", "verdicts__verdict", "verdicts__text"
+    ):
         reviews[review].append(Verdict(*verdict))
     if len(reviews) >= item.readers:
         record_outcome(

@@ -3,28 +3,22 @@
 It draws on their own work in one batch only, and changes nothing: the reader takes an offer or leaves it.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
-from django.db.models import QuerySet
-
-from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
-from cortex_review.common.compiled import compiled
 from cortex_review.formats import cortex
 from cortex_review.formats.trace import Span, Trace
 from cortex_review.formats.verdicts import EDIT, REJECT, Verdict
 from cortex_review.language.corrections import corrections_in
 from cortex_review.language.statements import Statement, frames_of, statements_in
-from cortex_review.reviews.models import Review, StageVerdict
-from cortex_review.reviews.outcomes import latest_reviews
-from cortex_review.reviews.selectors import same_scan
+from cortex_review.reviews.models import StageVerdict
+from cortex_review.reviews.selectors import OwnWork
 from cortex_review.scans.models import SHOWABLE
-from cortex_review.traces.models import Record
 
 # A correction made for one of these is about its own trace, not about the scan.
 _LOCAL_REASONS = {"does_not_follow", "misread_question"}
@@ -33,11 +27,15 @@ Corrections = dict[bytes, dict[str, Any] | None]
 
 
 def _statements(trace: Trace, edits: Mapping[str, str]) -> dict[str, list[Statement]]:
-    texts = {stage.key: edits.get(stage.key, stage.text) for stage in trace.stages}
-    frames = frames_of("\n".join(question.text for question in trace.questions), texts)
-    return {
-        key: statements_in(text, key.startswith("observation"), frames[key]) for key, text in texts.items()
-    }
+    texts = tuple((stage.key, edits.get(stage.key, stage.text)) for stage in trace.stages)
+    return _read("\n".join(question.text for question in trace.questions), texts)
+
+
+@lru_cache(64)
+def _read(questions: str, texts: tuple[tuple[str, str], ...]) -> dict[str, list[Statement]]:
+    """A trace is read when it is served, and wanted again for the next trace after it is submitted."""
+    frames = frames_of(questions, dict(texts))
+    return {key: statements_in(text, key.startswith("observation"), frames[key]) for key, text in texts}
 
 
 def _keys(statements: list[Statement]) -> set[bytes]:
@@ -102,52 +100,48 @@ def recall(trace: Trace, lessons: Iterable[Lesson]) -> dict[str, list[dict[str, 
     return {"accepted": marks, "offers": offers}
 
 
-@compiled
-def _reviews(scan: int, batch: int, reader: int, *, without_scan: bool) -> QuerySet[Review, Any]:
-    assignments = same_scan(scan, batch, reader).exclude(item__state=Item.State.EXCLUDED)
-    reviews = latest_reviews().filter(assignment__in=assignments, reader=reader, without_scan=without_scan)
-    return reviews.order_by("pk").values_list("pk", "submitted_at", "assignment", "assignment__item__record")
-
-
-@compiled
-def _verdicts(reviews: list[int]) -> QuerySet[StageVerdict, Any]:
-    columns = ("stage", "verdict", "text", "reasons", "significant")
-    return StageVerdict.objects.filter(review__in=reviews).values_list("review", *columns)
-
-
-@compiled
-def _stored(records: list[int]) -> QuerySet[Record, Any]:
-    return Record.objects.filter(pk__in=records).values_list("pk", "text", "spans")
-
-
 @lru_cache(256)
 def _learnt(scan: int, reader: int) -> dict[tuple[int, datetime], Lesson]:
     """By review, which never changes. A scan's are kept together, so none can crowd out another."""
     return {}
 
 
-def _lessons(assignment: Assignment, reader: User) -> dict[int, Lesson]:
+def _lessons(assignment: Assignment, work: OwnWork) -> dict[int, Lesson]:
     """By assignment, in the order in which they were submitted."""
     without_scan = assignment.scan.status not in SHOWABLE
-    reviews = _reviews(assignment.scan_id, assignment.batch_id, reader.pk, without_scan=without_scan)
-    learnt = _learnt(assignment.scan_id, reader.pk)
-    new = {(review, at): record for review, at, _, record in reviews if (review, at) not in learnt}
-    given = defaultdict(list)
-    for review, *verdict in _verdicts([review for review, _ in new]):
-        given[review].append(Verdict(*verdict))
-    stored = {pk: (text, spans) for pk, text, spans in _stored(list(new.values()))}
-    for (review, at), record in new.items():
-        text, spans = stored[record]
-        learnt[review, at] = lesson_of(cortex.read(text, [Span(*span) for span in spans]), given[review])
-    return {pk: learnt[review, at] for review, at, pk, _ in reviews}
+    excluded = assignment.item.state == Item.State.EXCLUDED
+    reviews = {
+        (row.id, row.submitted_at): row.assignment
+        for row in work.rows
+        if row.verdicts__verdict
+        and row.without_scan == without_scan
+        and not (excluded and row.assignment == assignment.pk)
+    }
+    learnt = _learnt(assignment.scan_id, work.reader.pk)
+    if new := {pk: (pk, at) for pk, at in reviews if (pk, at) not in learnt}:
+        record = "review__assignment__item__record"
+        rows = StageVerdict.objects.filter(review__in=new).values_list(
+            "review",
+            f"{record}__text",
+            f"{record}__spans",
+            "stage",
+            "verdict",
+            "text",
+            "reasons",
+            "significant",
+        )
+        for (pk, text, spans), given in groupby(rows.order_by("review", "pk"), key=lambda row: row[:3]):
+            trace = cortex.read(text, [Span(*span) for span in spans])
+            learnt[new[pk]] = lesson_of(trace, [Verdict(*row[3:]) for row in given])
+    return {pk: learnt[review] for review, pk in reviews.items()}
 
 
-def read_once(assignment: Assignment, reader: User, trace: Trace, shown: set[str]) -> dict[str, Any] | None:
+def read_once(assignment: Assignment, work: OwnWork, trace: Trace, shown: set[str]) -> dict[str, Any] | None:
     """`shown` are the keys of the stages that the reader may see."""
     # Elsewhere the same words may answer different questions.
     if not assignment.batch.read_once or assignment.item.record.format != cortex.NAME:
         return None
-    lessons = _lessons(assignment, reader)
+    lessons = _lessons(assignment, work)
     corrected = {key: offer for lesson in lessons.values() for key, offer in lesson.corrected.items()}
     offered = {key for key, offer in corrected.items() if offer}
     mendable = [pk for pk, lesson in lessons.items() if not lesson.held.isdisjoint(offered)]

@@ -1,36 +1,34 @@
 """Who may still work on a trace, and the record of what each person has been sent."""
 
-from typing import Any
-
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.common.compiled import compiled, first
 from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import Draft, Review, Serving, VerdictSighting
 from cortex_review.scans.models import Scan
 
 
-@compiled
-def _batch_state(batch: int, reader: int) -> QuerySet[Batch, Any]:
-    theirs = Batch.objects.filter(pk=batch, reviewers=reader, reviewers__is_active=True)
-    return theirs.values_list("state", flat=True)
+def refresh_if_held(assignment: Assignment, reader: User) -> bool:
+    """Whether the reader still holds it and reads its batch. The caller may have waited for a lock."""
+    held = Assignment.objects.filter(
+        pk=assignment.pk, reader=reader, reader__is_active=True, batch__reviewers=reader
+    )
+    if current := held.values_list("state", "revision", "batch__state").first():
+        assignment.state, assignment.revision, assignment.batch.state = current
+    return bool(current)
 
 
 def require_reviewer(assignment: Assignment, reader: User) -> None:
-    """Also brings the batch's state up to date, since the caller may have waited for a lock."""
-    if not (state := first(_batch_state(assignment.batch_id, reader.pk))):
+    if not assignment.batch.reviewers.filter(pk=reader.pk, is_active=True).exists():
         raise Conflict(
             "You are no longer one of this batch's readers, so you cannot change your reviews in it.",
             "removed",
         )
-    assignment.batch.state = state
 
 
-@compiled
-def _serving(item: int, reader: int) -> QuerySet[Serving]:
-    return Serving.objects.filter(item=item, reader=reader)
+def _serving(assignment: Assignment, reader: User) -> QuerySet[Serving]:
+    return Serving.objects.filter(item=assignment.item_id, reader=reader)
 
 
 def _paused(assignment: Assignment) -> bool:
@@ -38,7 +36,7 @@ def _paused(assignment: Assignment) -> bool:
 
 
 def require_in_hand(assignment: Assignment, reader: User) -> None:
-    if _paused(assignment) and not any(one.in_hand for one in _serving(assignment.item_id, reader.pk)):
+    if _paused(assignment) and not _serving(assignment, reader).filter(in_hand=True).exists():
         raise Conflict(
             "This batch is paused. You can finish only your open trace. Your drafts are kept.",
             "paused",
@@ -59,7 +57,7 @@ def note_served(assignment: Assignment, reader: User, *, opened: bool, with_flag
         "in_hand": opened and assignment.state == Assignment.State.OPEN,
         "flags_shown": with_flags,
     }
-    known = first(_serving(assignment.item_id, reader.pk))
+    known = _serving(assignment, reader).first()
     if new := {name: True for name, holds in facts.items() if holds and not getattr(known, name, False)}:
         Serving.objects.bulk_create(
             [Serving(item_id=assignment.item_id, reader=reader, **new)],
@@ -69,16 +67,11 @@ def note_served(assignment: Assignment, reader: User, *, opened: bool, with_flag
         )
 
 
-@compiled
-def _influences(item: int, reader: int) -> QuerySet[Item, Any]:
-    flags = Serving.objects.filter(item__record=OuterRef("record"), reader=reader, flags_shown=True)
-    verdicts = VerdictSighting.objects.filter(reader=reader, examination=OuterRef("scan__examination"))
-    return Item.objects.filter(pk=item).values(flags_shown=Exists(flags), verdicts_seen=Exists(verdicts))
-
-
 def influences(assignment: Assignment, reader: User) -> dict[str, bool]:
     """The fields of a review that say what its reader had been sent, in this batch or another."""
-    return dict(first(_influences(assignment.item_id, reader.pk)))
+    flags = Serving.objects.filter(item__record=assignment.item.record_id, reader=reader, flags_shown=True)
+    verdicts = VerdictSighting.objects.filter(reader=reader, examination=assignment.scan.examination)
+    return {"flags_shown": flags.exists(), "verdicts_seen": verdicts.exists()}
 
 
 def note_verdicts_seen(user: User, scan: Scan) -> None:

@@ -4,24 +4,21 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.common.compiled import compiled, first
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.formats.verdicts import EDIT, Verdict
 from cortex_review.reviews.displayed_scan import content_seen
-from cortex_review.reviews.drafts import discard_draft, own_draft
+from cortex_review.reviews.drafts import STALE, discard_draft, own_draft
 from cortex_review.reviews.models import Pin, Review, StageVerdict
 from cortex_review.reviews.original_report import has_seen_report
 from cortex_review.reviews.outcomes import lock_item, resolve
 from cortex_review.reviews.pins import pins_of
-from cortex_review.reviews.servings import finish_in_hand, influences, require_reviewer
+from cortex_review.reviews.servings import finish_in_hand, influences, refresh_if_held, require_reviewer
 from cortex_review.reviews.stage_reveal import rubric_for, stages_shown
 
 _RELEASED = "This trace is no longer assigned to you."
@@ -48,16 +45,6 @@ class Submission:
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-@compiled
-def _requested(reader: int, request_id: str) -> QuerySet[Review]:
-    return Review.objects.filter(reader=reader, request_id=request_id)
-
-
-@compiled
-def _slot(pk: int) -> QuerySet[Assignment, Any]:
-    return Assignment.objects.filter(pk=pk).values_list("reader", "state", "revision")
-
-
 @transaction.atomic
 def submit_review(
     assignment: Assignment, reader: User, submission: Submission, base_version: int | None = None
@@ -65,22 +52,24 @@ def submit_review(
     """`base_version` names the draft that this replaces. It may differ when the request is sent again."""
     item = lock_item(assignment.item_id)
     digest = submission.digest(assignment.pk)
-    if earlier := first(_requested(reader.pk, submission.request_id.hex)):
+    held = refresh_if_held(assignment, reader)
+    # An assignment with no revision has no review, so this request cannot have been answered before.
+    sent_before = Review.objects.filter(reader=reader, request_id=submission.request_id)
+    if (assignment.revision or not held) and (earlier := sent_before.first()):
         if earlier.request_digest != digest:
             raise Conflict(_REUSED, "request_reused")
         return earlier
-    # As they are now that the item is locked. A slot that was taken back has no row.
-    assignment.reader_id, assignment.state, assignment.revision = first(_slot(assignment.pk)) or (None, "", 0)
-    if assignment.reader_id != reader.pk:
+    if not held:
+        if Assignment.objects.filter(pk=assignment.pk, reader=reader).exists():
+            require_reviewer(assignment, reader)
         raise Conflict(_RELEASED, "released")
-    require_reviewer(assignment, reader)
     finish_in_hand(assignment, reader)
     if assignment.batch.state == Batch.State.CLOSED:
         raise Conflict(
             "This batch has been closed. Your work is kept, in case an admin opens it again.", "closed"
         )
     if assignment.revision != submission.base_revision:
-        raise Conflict("This trace was submitted from elsewhere in the meantime.", "stale")
+        raise Conflict(STALE, "stale")
     originals = assignment.item.record.originals()
     if not submission.skip_reason:
         if stages_shown(assignment, reader, len(originals)) < len(originals):

@@ -86,8 +86,8 @@ _UNASSISTED: dict[str, Any] = {
 
 
 def _next_volume(assignment: Assignment, reader: User) -> Scan | None:
-    upcoming = upcoming_scans(reader, assignment.batch, assignment.scan, 1)
-    return upcoming[0] if upcoming and upcoming[0].pictures is None else None
+    upcoming = next(upcoming_scans(reader, assignment.batch, assignment.scan), None)
+    return upcoming if upcoming and upcoming.pictures is None else None
 
 
 class Queue(Resource):
@@ -115,7 +115,7 @@ class Assignments(Resource):
     @extend_schema(responses=FinishedSerializer(many=True), summary="What you have submitted, latest first")
     def list(self, request: Request) -> Response:
         def rows(page: Any) -> Any:
-            marks = selectors.marks([row[0] for row in page], caller(request))
+            marks = selectors.OwnWork([row[0] for row in page], caller(request)).marks()
             names = ("id", "batch", "scan", "question", "submitted_at")
             theirs = set(
                 caller(request).batches.exclude(state=Batch.State.CLOSED).values_list("name", flat=True)
@@ -186,7 +186,7 @@ class Assignments(Resource):
 
     def _shown(self, assignment: Assignment, ahead: bool = False) -> Response:
         reader = caller(self.request)
-        same_scan = selectors.on_the_same_scan(assignment, reader)
+        work = selectors.OwnWork(selectors.on_the_same_scan(assignment, reader), reader)
         record = assignment.item.record
         whole = record.trace()
         trace = trace_of(record, assignment.scan, whole, stages_shown(assignment, reader, len(whole.stages)))
@@ -202,10 +202,8 @@ class Assignments(Resource):
             "record": trace,
             "scans": [assignment.scan],
             "batch": _own_batch(assignment.batch, own_progress(reader, assignment.batch)),
-            "same_scan": [
-                {"id": pk, "mark": mark} for pk, mark in selectors.marks(same_scan, reader).items()
-            ],
-            "draft": own_draft(assignment, reader),
+            "same_scan": [{"id": pk, "mark": mark} for pk, mark in work.marks().items()],
+            "draft": own_draft(assignment, reader) if assignment.pk in work.draft_is_empty else None,
             "review": selectors.own_review(assignment, reader),
             "expected": expected_verdicts(assignment),
             "rubric": None if trace["held_back"] else rubric_for(assignment, whole),
@@ -215,8 +213,8 @@ class Assignments(Resource):
         stages = {stage["key"] for stage in trace["stages"]}
         assistance: dict[str, Callable[[], Any]] = {
             "next_scan": lambda: _next_volume(assignment, reader),
-            "earlier_pins": lambda: selectors.earlier_pins(same_scan, reader),
-            "read_once": lambda: read_once(assignment, reader, whole, stages),
+            "earlier_pins": work.earlier_pins,
+            "read_once": lambda: read_once(assignment, work, whole, stages),
             "flags": lambda: shown_flags(assignment, reader) if with_flags else [],
             "scores": lambda: shown_scores(assignment) if with_flags else [],
         }

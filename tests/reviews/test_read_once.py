@@ -1,6 +1,5 @@
 import pytest
 
-from cortex_review.batches import queue
 from cortex_review.language import corrections
 from cortex_review.language.statements import statements_in
 from cortex_review.reviews import read_once, selectors, views
@@ -245,8 +244,8 @@ def test_each_review_is_worked_through_once_however_many_traces_follow_it(api, f
         (views, "read_once", "read_once", None),
         (views, "shown_flags", "flags", []),
         (views, "shown_scores", "scores", []),
-        (selectors, "earlier_pins", "earlier_pins", []),
-        (queue, "_first_scan", "next_scan", None),
+        (selectors.OwnWork, "earlier_pins", "earlier_pins", []),
+        (views, "_next_volume", "next_scan", None),
     ],
 )
 @pytest.mark.parametrize(
