@@ -31,6 +31,12 @@ class Batch(models.Model):
         RANDOM = "random"
         RISK = "risk"
 
+    # The fields that say how it was drawn. Serving a trace needs none of them.
+    DESIGN = (
+        *("criteria", "population", "sample", "seed", "unit", "per_scan", "stratify", "spread", "allocation"),
+        *("strata", "order", "top", "readers", "double_share", "answer_key", "created_by", "created_at"),
+    )
+
     name = models.CharField(max_length=100, unique=True)
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="batches")
     reviewers = models.ManyToManyField(User, related_name="batches")

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from cortex_review.accounts.models import User
@@ -16,6 +17,29 @@ from cortex_review.scans.preparation_queue import expect_scan
 SCANS_AHEAD = 2
 _NOT_EXCLUDED = [status for status in Scan.Status if status != Scan.Status.EXCLUDED]
 
+# Django takes longer to build these queries than the database takes to answer them. So the part
+# that is the same for every request is built once, here.
+WITH_TRACE = Assignment.objects.select_related("batch", "scan", "item__record").defer(
+    *(f"batch__{name}" for name in Batch.DESIGN)
+)
+_STARTED = WITH_TRACE.filter(
+    Q(scan__status__in=SHOWABLE) | Q(batch__allow_missing_scans=True, scan__status__in=_NOT_EXCLUDED),
+    ~Q(item__state=Item.State.EXCLUDED),
+    state=Assignment.State.OPEN,
+    started_at__isnull=False,
+    batch__state=Batch.State.OPEN,
+    batch__reviewers=F("reader"),
+).order_by("started_at", "pk")
+# By whether the batch allows missing scans. With joins in place of Exists, SQLite sorts every assignment.
+_SERVABLE = {
+    allow_missing: Assignment.objects.filter(
+        Exists(Scan.objects.filter(pk=OuterRef("scan"), status__in=statuses)),
+        ~Exists(Item.objects.filter(pk=OuterRef("item"), state=Item.State.EXCLUDED)),
+        state=Assignment.State.OPEN,
+    ).order_by("pk")
+    for allow_missing, statuses in ((False, SHOWABLE), (True, _NOT_EXCLUDED))
+}
+
 
 def unfinished(batch: Batch) -> QuerySet[Assignment]:
     """Open assignments, whoever holds them, whether or not their scan can be shown."""
@@ -24,13 +48,10 @@ def unfinished(batch: Batch) -> QuerySet[Assignment]:
 
 
 def _servable(batch: Batch) -> QuerySet[Assignment]:
-    statuses = _NOT_EXCLUDED if batch.allow_missing_scans else SHOWABLE
-    # With a join in place of Exists, SQLite starts from the scans and sorts every assignment.
-    shown = Scan.objects.filter(pk=OuterRef("scan"), status__in=statuses)
-    return unfinished(batch).filter(Exists(shown)).order_by("pk")
+    return _SERVABLE[batch.allow_missing_scans].filter(batch=batch)
 
 
-def free_for(reader: User, slots: QuerySet[Assignment]) -> QuerySet[Assignment]:
+def free_for(reader: User, slots: QuerySet[Assignment, Any]) -> QuerySet[Assignment, Any]:
     """The unclaimed slots on items that this reader has not had."""
     had = Assignment.objects.filter(item=OuterRef("item"), reader=reader)
     return slots.filter(~Exists(had), reader=None)
@@ -38,7 +59,8 @@ def free_for(reader: User, slots: QuerySet[Assignment]) -> QuerySet[Assignment]:
 
 def next_assignment(reader: User, batch_id: int | None = None) -> Assignment | None:
     """From the scan that the reader has started, or else their own work in order, or else the pool."""
-    if found := _on_started_scan(reader, batch_id):
+    started = _STARTED if batch_id is None else _STARTED.filter(batch=batch_id)
+    if found := started.filter(reader=reader).first():
         return found
     for batch in reader.batches.filter(state=Batch.State.OPEN).order_by("pk"):
         if batch_id not in (None, batch.pk):
@@ -53,21 +75,6 @@ def next_assignment(reader: User, batch_id: int | None = None) -> Assignment | N
                     prepare_ahead(reader, batch, after=found.scan)
                 return found
     return None
-
-
-def _on_started_scan(reader: User, batch_id: int | None) -> Assignment | None:
-    """Most requests for the next trace end here, so it is one query."""
-    started = Assignment.objects.filter(
-        Q(scan__status__in=SHOWABLE) | Q(batch__allow_missing_scans=True, scan__status__in=_NOT_EXCLUDED),
-        ~Q(item__state=Item.State.EXCLUDED),
-        Q() if batch_id is None else Q(batch=batch_id),
-        reader=reader,
-        state=Assignment.State.OPEN,
-        started_at__isnull=False,
-        batch__state=Batch.State.OPEN,
-        batch__reviewers=reader,
-    )
-    return started.select_related("batch", "scan", "item__record").order_by("started_at", "pk").first()
 
 
 def _same_round(assignment: Assignment) -> Q:
@@ -107,10 +114,10 @@ def upcoming_scans(reader: User, batch: Batch, after: Scan | None) -> Iterator[S
     """The scans that the reader will be served after this one. Each costs a query when it is asked for."""
     if batch.state != Batch.State.OPEN:
         return
-    passed, servable = [after.pk] if after else [], _servable(batch)
+    passed, scans = [after.pk] if after else [], _servable(batch).values_list("scan", flat=True)
     for own in (True, False):
-        slots = servable.filter(reader=reader) if own else free_for(reader, servable)
-        while scan_id := slots.exclude(scan__in=passed).values_list("scan", flat=True).first():
+        slots = scans.filter(reader=reader) if own else free_for(reader, scans)
+        while scan_id := slots.exclude(scan__in=passed).first():
             passed.append(scan_id)
             yield Scan.objects.get(pk=scan_id)
 

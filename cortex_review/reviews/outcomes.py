@@ -25,6 +25,15 @@ def latest_reviews() -> QuerySet[Review]:
     return Review.objects.filter(revision=F("assignment__revision"))
 
 
+# It is built once, since every submit runs it.
+_VERDICTS = (
+    latest_reviews()
+    .filter(skip_reason="")
+    .order_by("assignment__slot", "verdicts__pk")
+    .values_list("pk", "verdicts__stage", "verdicts__verdict", "verdicts__text")
+)
+
+
 def latest_resolutions(*batches: Batch) -> QuerySet[Resolution]:
     """With no batch named, of every one."""
     later = Resolution.objects.filter(item=OuterRef("item"), pk__gt=OuterRef("pk"))
@@ -39,10 +48,7 @@ def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) ->
             record_outcome(item, Outcome(Item.State.KNOWN), decided_by=by)
         return
     reviews = defaultdict(list)
-    submitted = latest_reviews().filter(assignment__item=item, skip_reason="")
-    for review, *verdict in submitted.order_by("assignment__slot", "verdicts__pk").values_list(
-        "pk", "verdicts__stage", "verdicts__verdict", "verdicts__text"
-    ):
+    for review, *verdict in _VERDICTS.filter(assignment__item=item):
         reviews[review].append(Verdict(*verdict))
     if len(reviews) >= item.readers:
         record_outcome(

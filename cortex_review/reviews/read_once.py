@@ -22,6 +22,10 @@ from cortex_review.scans.models import SHOWABLE
 
 # A correction made for one of these is about its own trace, not about the scan.
 _LOCAL_REASONS = {"does_not_follow", "misread_question"}
+_RECORD = "review__assignment__item__record"
+_GIVEN = StageVerdict.objects.order_by("review", "pk").values_list(
+    "review", f"{_RECORD}__text", f"{_RECORD}__spans", "stage", "verdict", "text", "reasons", "significant"
+)
 # By statement: its correction, or None where there is none to offer.
 Corrections = dict[bytes, dict[str, Any] | None]
 
@@ -111,29 +115,18 @@ def _lessons(assignment: Assignment, work: OwnWork) -> dict[int, Lesson]:
     without_scan = assignment.scan.status not in SHOWABLE
     excluded = assignment.item.state == Item.State.EXCLUDED
     reviews = {
-        (row.id, row.submitted_at): row.assignment
+        (row.review__id, row.review__submitted_at): row.id
         for row in work.rows
-        if row.verdicts__verdict
-        and row.without_scan == without_scan
-        and not (excluded and row.assignment == assignment.pk)
+        if row.review__verdicts__verdict
+        and row.review__without_scan == without_scan
+        and not (excluded and row.id == assignment.pk)
     }
     learnt = _learnt(assignment.scan_id, work.reader.pk)
     if new := {pk: (pk, at) for pk, at in reviews if (pk, at) not in learnt}:
-        record = "review__assignment__item__record"
-        rows = StageVerdict.objects.filter(review__in=new).values_list(
-            "review",
-            f"{record}__text",
-            f"{record}__spans",
-            "stage",
-            "verdict",
-            "text",
-            "reasons",
-            "significant",
-        )
-        for (pk, text, spans), given in groupby(rows.order_by("review", "pk"), key=lambda row: row[:3]):
+        for (pk, text, spans), given in groupby(_GIVEN.filter(review__in=new), key=lambda row: row[:3]):
             trace = cortex.read(text, [Span(*span) for span in spans])
             learnt[new[pk]] = lesson_of(trace, [Verdict(*row[3:]) for row in given])
-    return {pk: learnt[review] for review, pk in reviews.items()}
+    return {pk: learnt[review] for review, pk in sorted(reviews.items())}
 
 
 def read_once(assignment: Assignment, work: OwnWork, trace: Trace, shown: set[str]) -> dict[str, Any] | None:

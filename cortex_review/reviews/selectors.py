@@ -1,21 +1,41 @@
 """What a reader has already done. Everything here is filtered by reader, which is what keeps reads blind."""
 
-from typing import Any
+from operator import attrgetter
+from typing import Any, Self
 
-from django.db.models import Q
+from django.db.models import F, FilteredRelation, Q
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
+from cortex_review.batches.queue import WITH_TRACE
 from cortex_review.formats.verdicts import EDIT, REJECT
-from cortex_review.reviews.models import Draft, Pin, Review
-from cortex_review.reviews.outcomes import latest_reviews
+from cortex_review.reviews.models import Pin, Review
 
 MARKS = ("open", "accepted", "edited", "rejected", "skipped", "changed")
+_PLACE = ("scan_id", "content", "kind", "points", "plane", "center", "width")
 _MARK_OF = {None: "skipped", EDIT: "edited", REJECT: "rejected"}
 
 
-def own_assignment(pk: int, reader: User) -> Assignment | None:
-    return reader.assignments.filter(pk=pk).select_related("batch", "scan", "item__record").first()
+# The parts of these queries that are the same for every request are built once.
+_TO_SUBMIT = Assignment.objects.select_related("batch", "scan", "item__record").only(
+    *("slot", "reader", "state", "revision", "scan__status", "scan__examination"),
+    *("batch__allow_missing_scans", "batch__step_by_step", "batch__rubric"),
+    *("item__record__format", "item__record__spans", "item__record__text"),
+)
+_OWN_WORK = Assignment.objects.annotate(
+    review=FilteredRelation("reviews", condition=Q(reviews__revision=F("revision"))),
+    draft=FilteredRelation("drafts", condition=Q(drafts__reader=F("reader"))),
+    draft_is_empty=Q(draft__content="null"),
+).values_list(
+    *("id", "item", "state", "item__state", "draft_is_empty", "review__id", "review__submitted_at"),
+    *("review__without_scan", "review__verdicts__verdict", "review__verdicts__pins"),
+    named=True,
+)
+
+
+def own_assignment(pk: int, reader: User, *, to_submit: bool = False) -> Assignment | None:
+    """Submitting needs few of the columns that showing a trace does, and is quicker without them."""
+    return (_TO_SUBMIT if to_submit else WITH_TRACE).filter(pk=pk, reader=reader).first()
 
 
 def own_review(assignment: Assignment, reader: User) -> Review | None:
@@ -25,52 +45,51 @@ def own_review(assignment: Assignment, reader: User) -> Review | None:
     return reviews.prefetch_related("verdicts__pins__rendition").first()
 
 
-def on_the_same_scan(assignment: Assignment, reader: User) -> list[int]:
-    """In a batch ordered by risk, what is still open in the other round is left out."""
-    until = assignment.batch.suspects_until or 0
-    theirs = Assignment.objects.filter(scan=assignment.scan_id, batch=assignment.batch_id, reader=reader)
-    return [
-        pk
-        for _, pk, state, outcome in sorted(theirs.values_list("item", "pk", "state", "item__state"))
-        if (outcome != Item.State.EXCLUDED or pk == assignment.pk)
-        and (state != Assignment.State.OPEN or (pk <= until) == (assignment.pk <= until))
-    ]
-
-
 class OwnWork:
-    """A reader's latest reviews of some assignments. It is read once for all that is sent with a trace."""
+    """A reader's assignments, with their drafts and latest reviews. One query serves all of a response."""
 
-    def __init__(self, assignment_ids: list[int], reader: User) -> None:
-        self.assignment_ids, self.reader = assignment_ids, reader
-        reviews = latest_reviews().filter(assignment__in=assignment_ids, reader=reader).order_by("pk")
-        columns = ("id", "assignment", "submitted_at", "without_scan", "verdicts__verdict", "verdicts__pins")
-        # There is a row for each verdict or pin, and one for a skip.
-        self.rows = list(reviews.values_list(*columns, named=True))
-        drafts = Draft.objects.filter(assignment__in=assignment_ids, reader=reader)
-        self.draft_is_empty = dict(drafts.values_list("assignment", Q(content="null")))
+    def __init__(self, reader: User, **filters: Any) -> None:
+        self.reader = reader
+        # There is a row for each verdict or pin, and one for an assignment that has neither.
+        self.rows = sorted(_OWN_WORK.filter(reader=reader, **filters), key=attrgetter("item"))
+
+    @classmethod
+    def on_the_same_scan(cls, assignment: Assignment, reader: User) -> Self:
+        """In a batch ordered by risk, what is still open in the other round is left out."""
+        work = cls(reader, scan=assignment.scan_id, batch=assignment.batch_id)
+        until = assignment.batch.suspects_until or 0
+        work.rows = [
+            row
+            for row in work.rows
+            if (row.item__state != Item.State.EXCLUDED or row.id == assignment.pk)
+            and (row.state != Assignment.State.OPEN or (row.id <= until) == (assignment.pk <= until))
+        ]
+        return work
+
+    def has_draft(self, assignment: Assignment) -> bool:
+        return any(row.id == assignment.pk and row.draft_is_empty is not None for row in self.rows)
 
     def marks(self) -> dict[int, str]:
         """For each assignment, the gravest verdict that the reader gave, or that they have unsent changes."""
-        found = dict.fromkeys(self.assignment_ids, "open")
+        found: dict[int, str] = {}
         for row in self.rows:
-            unchanged = self.draft_is_empty.get(row.assignment, True)
-            mark = _MARK_OF.get(row.verdicts__verdict, "accepted") if unchanged else "changed"
-            found[row.assignment] = max(found[row.assignment], mark, key=MARKS.index)
+            mark = "open"
+            if row.review__id:
+                given = _MARK_OF.get(row.review__verdicts__verdict, "accepted")
+                mark = "changed" if row.draft_is_empty is False else given
+            found[row.id] = max(found.get(row.id, mark), mark, key=MARKS.index)
         return found
 
     def earlier_pins(self) -> list[dict[str, Any]]:
         """Each place that the reader pinned, once, with the phrase that they first gave it."""
-        if not (ids := [row.verdicts__pins for row in self.rows if row.verdicts__pins]):
+        if not (ids := [row.review__verdicts__pins for row in self.rows if row.review__verdicts__pins]):
             return []
         found: dict[str, dict[str, Any]] = {}
         pins = Pin.objects.filter(pk__in=ids)
         for pin in pins.prefetch_related("rendition", "verdict__review__assignment__item__record"):
             if (place := f"{pin.rendition_id} {pin.points}") not in found:
-                verdict, names = (
-                    pin.verdict,
-                    ("scan_id", "content", "kind", "points", "plane", "center", "width"),
-                )
+                verdict = pin.verdict
                 text = verdict.text or verdict.review.assignment.item.record.originals()[verdict.stage]
-                found[place] = {name: getattr(pin, name) for name in names}
+                found[place] = {name: getattr(pin, name) for name in _PLACE}
                 found[place]["phrase"] = text[pin.start : pin.end]
         return list(found.values())

@@ -1,22 +1,46 @@
 """Who may still work on a trace, and the record of what each person has been sent."""
 
-from django.db.models import Q, QuerySet
+from typing import NamedTuple
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import Conflict
-from cortex_review.reviews.models import Draft, Review, Serving, VerdictSighting
+from cortex_review.reviews.models import Draft, ReportSighting, Review, Serving, VerdictSighting
 from cortex_review.scans.models import Scan
 
+_THEIRS = {"reader": OuterRef("reader")}
+_ON_EXAMINATION = _THEIRS | {"examination": OuterRef("scan__examination")}
+_HELD = Assignment.objects.filter(reader__is_active=True, batch__reviewers=F("reader")).values(
+    "state",
+    "revision",
+    batch_state=F("batch__state"),
+    has_draft=Exists(Draft.objects.filter(**_THEIRS, assignment=OuterRef("pk"))),
+    report_seen=Exists(ReportSighting.objects.filter(**_ON_EXAMINATION)),
+    verdicts_seen=Exists(VerdictSighting.objects.filter(**_ON_EXAMINATION)),
+    flags_shown=Exists(
+        Serving.objects.filter(**_THEIRS, item__record=OuterRef("item__record"), flags_shown=True)
+    ),
+)
 
-def refresh_if_held(assignment: Assignment, reader: User) -> bool:
-    """Whether the reader still holds it and reads its batch. The caller may have waited for a lock."""
-    held = Assignment.objects.filter(
-        pk=assignment.pk, reader=reader, reader__is_active=True, batch__reviewers=reader
-    )
-    if current := held.values_list("state", "revision", "batch__state").first():
-        assignment.state, assignment.revision, assignment.batch.state = current
-    return bool(current)
+
+class Held(NamedTuple):
+    """Whether a reader has a draft of a trace, and what they have been sent, in its batch or another."""
+
+    has_draft: bool
+    report_seen: bool
+    verdicts_seen: bool
+    flags_shown: bool
+
+
+def refresh_if_held(assignment: Assignment, reader: User) -> Held | None:
+    """None unless the reader still holds it and reads its batch. The caller may have waited for a lock."""
+    for row in _HELD.filter(pk=assignment.pk, reader=reader):
+        assignment.state, assignment.revision = row["state"], row["revision"]
+        assignment.batch.state = row["batch_state"]
+        return Held(*(row[name] for name in Held._fields))  # type: ignore[literal-required]
+    return None
 
 
 def require_reviewer(assignment: Assignment, reader: User) -> None:
@@ -65,13 +89,6 @@ def note_served(assignment: Assignment, reader: User, *, opened: bool, with_flag
             update_fields=list(new),
             unique_fields=["item", "reader"],
         )
-
-
-def influences(assignment: Assignment, reader: User) -> dict[str, bool]:
-    """The fields of a review that say what its reader had been sent, in this batch or another."""
-    flags = Serving.objects.filter(item__record=assignment.item.record_id, reader=reader, flags_shown=True)
-    verdicts = VerdictSighting.objects.filter(reader=reader, examination=assignment.scan.examination)
-    return {"flags_shown": flags.exists(), "verdicts_seen": verdicts.exists()}
 
 
 def note_verdicts_seen(user: User, scan: Scan) -> None:

@@ -15,10 +15,9 @@ from cortex_review.formats.verdicts import EDIT, Verdict
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import STALE, discard_draft, own_draft
 from cortex_review.reviews.models import Pin, Review, StageVerdict
-from cortex_review.reviews.original_report import has_seen_report
 from cortex_review.reviews.outcomes import lock_item, resolve
 from cortex_review.reviews.pins import pins_of
-from cortex_review.reviews.servings import finish_in_hand, influences, refresh_if_held, require_reviewer
+from cortex_review.reviews.servings import Held, finish_in_hand, refresh_if_held, require_reviewer
 from cortex_review.reviews.stage_reveal import rubric_for, stages_shown
 
 _RELEASED = "This trace is no longer assigned to you."
@@ -54,8 +53,9 @@ def submit_review(
     digest = submission.digest(assignment.pk)
     held = refresh_if_held(assignment, reader)
     # An assignment with no revision has no review, so this request cannot have been answered before.
-    sent_before = Review.objects.filter(reader=reader, request_id=submission.request_id)
-    if (assignment.revision or not held) and (earlier := sent_before.first()):
+    if (assignment.revision or not held) and (
+        earlier := Review.objects.filter(reader=reader, request_id=submission.request_id).first()
+    ):
         if earlier.request_digest != digest:
             raise Conflict(_REUSED, "request_reused")
         return earlier
@@ -75,8 +75,9 @@ def submit_review(
         if stages_shown(assignment, reader, len(originals)) < len(originals):
             raise UserError("This batch is read step by step. Reveal every stage before you submit.")
         assignment.item.record.check_verdicts(submission.verdicts)
-    discard_draft(own_draft(assignment, reader), base_version)
-    review = _review(assignment, reader, submission, digest)
+    if held.has_draft:
+        discard_draft(own_draft(assignment, reader), base_version)
+    review = _review(assignment, held, submission, digest)
     _move_on(assignment, skipped=bool(submission.skip_reason))
     try:
         review.save()
@@ -100,13 +101,13 @@ def _leaves_ruling(item: Item, review: Review) -> bool:
     return list(before) == list(given.filter(review=review))
 
 
-def _review(assignment: Assignment, reader: User, submission: Submission, digest: str) -> Review:
+def _review(assignment: Assignment, held: Held, submission: Submission, digest: str) -> Review:
     scan, may_lack = assignment.scan, assignment.batch.allow_missing_scans or bool(submission.skip_reason)
     rubric = rubric_for(assignment, assignment.item.record.trace())
     rendition, without_scan = content_seen(scan, submission.scan_content, submission.without_scan, may_lack)
     return Review(
         assignment=assignment,
-        reader=reader,
+        reader_id=assignment.reader_id,
         revision=assignment.revision + 1,
         request_id=submission.request_id,
         request_digest=digest,
@@ -117,8 +118,9 @@ def _review(assignment: Assignment, reader: User, submission: Submission, digest
         without_scan=without_scan,
         scores=rubric.checked(submission.scores or {}) if rubric and not submission.skip_reason else None,
         slices_seen=submission.slices_seen,
-        report_seen=has_seen_report(reader, scan),
-        **influences(assignment, reader),
+        report_seen=held.report_seen,
+        verdicts_seen=held.verdicts_seen,
+        flags_shown=held.flags_shown,
     )
 
 

@@ -104,7 +104,8 @@ class Assignments(Resource):
     queryset = Assignment.objects.none()
 
     def get_object(self) -> Assignment:
-        if found := selectors.own_assignment(self.kwargs["pk"], caller(self.request)):
+        to_submit = self.action in ("submit", "skip", "draft")
+        if found := selectors.own_assignment(self.kwargs["pk"], caller(self.request), to_submit=to_submit):
             return found
         raise NotFound("This trace is not assigned to you, or an admin has deleted its batch.")
 
@@ -115,7 +116,7 @@ class Assignments(Resource):
     @extend_schema(responses=FinishedSerializer(many=True), summary="What you have submitted, latest first")
     def list(self, request: Request) -> Response:
         def rows(page: Any) -> Any:
-            marks = selectors.OwnWork([row[0] for row in page], caller(request)).marks()
+            marks = selectors.OwnWork(caller(request), pk__in=[row[0] for row in page]).marks()
             names = ("id", "batch", "scan", "question", "submitted_at")
             theirs = set(
                 caller(request).batches.exclude(state=Batch.State.CLOSED).values_list("name", flat=True)
@@ -186,7 +187,7 @@ class Assignments(Resource):
 
     def _shown(self, assignment: Assignment, ahead: bool = False) -> Response:
         reader = caller(self.request)
-        work = selectors.OwnWork(selectors.on_the_same_scan(assignment, reader), reader)
+        work = selectors.OwnWork.on_the_same_scan(assignment, reader)
         record = assignment.item.record
         whole = record.trace()
         trace = trace_of(record, assignment.scan, whole, stages_shown(assignment, reader, len(whole.stages)))
@@ -203,7 +204,7 @@ class Assignments(Resource):
             "scans": [assignment.scan],
             "batch": _own_batch(assignment.batch, own_progress(reader, assignment.batch)),
             "same_scan": [{"id": pk, "mark": mark} for pk, mark in work.marks().items()],
-            "draft": own_draft(assignment, reader) if assignment.pk in work.draft_is_empty else None,
+            "draft": own_draft(assignment, reader) if work.has_draft(assignment) else None,
             "review": selectors.own_review(assignment, reader),
             "expected": expected_verdicts(assignment),
             "rubric": None if trace["held_back"] else rubric_for(assignment, whole),
