@@ -67,10 +67,10 @@ def lay_out(plan: Plan) -> Layout:
         )
     if plan.double_share:
         _read_twice(sorted(examinations, key=lambda one: one.lot(seed)), plan.double_share)
-    _mix_in(examinations, known, len(reviewers))
+    _mix_in_known(examinations, known, len(reviewers))
     for examination in examinations:
         examination.traces.sort(key=lambda one: (one.scan, one.record))
-    _share_out(examinations, reviewers)
+    _assign_readers(examinations, reviewers)
     return Layout(
         [one.record for one in population if plan.sample or one.record not in taken],
         seed,
@@ -108,13 +108,13 @@ def _grouped(traces: Sequence[Candidate], needs: int) -> list[Examination]:
 
 
 def _read_twice(shuffled: list[Examination], share: float) -> None:
-    """At even steps from the first: each has the same chance, and an unfinished study has its share."""
+    """Picks at even steps, so that each has the same chance and an unfinished study has its share."""
     for at, examination in enumerate(shuffled):
         examination.needs += math.ceil((at + 1) * share) - math.ceil(at * share)
 
 
-def _mix_in(examinations: list[Examination], known: list[Candidate], reviewers: int) -> None:
-    """One on an examination of the batch goes to its readers. The others are spread out, for everyone."""
+def _mix_in_known(examinations: list[Examination], known: list[Candidate], reviewers: int) -> None:
+    """A known trace goes to the readers of its examination, if the batch has that, and else to everyone."""
     by_name = {one.traces[0].examination: one for one in examinations}
     apart = []
     for group in _grouped(known, reviewers):
@@ -127,8 +127,8 @@ def _mix_in(examinations: list[Examination], known: list[Candidate], reviewers: 
         examinations.insert((2 * at + 1) * size // (2 * len(apart)), group)
 
 
-def _share_out(examinations: list[Examination], reviewers: list[User]) -> None:
-    """Each goes to those with the least so far, in changing pairs, so that agreement is of the whole team."""
+def _assign_readers(examinations: list[Examination], reviewers: list[User]) -> None:
+    """Gives each to the readers with the least work, in changing pairs, so agreement covers the team."""
     load: Counter[int] = Counter()
     together: Counter[tuple[int, int]] = Counter()
     for examination in examinations:

@@ -1,6 +1,7 @@
 """Finding a batch, and changing its settings."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from django.db import transaction
@@ -38,7 +39,5 @@ def change_batch(batch: Batch, changes: Mapping[str, Any], by: User | None) -> N
         restarts = {"idle_since": timezone.now()} if changed.keys() & {"state", "release_after_days"} else {}
         Batch.objects.filter(pk=batch.pk).update(**changed, **restarts)
         batch.refresh_from_db()
-        detail = {
-            name: value.isoformat() if name == "due" and value else value for name, value in changed.items()
-        }
+        detail = {name: str(value) if isinstance(value, date) else value for name, value in changed.items()}
         log_event(by, "batch_changed", batch.name, **detail)

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import Self
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
@@ -10,15 +11,50 @@ from cortex_review.scoring.models import Rubric
 from cortex_review.traces.models import Dataset, Record
 
 
-class Batch(models.Model):
+class BatchOptions(models.Model):
+    """How a batch is read. An admin can change these at any time.
+
+    Each field becomes a field of the API and a flag of `create_batch` and `change_batch`.
+    """
+
     class Report(models.TextChoices):
         HIDE = "hide"
         ON_REQUEST = "on_request"
         SHOW = "show"
 
+    guidelines = models.TextField(blank=True, max_length=20_000, help_text="Instructions for its readers.")
+    due = models.DateField(null=True, help_text="The day by which it should have been read.")
+    release_after_days = models.PositiveSmallIntegerField(
+        null=True,
+        validators=[MinValueValidator(1), MaxValueValidator(365)],
+        help_text="After a reader has been idle for this many days, others may claim their work.",
+    )
+    read_once = models.BooleanField(
+        default=True, help_text="Mark the sentences that a reader has already judged on the same scan."
+    )
+    show_flags = models.BooleanField(default=False, help_text="Show readers flags and automated scores.")
+    step_by_step = models.BooleanField(default=False, help_text="Reveal a trace one stage at a time.")
+    report = models.CharField(
+        max_length=16,
+        choices=Report,
+        default=Report.HIDE,
+        help_text="Whether readers see the original report.",
+    )
+    allow_missing_scans = models.BooleanField(
+        default=False, help_text="Let readers judge a trace from its text when its scan is missing."
+    )
+    self_adjudication = models.BooleanField(
+        default=False, help_text="Let readers settle disputes on traces that they read themselves."
+    )
+
+    class Meta:
+        abstract = True
+
+
+class Batch(BatchOptions):
     class State(models.TextChoices):
         OPEN = "open"
-        # Nothing more is served, but what is in hand can be submitted.
+        # Nothing more is served, but each reader can submit the trace that they have open.
         PAUSED = "paused"
         CLOSED = "closed"
 
@@ -44,19 +80,9 @@ class Batch(models.Model):
     # With one reader for each item, this share of them has a second.
     double_share = models.FloatField(null=True)
     pool = models.BooleanField(default=False)
-    allow_missing_scans = models.BooleanField(default=False)
-    self_adjudication = models.BooleanField(default=False)
-    report = models.CharField(max_length=16, choices=Report, default=Report.HIDE)
-    guidelines = models.TextField(blank=True)
-    read_once = models.BooleanField(default=True)
-    show_flags = models.BooleanField(default=False)
-    # A reader is sent each stage only on asking for it.
-    step_by_step = models.BooleanField(default=False)
     # Readers are asked to score each trace by it.
     rubric = models.ForeignKey(Rubric, models.PROTECT, null=True, related_name="+")
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
-    due = models.DateField(null=True)
-    release_after_days = models.PositiveSmallIntegerField(null=True)
     # Nobody counts as idle before this, when the batch was last opened or its work moved.
     idle_since = models.DateTimeField(default=timezone.now)
     # Where its known verdicts came from. A practice batch has no other items.
@@ -76,16 +102,16 @@ class Batch(models.Model):
     allocation = models.CharField(max_length=12, default="proportional")
     strata = models.JSONField(default=list)
     order = models.CharField(max_length=8, choices=Order, default=Order.IMPORT)
-    # In order of risk: how many were taken, and the last assignment of the round of suspects that comes
-    # first.
+    # In a batch ordered by risk: how many of the riskiest traces were taken.
     top = models.PositiveIntegerField(null=True)
+    # In such a batch, suspect traces are read in a first round, which ends with this assignment.
     suspects_until = models.BigIntegerField(null=True)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Frame(models.Model):
-    """The records that a batch was drawn from, as runs of ids. Its filter could match others later."""
+    """A batch's sampling frame, as ranges of record ids. Its filter could match other records later."""
 
     batch = models.OneToOneField(Batch, models.PROTECT, related_name="+")
     runs = models.JSONField()

@@ -64,11 +64,11 @@ class Plan:
             "A sample, its traces from each scan and its calibration traces must be at least one.": any(
                 number is not None and number < 1 for number in numbers
             ),
-            "A seed needs a sample size, or something else left to chance.": self.seed is not None
+            "A seed needs a sample size, a random order or another random choice.": self.seed is not None
             and not self.uses_chance,
             "The seed may have up to 15 digits.": abs(self.seed or 0) >= 2**53,
             "Drawing by scan or by strata needs a sample size.": drawing and not self.sample,
-            "A few traces from each scan means drawing by scan, not by trace.": self.per_scan
+            "To take a few traces from each scan, draw by scan and not by trace.": self.per_scan
             and self.unit == Batch.Unit.TRACE,
             "A sample is served in random order, so that an unfinished one is still random.": self.sample
             and self.served_in != Batch.Order.RANDOM,
@@ -79,7 +79,8 @@ class Plan:
             )
             and rubric.rules.high - rubric.rules.low > 9,
             "The share read twice must be from 0 to 1.": not 0 <= (self.double_share or 0) <= 1,
-            "A share read twice goes with one reader for the rest.": self.double_share and self.readers > 1,
+            "To have a share read twice, give the other traces one reader.": self.double_share
+            and self.readers > 1,
             "In practice everyone reads every trace, so there is no share to read twice.": self.practice
             and self.double_share,
             "Calibration and practice need an answer key: a batch that has been read.": not self.key

@@ -20,7 +20,7 @@ def hold_active(reviewers: Iterable[User]) -> None:
         raise UserError(f"{', '.join(gone)} cannot be given work while deactivated.")
 
 
-def _take_turn(batch: Batch) -> None:
+def _lock_and_restart_idle_time(batch: Batch) -> None:
     """Waits for any claim in flight, and gives everyone the full time again before they count as idle."""
     Batch.objects.filter(pk=batch.pk).update(idle_since=timezone.now())
 
@@ -35,14 +35,14 @@ def release(batch: Batch, reader: User, by: User | None, **detail: object) -> in
 
 @transaction.atomic
 def reassign(batch: Batch, reader: User, to: User | None, by: User | None) -> dict[str, int]:
-    """Moves a reader's unfinished work. What the other already has a place on is released instead."""
+    """Moves a reader's unfinished work. Traces that the other already has are released instead."""
     if reader == to:
         raise UserError(f"The work is {reader.username}'s already.")
     if batch.practice:
         raise UserError(
             "Everyone practises on every trace, so there is nothing to move. Change its reviewers."
         )
-    _take_turn(batch)
+    _lock_and_restart_idle_time(batch)
     if not batch.assignments.filter(reader=reader, state=Assignment.State.OPEN).exists():
         raise UserError(f"{reader.username} has no unfinished work in {batch.name}.")
     moved = 0
@@ -71,16 +71,16 @@ def set_reviewers(batch: Batch, reviewers: Sequence[User], by: User | None) -> N
     if before == set(reviewers):
         return
     hold_active(set(reviewers) - before)
-    _take_turn(batch)
+    _lock_and_restart_idle_time(batch)
     batch.reviewers.set(reviewers)
     for reader in sorted(before - set(reviewers), key=lambda one: one.pk):
         release(batch, reader, by, cause="removed from the batch")
     if batch.answer_key_id:
-        _make_room(batch, len(set(reviewers) - before))
+        _add_known_slots(batch, len(set(reviewers) - before))
     log_event(by, "reviewers_changed", batch.name, reviewers=sorted(user.username for user in reviewers))
 
 
-def _make_room(batch: Batch, newcomers: int) -> None:
+def _add_known_slots(batch: Batch, newcomers: int) -> None:
     """Whenever they join, everyone reads the known items that are not on another reader's examination."""
     unclaimed = Count("assignments", filter=Q(assignments__reader=None))
     examinations = batch.items.filter(known__isnull=True).values("scan__examination")

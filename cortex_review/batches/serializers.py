@@ -3,8 +3,8 @@ from typing import Any
 from rest_framework import serializers
 
 from cortex_review.batches.id_lists import ID_LIMIT
-from cortex_review.batches.models import Batch, Item
-from cortex_review.common.serializers import Finite
+from cortex_review.batches.models import Batch, BatchOptions, Item
+from cortex_review.common.serializers import Finite, ModelOutput
 from cortex_review.stats.sampling import ALLOCATIONS
 from cortex_review.traces.serializers import RecordFilterSerializer
 
@@ -26,29 +26,26 @@ class BatchFilterSerializer(RecordFilterSerializer):
     )
 
 
-class _SettingsSerializer(serializers.Serializer):
-    guidelines = serializers.CharField(required=False, allow_blank=True, max_length=20_000)
-    report = serializers.ChoiceField(Batch.Report.values, required=False)
-    allow_missing_scans = serializers.BooleanField(required=False)
-    self_adjudication = serializers.BooleanField(
-        required=False, help_text="A reader may settle their own dispute."
-    )
-    read_once = serializers.BooleanField(
-        required=False, help_text="Mark what a reader has settled on a scan. On by default."
-    )
-    show_flags = serializers.BooleanField(
-        required=False, help_text="Show readers flags and scores. Off by default."
-    )
-    step_by_step = serializers.BooleanField(
-        required=False, help_text="Readers are sent one stage at a time. Off by default."
-    )
-    due = serializers.DateField(required=False, allow_null=True)
-    release_after_days = _optional_count(
-        "The work of a reader idle for so long goes to whoever claims it.", 365
-    )
+OPTIONS = [field.name for field in BatchOptions._meta.get_fields()]
 
 
-class BatchChangeSerializer(_SettingsSerializer):
+class OptionsSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Batch
+        fields = serializers.ALL_FIELDS
+
+    def get_default_field_names(self, declared_fields: Any, model_info: Any) -> list[str]:
+        return [*OPTIONS, *declared_fields]
+
+    def build_standard_field(self, field_name: str, model_field: Any) -> tuple[Any, dict[str, Any]]:
+        kind, options = super().build_standard_field(field_name, model_field)
+        if model_field.has_default():
+            default = {True: "on", False: "off"}.get(model_field.default, model_field.default)
+            options["help_text"] += f" The default is {default}."
+        return kind, options
+
+
+class BatchChangeSerializer(OptionsSerializer):
     name = serializers.CharField(required=False, max_length=100)
     reviewers = user_names(
         required=False, min_length=1, help_text="Work left by anyone taken off goes to the others."
@@ -56,37 +53,56 @@ class BatchChangeSerializer(_SettingsSerializer):
     state = serializers.ChoiceField(Batch.State.values, required=False)
 
 
-class PlanSerializer(_SettingsSerializer):
-    filter = BatchFilterSerializer()
-    reviewers = user_names(min_length=1)
-    readers = serializers.IntegerField(required=False, min_value=1, help_text="How many read each trace.")
-    double_share = Finite(
-        required=False, allow_null=True, help_text="From 0 to 1: the share given a second reader."
+class SamplingSerializer(serializers.Serializer):
+    sample = _optional_count("How many traces, or scans, to draw at random.")
+    unit = serializers.ChoiceField(
+        Batch.Unit.values, required=False, help_text="What the sample counts. By default, traces."
     )
-    pool = serializers.BooleanField(required=False, help_text="Readers claim scans as they go.")
-    sample = _optional_count("How many units to draw.")
-    unit = serializers.ChoiceField(Batch.Unit.values, required=False)
-    per_scan = _optional_count("How many traces to take from each drawn scan. By default, all.")
+    per_scan = _optional_count("Draw scans, and take this many traces from each.")
     stratify = serializers.ListField(
         child=serializers.CharField(max_length=100),
         required=False,
         max_length=5,
-        help_text="task_type, sex, age, kernel or any field of the records.",
+        help_text="Stratify by task_type, sex, age, kernel or any field of the records.",
     )
-    allocation = serializers.ChoiceField(ALLOCATIONS, required=False)
-    order = serializers.ChoiceField(Batch.Order.values, required=False, help_text="Random for a sample.")
-    top = _optional_count("In order of risk, how many of the riskiest to take. By default, all.")
+    allocation = serializers.ChoiceField(
+        ALLOCATIONS,
+        required=False,
+        help_text="How the sample is shared among strata. By default, in proportion.",
+    )
+    order = serializers.ChoiceField(
+        Batch.Order.values, required=False, help_text="The reading order. A sample is read in random order."
+    )
+    top = _optional_count("Take only this many traces: the riskiest, by their flags and scores.")
+    seed = serializers.IntegerField(required=False, allow_null=True, help_text="Makes the draw repeatable.")
+
+
+class ReadersSerializer(serializers.Serializer):
+    reviewers = user_names(min_length=1, help_text="The user names of its readers.")
+    readers = serializers.IntegerField(
+        required=False, min_value=1, help_text="How many read each trace. By default, one."
+    )
+    double_share = Finite(
+        required=False, allow_null=True, help_text="The share that gets a second reader, such as 0.2."
+    )
     rubric = serializers.CharField(
-        required=False, max_length=120, help_text="Readers are asked for its scores too."
+        required=False, max_length=120, help_text="Ask readers to score each trace by this rubric too."
     )
-    seed = serializers.IntegerField(required=False, allow_null=True)
+    pool = serializers.BooleanField(required=False, help_text="Let readers draw scans from a shared pool.")
+
+
+class AnswerKeySerializer(serializers.Serializer):
     answer_key = serializers.CharField(
-        required=False, max_length=100, help_text="The name of a batch that has been read."
+        required=False, max_length=100, help_text="A batch that has been read, whose verdicts are the key."
     )
-    calibration = _optional_count("How many of the key's traces to mix in.")
+    calibration = _optional_count("Mix in this many of the key's traces, unmarked.")
     practice = serializers.BooleanField(
-        required=False, help_text="Only the key's traces, with its verdicts shown afterwards."
+        required=False, help_text="Take only the key's traces, and show its verdicts afterwards."
     )
+
+
+class PlanSerializer(OptionsSerializer, SamplingSerializer, ReadersSerializer, AnswerKeySerializer):
+    filter = BatchFilterSerializer()
 
 
 class NewBatchSerializer(PlanSerializer):
@@ -102,7 +118,7 @@ class StratumSerializer(serializers.Serializer):
 class IdFileSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
     dataset = serializers.CharField(
-        required=False, help_text="Its ids settle whether a line such as 17,3 is one id or two."
+        required=False, help_text="This dataset's ids decide whether a line such as 17,3 is one id or two."
     )
 
 
@@ -125,29 +141,18 @@ class ProgressSerializer(serializers.Serializer):
     skipped = serializers.IntegerField(help_text="Pending items that some reader could not judge.")
 
 
-class BatchSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
+class BatchSerializer(ModelOutput):
     dataset = serializers.CharField(source="dataset.name")
     reviewers = user_names(source="reviewers.all")
-    readers = serializers.IntegerField()
-    guidelines = serializers.CharField()
-    report = serializers.ChoiceField(Batch.Report.values)
-    allow_missing_scans = serializers.BooleanField()
-    self_adjudication = serializers.BooleanField()
-    pool = serializers.BooleanField()
-    population = serializers.IntegerField()
-    sample = serializers.IntegerField(allow_null=True)
-    seed = serializers.IntegerField(allow_null=True)
-    state = serializers.ChoiceField(Batch.State.values)
-    due = serializers.DateField(allow_null=True)
-    release_after_days = serializers.IntegerField(allow_null=True)
-    practice = serializers.BooleanField()
-    read_once = serializers.BooleanField()
-    show_flags = serializers.BooleanField()
-    step_by_step = serializers.BooleanField()
-    created_at = serializers.DateTimeField()
     progress = ProgressSerializer()
+
+    class Meta:
+        model = Batch
+        fields = serializers.ALL_FIELDS
+
+    def get_default_field_names(self, declared_fields: Any, model_info: Any) -> list[str]:
+        design = ["readers", "pool", "population", "sample", "seed", "practice"]
+        return ["id", "name", "state", "created_at", *design, *OPTIONS, *declared_fields]
 
 
 class ReaderProgressSerializer(serializers.Serializer):
@@ -157,7 +162,7 @@ class ReaderProgressSerializer(serializers.Serializer):
     skipped = serializers.IntegerField()
     active_seconds = serializers.FloatField()
     seconds_a_trace = serializers.FloatField(allow_null=True)
-    a_day = serializers.FloatField(help_text="Traces a calendar day, over the last fortnight.")
+    a_day = serializers.FloatField(help_text="Traces read per calendar day, over the last 14 days.")
     last_submitted_at = serializers.DateTimeField(allow_null=True)
     expected_finish = serializers.DateField(allow_null=True, help_text="Null if done, or not reading lately.")
 
@@ -180,7 +185,7 @@ class DaySerializer(serializers.Serializer):
 
 
 class BatchDetailSerializer(BatchSerializer):
-    design = serializers.ListField(child=serializers.CharField(), help_text="In sentences.")
+    design = serializers.ListField(child=serializers.CharField(), help_text="How it was drawn, in sentences.")
     strata = StratumSerializer(many=True)
     by_reader = ReaderProgressSerializer(many=True)
     by_day = DaySerializer(many=True)

@@ -7,7 +7,10 @@ from cortex_review.common.text import count, listed
 def describe_design(batch: Batch) -> list[str]:
     sentences = [_selection(batch)]
     if batch.practice:
-        return [*sentences, "It is for practice: everyone reads each, and then sees the expected verdicts."]
+        return [
+            *sentences,
+            "It is for practice: everyone reads every trace, then sees the expected verdicts.",
+        ]
     if batch.stratify:
         shared = "equally" if batch.allocation == "equal" else "in proportion"
         sentences.append(f"The draw was stratified by {_fields(batch.stratify)}, {shared}.")
@@ -60,5 +63,5 @@ def _selection(batch: Batch) -> str:
         return f"{count(batch.sample, 'trace')} drawn at random from the {population}."
     taken = f"Up to {count(batch.per_scan, 'trace')} from each" if batch.per_scan else "Every trace"
     scans = sum(stratum["population"] for stratum in batch.strata)
-    drawn = f"drawn at random from the {scans:,} behind the {population}"
+    drawn = f"drawn at random from the {scans:,} scans of the {population}"
     return f"{taken} of {count(batch.sample, 'scan')}, {drawn}."

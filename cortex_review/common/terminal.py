@@ -22,10 +22,12 @@ from cortex_review.common.api_errors import sentences
 from cortex_review.common.errors import UserError
 from cortex_review.common.single_use_flags import refuse_repeats
 from cortex_review.common.text import printable, unstorable
-from cortex_review.common.validation import validated
+from cortex_review.common.validation import kept, validated
 
 _DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
 _LISTED = 20
+# A flag's value when it was given as "none". None means that it was not given.
+UNSET = object()
 
 
 class Command(BaseCommand):
@@ -120,8 +122,9 @@ def names(argument: str) -> list[str]:
 
 
 def checked(shape: type[Serializer], options: dict[str, Any]) -> dict[str, Any]:
+    """Checks a command's options with the serializer that checks the same request in the API."""
     given = {name: value for name, value in options.items() if value is not None}
-    given |= {name: None for name in ("due", "release_after_days") if given.get(name) == "none"}
+    given |= {name: None for name in kept(shape).fields if given.get(name) is UNSET}
     try:
         return validated(shape, given)
     except ValidationError as fault:

@@ -29,7 +29,7 @@ def answer_key(batch: Batch) -> AnswerKey:
             verdicts[record] = opinions[0]
     if not verdicts:
         raise UserError(
-            f"{batch.name} has no trace that was settled with its scan on screen, so it is no answer key yet."
+            f"{batch.name} has no trace that was settled with its scan on screen, so it cannot be a key yet."
         )
     return AnswerKey(batch, verdicts)
 

@@ -55,18 +55,11 @@ def reviews_by_item(
         verdicts[review].append(verdict)
     found: dict[int, list[dict[str, Any]]] = defaultdict(list)
     latest: dict[int, dict[str, Any]] = {}
-    columns = (
-        "pk",
-        "assignment",
-        "assignment__item",
-        f"reader__{reader}",
-        "skip_reason",
-        "rendition__content",
-    )
-    reviews = (
-        Review.objects.filter(assignment__item__in=items).order_by("pk").values_list(*columns, *of_review)
-    )
-    for pk, assignment, item, name, skip_reason, content, *values in reviews:
+    reviews = Review.objects.filter(assignment__item__in=items).order_by("pk")
+    columns = ("assignment", "assignment__item", f"reader__{reader}", "skip_reason", "rendition__content")
+    for pk, assignment, item, name, skip_reason, content, *values in reviews.values_list(
+        "pk", *columns, *of_review
+    ):
         if among is None or pk in among:
             if assignment in latest:
                 latest[assignment]["current"] = False

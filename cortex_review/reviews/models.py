@@ -133,12 +133,19 @@ class Resolution(models.Model):
     decided_at = models.DateTimeField(auto_now_add=True)
 
 
-class ReportSighting(models.Model):
-    """A reader was sent the original report of an examination, and cannot unsee it."""
+class Sighting(models.Model):
+    """Someone was sent a thing that could sway their reading of an examination."""
 
     reader = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     examination = models.CharField(max_length=300)
     seen_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class ReportSighting(Sighting):
+    """A reader was sent its original report."""
 
     class Meta:
         constraints = [
@@ -146,12 +153,8 @@ class ReportSighting(models.Model):
         ]
 
 
-class VerdictSighting(models.Model):
-    """An adjudicator or an admin was sent other readers' verdicts on an examination."""
-
-    reader = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
-    examination = models.CharField(max_length=300)
-    seen_at = models.DateTimeField(auto_now_add=True)
+class VerdictSighting(Sighting):
+    """An adjudicator or an admin was sent other readers' verdicts on it."""
 
     class Meta:
         constraints = [
@@ -164,7 +167,7 @@ class Serving(models.Model):
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="servings", db_index=False)
     reader = models.ForeignKey(User, models.PROTECT, related_name="+")
-    # False if their browser only fetched it ahead.
+    # False if their browser only fetched it in advance.
     opened = models.BooleanField(default=False)
     # They may finish it while the batch is paused.
     in_hand = models.BooleanField(default=False)

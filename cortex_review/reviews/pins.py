@@ -18,7 +18,7 @@ def pins_of(verdict: StageVerdict, text: str, pins: Sequence[Mapping[str, Any]],
             scan=pin["scan_id"], content=pin["content"], scan__examination=scan.examination
         ).first()
         if rendition is None:
-            raise UserError(f"{place}: its scan and content are not of this trace's examination.")
+            raise UserError(f"{place}: its scan and content do not belong to this trace's examination.")
         if not pin["start"] <= pin["end"] <= len(text):
             raise UserError(f"{place}: start and end must lie in the text, which has {len(text)} characters.")
         if len(pin["points"]) != (1 if pin["kind"] == Pin.Kind.POINT else 2):

@@ -20,7 +20,7 @@ from cortex_review.scoring.serializers import (
 )
 from cortex_review.traces.serializers import TraceSerializer
 
-_NULL = "Null when nothing differs from what was submitted."
+_NULL = "Null when nothing differs from the submitted review."
 
 
 def replaced_version() -> serializers.IntegerField:
@@ -129,7 +129,7 @@ class SkipSerializer(_SentSerializer):
 
 
 class ReceiptSerializer(serializers.Serializer):
-    """It does not give the item's outcome, which would tell of other readers' verdicts."""
+    """It leaves out the item's outcome, which would reveal other readers' verdicts."""
 
     id = serializers.IntegerField(source="assignment_id")
     revision = serializers.IntegerField()
@@ -157,8 +157,10 @@ class OwnBatchSerializer(serializers.Serializer):
 
 
 class QueuedBatchSerializer(OwnBatchSerializer):
-    ready = serializers.IntegerField(help_text="What is left, less what waits for its scan.")
-    idle = serializers.ChoiceField(IDLE_REASONS, allow_null=True, help_text="Why `next` has nothing from it.")
+    ready = serializers.IntegerField(help_text="The traces left to read whose scan can be shown.")
+    idle = serializers.ChoiceField(
+        IDLE_REASONS, allow_null=True, help_text="Why `next` has no trace from it."
+    )
 
 
 class MarkSerializer(serializers.Serializer):
@@ -199,7 +201,8 @@ class ReadOnceSerializer(serializers.Serializer):
     accepted = SpanSerializer(many=True, help_text="Sentences that they have accepted already.")
     offers = OfferSerializer(many=True, help_text="Sentences that they have corrected already.")
     to_amend = serializers.ListField(
-        child=serializers.IntegerField(), help_text="Submitted work that still holds one."
+        child=serializers.IntegerField(),
+        help_text="Submitted assignments that still hold a corrected sentence.",
     )
 
 
@@ -215,7 +218,9 @@ class AssignmentSerializer(serializers.Serializer):
     draft = DraftSerializer(allow_null=True)
     review = OwnReviewSerializer(allow_null=True)
     earlier_pins = EarlierPinSerializer(many=True)
-    expected = RulingSerializer(many=True, allow_null=True, help_text="In practice, once submitted.")
+    expected = RulingSerializer(
+        many=True, allow_null=True, help_text="The key's verdicts, after submitting in a practice batch."
+    )
     read_once = ReadOnceSerializer(allow_null=True)
     flags = FlagSerializer(many=True, help_text="Empty unless the batch shows them.")
     scores = ScoreSerializer(many=True)
@@ -230,12 +235,12 @@ class NextSerializer(serializers.Serializer):
 
 class AheadSerializer(serializers.Serializer):
     ahead = serializers.BooleanField(
-        required=False, help_text="It is fetched before it is wanted, and does not count as opened."
+        required=False, help_text="Fetch it in advance, without counting it as opened."
     )
 
 
 class RevealSerializer(serializers.Serializer):
-    stages = serializers.IntegerField(min_value=1, max_value=1000, help_text="One more than you have.")
+    stages = serializers.IntegerField(min_value=1, max_value=1000, help_text="One more than you have seen.")
 
 
 class DisputeSerializer(serializers.Serializer):
@@ -244,7 +249,7 @@ class DisputeSerializer(serializers.Serializer):
     question = serializers.CharField(source="record.question")
     scan = ScanSerializer()
     still_to_read = serializers.BooleanField(
-        help_text="You have reading to do on its examination. If you open it first, those reviews say so."
+        help_text="You have traces to read on its examination. Opening it first is recorded on those reviews."
     )
 
 
@@ -259,7 +264,7 @@ class DisputeDetailSerializer(serializers.Serializer):
     guidelines = serializers.CharField()
     record = TraceSerializer()
     scan = ScanSerializer()
-    reviews = AnonymousReviewSerializer(many=True, help_text="Shuffled.")
+    reviews = AnonymousReviewSerializer(many=True, help_text="In an order that says nothing of the readers.")
     draft = DraftSerializer(allow_null=True, help_text="Your own unsent work on it.")
 
 
@@ -295,7 +300,9 @@ class GivenReviewSerializer(RemarkSerializer):
     current = serializers.BooleanField()
     submitted_at = serializers.DateTimeField()
     without_scan = serializers.BooleanField()
-    verdicts_seen = serializers.BooleanField(help_text="Other readers' verdicts on the examination.")
+    verdicts_seen = serializers.BooleanField(
+        help_text="Whether the reader had seen others' verdicts on the examination."
+    )
     verdicts = GivenVerdictSerializer(many=True)
 
 
@@ -314,7 +321,9 @@ class ItemDetailSerializer(SignalsSerializer):
     scan = ScanSerializer()
     reviews = GivenReviewSerializer(many=True)
     adjudication = AdjudicationSerializer(allow_null=True)
-    held_back = serializers.BooleanField(help_text="The verdicts, from an admin who has still to read it.")
+    held_back = serializers.BooleanField(
+        help_text="The verdicts are hidden, since you have still to read this scan."
+    )
     can_settle = serializers.BooleanField(help_text="It is among your disputes.")
     known = GivenVerdictSerializer(many=True, allow_null=True)
 

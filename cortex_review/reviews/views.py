@@ -20,14 +20,7 @@ from cortex_review.common.validation import kept
 from cortex_review.common.views import Resource
 from cortex_review.formats.verdicts import Verdict
 from cortex_review.reviews import selectors
-from cortex_review.reviews.adjudication import (
-    adjudicate,
-    disputes_for,
-    latest_resolution,
-    reopen_dispute,
-    shuffled_reviews,
-    still_to_read,
-)
+from cortex_review.reviews import adjudication
 from cortex_review.reviews.answer_key import expected_verdicts
 from cortex_review.reviews.drafts import own_draft, own_ruling_draft, save_draft, save_ruling_draft
 from cortex_review.reviews.history import reviews_by_item
@@ -62,9 +55,7 @@ from cortex_review.reviews.stage_reveal import reveal_stages, rubric_for, stages
 from cortex_review.reviews.submission import Submission, submit_review
 from cortex_review.scans.models import Scan
 from cortex_review.scans.serializers import ExclusionSerializer
-from cortex_review.scoring.serializers import (
-    signals_on,
-)
+from cortex_review.scoring.serializers import signals_on
 from cortex_review.traces.models import Record
 from cortex_review.traces.serializers import trace_of
 
@@ -233,18 +224,18 @@ class Disputes(Resource):
     queryset = Item.objects.none()
 
     def get_queryset(self) -> QuerySet[Item]:
-        return disputes_for(caller(self.request))
+        return adjudication.disputes_for(caller(self.request))
 
     @extend_schema(responses=DisputeSerializer(many=True), summary="Disputes that you may settle")
     def list(self, request: Request) -> Response:
-        to_read = still_to_read(caller(request)).filter(examination=OuterRef("scan__examination"))
-        disputes = self.get_queryset().annotate(still_to_read=Exists(to_read))
+        to_read = adjudication.still_to_read(caller(request)).filter(examination=OuterRef("scan__examination"))
+        disputes = self.get_queryset().annotate(adjudication.still_to_read=Exists(to_read))
         return self.page(disputes.prefetch_related("batch", "record", "scan"), DisputeSerializer)
 
     @extend_schema(responses=DisputeDetailSerializer, summary="A dispute and its readers' verdicts")
     def retrieve(self, request: Request, pk: int) -> Response:
         item = self.get_object()
-        resolution = latest_resolution(item)
+        resolution = adjudication.latest_resolution(item)
         note_verdicts_seen(caller(request), item.scan)
         shown: dict[str, Any] = {
             "id": item.pk,
@@ -253,7 +244,7 @@ class Disputes(Resource):
             "guidelines": item.batch.guidelines,
             "record": trace_of(item.record, item.scan),
             "scan": item.scan,
-            "reviews": shuffled_reviews(resolution),
+            "reviews": adjudication.shuffled_reviews(resolution),
             "draft": own_ruling_draft(item, caller(request)),
         }
         return Response(DisputeDetailSerializer(shown).data)
@@ -274,7 +265,7 @@ class Disputes(Resource):
         item = get_object_or_404(Item, Q(pk__in=disputed.values("item")))
         given = self.body(DecisionSerializer)
         given["verdicts"] = [Verdict(**verdict) for verdict in given["verdicts"]]
-        return Response({"state": adjudicate(item.pk, caller(request), **given).state})
+        return Response({"state": adjudication.adjudicate(item.pk, caller(request), **given).state})
 
 
 class Items(Resource):
@@ -288,7 +279,7 @@ class Items(Resource):
             "id": item.pk,
             "state": item.state,
             "known": item.known,
-            "can_settle": disputes_for(caller(request)).filter(pk=item.pk).exists(),
+            "can_settle": adjudication.disputes_for(caller(request)).filter(pk=item.pk).exists(),
             **signals_on(item.record),
             "reason": latest.reason,
             "adjudication": latest.adjudication and {"by": latest.decided_by, **latest.adjudication},
@@ -296,7 +287,7 @@ class Items(Resource):
             "scan": item.scan,
             "reviews": reviews_by_item({item.pk: item.record.originals()}, reader="username")[item.pk],
         }
-        if held_back := still_to_read(caller(request)).filter(examination=item.scan.examination).exists():
+        if held_back := adjudication.still_to_read(caller(request)).filter(examination=item.scan.examination).exists():
             detail.update(reviews=[], adjudication=None, known=None, flags=[], scores=[])
         elif item.known or any(one["reader"] != caller(request).username for one in detail["reviews"]):
             note_verdicts_seen(caller(request), item.scan)
@@ -313,7 +304,7 @@ class Items(Resource):
     @extend_schema(request=None, responses=ItemDetailSerializer, summary="Undo its adjudication")
     @action(["post"], detail=True)
     def reopen(self, request: Request, pk: int) -> Response:
-        reopen_dispute(self.get_object().pk, caller(request))
+        adjudication.reopen_dispute(self.get_object().pk, caller(request))
         return self.retrieve(request, pk)
 
 
@@ -324,7 +315,7 @@ class RecordDetail(Resource):
     def retrieve(self, request: Request, pk: int) -> Response:
         record = self.get_object()
         # They would steer an admin who has still to read it.
-        to_read = still_to_read(caller(request)).filter(examination=record.scan.examination).exists()
+        to_read = adjudication.still_to_read(caller(request)).filter(examination=record.scan.examination).exists()
         signals = {"flags": [], "scores": []} if to_read else signals_on(record)
         shown = {"record": trace_of(record, record.scan), "scan": record.scan, **signals}
         return Response(RecordDetailSerializer(shown).data)

@@ -4,7 +4,7 @@ from celery import Celery
 import cortex_review.exports.tasks
 import cortex_review.operations.tasks
 import cortex_review.reports.tasks
-import cortex_review.reviews.idle_release
+import cortex_review.reviews.tasks
 import cortex_review.runs.importer
 import cortex_review.scans.tasks
 import cortex_review.scoring.tasks

@@ -11,7 +11,7 @@ from cortex_review.batches.reviewers import deactivate
 from cortex_review.common.errors import Conflict
 from cortex_review.exports.creation import create_export
 from cortex_review.reviews.drafts import save_draft
-from cortex_review.reviews.idle_release import release_abandoned
+from cortex_review.reviews.tasks import release_abandoned
 from cortex_review.scans.importer import exclude_scans
 from cortex_review.scans.models import Scan
 from tests.reports.walk import listed

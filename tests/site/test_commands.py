@@ -51,7 +51,7 @@ def test_a_sample_is_previewed_drawn_changed_reported_and_exported_again(site, t
     plan = "create_batch s --dataset d --reviewers a,b --ids ids.txt --sample 2 --per-scan 1"
     plan += " --seed 3 --due 2030-01-31"
     assert "2 traces about 2 scans" in site.run(*plan.split(), "--preview").stdout
-    assert "drawn at random from the 4 behind the 8 traces" in site.run(*plan.split()).stdout
+    assert "drawn at random from the 4 scans of the 8 traces" in site.run(*plan.split()).stdout
     assert [line.split("/")[1] for line in site.run("needed_scans", "--batch", "s").stdout.splitlines()] == [
         "valid_fixed"
     ] * 2

@@ -6,11 +6,11 @@ from django.db import transaction
 from cortex_review.accounts.people import find_person
 from cortex_review.batches.changes import change_batch, find_batch
 from cortex_review.batches.models import Batch
-from cortex_review.batches.options import add_settings
 from cortex_review.batches.reviewers import reassign
-from cortex_review.batches.serializers import BatchChangeSerializer
+from cortex_review.batches.serializers import BatchChangeSerializer, OptionsSerializer
 from cortex_review.common import terminal
 from cortex_review.common.errors import UserError
+from cortex_review.common.flags import add_flags
 from cortex_review.common.terminal import checked, names
 from cortex_review.common.text import count
 from cortex_review.operations.rename import rename_batch
@@ -23,13 +23,17 @@ class Command(terminal.Command):
         parser.add_argument("batch", metavar="NAME", type=terminal.text)
         parser.add_argument("--name", metavar="NEW", type=terminal.text, help="its new name")
         parser.add_argument("--state", choices=Batch.State.values)
-        parser.add_argument("--reviewers", metavar="A,B", type=names, help="all of them, from now on")
         parser.add_argument(
-            "--reassign", metavar="READER", type=terminal.text, help="free their unfinished work"
+            "--reviewers", metavar="A,B", type=names, help="the whole list of its readers from now on"
         )
-        parser.add_argument("--to", metavar="READER", type=terminal.text, help="and give it to this one")
+        parser.add_argument(
+            "--reassign", metavar="READER", type=terminal.text, help="release this reader's unfinished work"
+        )
+        parser.add_argument(
+            "--to", metavar="READER", type=terminal.text, help="with --reassign, who gets that work"
+        )
         terminal.add_json_flag(parser)
-        add_settings(parser)
+        add_flags(parser, "how it is read", OptionsSerializer, unsettable=True)
 
     @transaction.atomic
     def handle(self, to: str | None, **options: Any) -> None:

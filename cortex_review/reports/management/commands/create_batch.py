@@ -3,19 +3,17 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from cortex_review.batches import serializers
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.id_lists import parse_ids
-from cortex_review.batches.models import Batch
-from cortex_review.batches.options import add_settings
-from cortex_review.batches.serializers import NewBatchSerializer
 from cortex_review.batches.summary import describe_design
 from cortex_review.common import terminal
 from cortex_review.common.decoding import read_text
-from cortex_review.common.terminal import checked, names
+from cortex_review.common.flags import add_flags
+from cortex_review.common.terminal import checked
 from cortex_review.common.text import count
 from cortex_review.reports.preview import plan_of, preview
 from cortex_review.reports.progress import batch_progress
-from cortex_review.stats.sampling import ALLOCATIONS
 from cortex_review.traces.selectors import FLAG_FILTERS, ids_in
 
 
@@ -26,7 +24,7 @@ class Command(terminal.Command):
         text = terminal.text
         parser.add_argument("name", metavar="NAME", type=text)
         parser.add_argument(
-            "--preview", action="store_true", help="give the counts and hours, and make nothing"
+            "--preview", action="store_true", help="print the counts and hours, and create nothing"
         )
         terminal.add_json_flag(parser)
 
@@ -41,32 +39,10 @@ class Command(terminal.Command):
             help="only traces that this check flagged, or any",
         )
         add("--ids", type=Path, metavar="FILE", help="only these ids, from a text, CSV or JSON file")
-        add("--sample", type=int, metavar="N", help="draw this many traces, or scans, at random")
-        add("--unit", choices=Batch.Unit.values, help="what the sample counts (trace)")
-        add("--per-scan", type=int, metavar="N", help="draw scans, and take this many traces of each")
-        add(
-            "--stratify",
-            type=names,
-            metavar="A,B",
-            help="task_type, sex, age, kernel or fields of the records",
-        )
-        add("--allocation", choices=ALLOCATIONS, help="of the sample among strata (proportional)")
-        add("--order", choices=Batch.Order.values, help="of reading (random for a sample)")
-        add("--top", type=int, metavar="N", help="only the riskiest, by their flags and scores")
-        add("--seed", type=int, metavar="S", help="makes the draw repeatable")
-
-        add = parser.add_argument_group("who reads them").add_argument
-        add("--reviewers", required=True, metavar="A,B", type=names)
-        add("--readers", type=int, metavar="N", help="how many read each trace (1)")
-        add("--double-share", type=float, metavar="SHARE", help="such as 0.2, to have a fifth read twice")
-        add("--rubric", type=text, metavar="NAME", help="ask readers for its scores too")
-        add("--pool", action="store_true", help="readers claim scans as they go")
-
-        add = parser.add_argument_group("known verdicts").add_argument
-        add("--answer-key", type=text, metavar="BATCH", help="a batch that has been read")
-        add("--calibration", type=int, metavar="N", help="mix in this many of its traces, unmarked")
-        add("--practice", action="store_true", help="take only its traces, and show its verdicts afterwards")
-        add_settings(parser)
+        add_flags(parser, "a sample of them", serializers.SamplingSerializer)
+        add_flags(parser, "who reads them", serializers.ReadersSerializer)
+        add_flags(parser, "known verdicts", serializers.AnswerKeySerializer)
+        add_flags(parser, "how it is read", serializers.OptionsSerializer, unsettable=True)
 
     def handle(self, ids: Path | None, **options: Any) -> None:
         criteria = {
@@ -76,7 +52,7 @@ class Command(terminal.Command):
         }
         if ids:
             criteria["ids"] = parse_ids(read_text(ids), str(ids), ids_in(criteria["dataset"]))
-        plan = plan_of(checked(NewBatchSerializer, options | {"filter": criteria}))
+        plan = plan_of(checked(serializers.NewBatchSerializer, options | {"filter": criteria}))
         if options["preview"]:
             seen = preview(plan)
             self.conclude(options, seen, _previewed(seen))
@@ -120,5 +96,5 @@ def _previewed(seen: dict[str, Any]) -> list[str]:
             f"A reviewer sees verdicts in practice on the examination of {count(seen['practised'], 'trace')}."
         )
     if seen["seed"] is not None:
-        lines.append(f"For this very batch, give --seed {seen['seed']}.")
+        lines.append(f"To create exactly this batch, give --seed {seen['seed']}.")
     return lines

@@ -1,4 +1,4 @@
-"""Work that a reader has left lying goes back to the batch's other reviewers."""
+"""Releases an idle reader's work to the batch's other readers."""
 
 from datetime import timedelta
 
