@@ -3,17 +3,34 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 UI := cortex_review/site/ui/index.html
 UI_SOURCES := $(shell find frontend/src frontend/public -type f) frontend/index.html frontend/vite.config.ts frontend/package.json
 # With uv, it is several times quicker: make INSTALL='uv pip install --python .venv'
-INSTALL ?= .venv/bin/pip install --disable-pip-version-check
+INSTALL ?= .venv/bin/pip install --disable-pip-version-check --no-compile
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
+PYTEST := .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test test-install browser lint bench types pins
+.PHONY: install demo dev check test test-install browser lint bench types pins
 
-install: .venv/installed $(UI)
+# Only what runs the app. The UI is built with a Node that is thrown away afterwards.
+install: .venv/app
 
-.venv/installed: requirements-dev.txt pyproject.toml
+# With the tools to change and test it.
+dev: .venv/installed $(UI)
+
+.venv/pyvenv.cfg:
 	@test -n "$(ANY_PLATFORM)" || $(PYTHON) check_platform.py
-	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	@echo "Installing the Python packages. The first time takes a few minutes."
+	$(PYTHON) -m venv .venv
+
+.venv/packages: requirements.txt | .venv/pyvenv.cfg
+	@echo "Installing the Python packages."
+	$(INSTALL) --quiet --no-deps -r requirements.txt
+	@touch $@
+
+.venv/app: .venv/packages pyproject.toml $(UI_SOURCES)
+	@echo "Building the UI."
+	BUILD_UI=1 $(INSTALL) --quiet --no-deps --editable .
+	@touch $@
+
+.venv/installed: requirements-dev.txt pyproject.toml | .venv/pyvenv.cfg
+	@echo "Installing the development tools. The first time takes a few minutes."
 	$(INSTALL) --quiet --no-deps -r requirements-dev.txt
 	$(INSTALL) --quiet --no-deps --editable .
 	@touch $@
@@ -29,24 +46,29 @@ $(UI): $(UI_SOURCES) frontend/node_modules/installed
 demo: install
 	@exec .venv/bin/cortex-review demo $(ARGS)
 
-test: install browser
+# Lint, types, and the tests that start no browser, server or command.
+check: lint
 	cd frontend && npm run --silent test
-	.venv/bin/pytest -m "not install" --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	TEST_WITHOUT_SERVERS=1 $(PYTEST) -m "not install" --ignore tests/browser $(ARGS)
 
-test-install: install browser
+test: dev browser
+	cd frontend && npm run --silent test
+	$(PYTEST) -m "not install" $(ARGS)
+
+test-install: dev browser
 	.venv/bin/pytest -m install
 
 browser: .venv/installed
 	@.venv/bin/python -m tests.browser.chromium
 
-lint: install
+lint: dev
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	cd frontend && npm run --silent lint
 
-bench: install browser
+bench: dev browser
 	.venv/bin/python -m benchmarks $(ARGS)
 
 # After changing the API.

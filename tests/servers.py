@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
 import requests
 
 COMMAND = Path(sys.executable).with_name("cortex-review")
@@ -26,6 +27,12 @@ def until(condition, seconds=300, pause=0.3):
         # Asking all the time would take the processor from what is being waited for.
         time.sleep(min(0.05 + waited / 10, pause))
     return value
+
+
+def needs_servers():
+    """`make check` leaves out the tests that start a command or a server."""
+    if os.environ.get("TEST_WITHOUT_SERVERS"):
+        pytest.skip("It starts a server or a command.")
 
 
 def free_port():
@@ -61,6 +68,7 @@ class Site:
     """An installation with a home of its own. Leaving the `with` block stops whatever it started."""
 
     def __init__(self, folder, command=COMMAND, **environment):
+        needs_servers()
         self.folder, self.command, self.processes = folder, command, []
         self.home, self.log = folder / "home", folder / "log.txt"
         ours = ("CORTEX_REVIEW_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "PYTHONPATH")

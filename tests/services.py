@@ -14,11 +14,12 @@ import boto3
 import psycopg
 import pytest
 
-from tests.servers import accepts, children_of, free_port, is_running, until
+from tests.servers import accepts, children_of, free_port, is_running, needs_servers, until
 
 
 def program(*patterns):
     """A program that is not part of the project. CI may not go without it."""
+    needs_servers()
     for pattern in patterns:
         if found := shutil.which(pattern) or next(iter(sorted(Path("/").glob(pattern), reverse=True)), None):
             return Path(found)
@@ -44,6 +45,7 @@ class Service:
         self.ready = ready or (lambda: accepts(port))
 
     def start(self):
+        needs_servers()
         self.process = subprocess.Popen(
             self.command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **self.options
         )

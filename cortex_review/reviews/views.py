@@ -20,7 +20,14 @@ from cortex_review.common.validation import kept
 from cortex_review.common.views import Resource
 from cortex_review.formats.verdicts import Verdict
 from cortex_review.reviews import selectors
-from cortex_review.reviews import adjudication
+from cortex_review.reviews.adjudication import (
+    adjudicate,
+    disputes_for,
+    latest_resolution,
+    reopen_dispute,
+    shuffled_reviews,
+    still_to_read,
+)
 from cortex_review.reviews.answer_key import expected_verdicts
 from cortex_review.reviews.drafts import own_draft, own_ruling_draft, save_draft, save_ruling_draft
 from cortex_review.reviews.history import reviews_by_item
@@ -224,18 +231,18 @@ class Disputes(Resource):
     queryset = Item.objects.none()
 
     def get_queryset(self) -> QuerySet[Item]:
-        return adjudication.disputes_for(caller(self.request))
+        return disputes_for(caller(self.request))
 
     @extend_schema(responses=DisputeSerializer(many=True), summary="Disputes that you may settle")
     def list(self, request: Request) -> Response:
-        to_read = adjudication.still_to_read(caller(request)).filter(examination=OuterRef("scan__examination"))
-        disputes = self.get_queryset().annotate(adjudication.still_to_read=Exists(to_read))
+        to_read = still_to_read(caller(request)).filter(examination=OuterRef("scan__examination"))
+        disputes = self.get_queryset().annotate(still_to_read=Exists(to_read))
         return self.page(disputes.prefetch_related("batch", "record", "scan"), DisputeSerializer)
 
     @extend_schema(responses=DisputeDetailSerializer, summary="A dispute and its readers' verdicts")
     def retrieve(self, request: Request, pk: int) -> Response:
         item = self.get_object()
-        resolution = adjudication.latest_resolution(item)
+        resolution = latest_resolution(item)
         note_verdicts_seen(caller(request), item.scan)
         shown: dict[str, Any] = {
             "id": item.pk,
@@ -244,7 +251,7 @@ class Disputes(Resource):
             "guidelines": item.batch.guidelines,
             "record": trace_of(item.record, item.scan),
             "scan": item.scan,
-            "reviews": adjudication.shuffled_reviews(resolution),
+            "reviews": shuffled_reviews(resolution),
             "draft": own_ruling_draft(item, caller(request)),
         }
         return Response(DisputeDetailSerializer(shown).data)
@@ -265,7 +272,7 @@ class Disputes(Resource):
         item = get_object_or_404(Item, Q(pk__in=disputed.values("item")))
         given = self.body(DecisionSerializer)
         given["verdicts"] = [Verdict(**verdict) for verdict in given["verdicts"]]
-        return Response({"state": adjudication.adjudicate(item.pk, caller(request), **given).state})
+        return Response({"state": adjudicate(item.pk, caller(request), **given).state})
 
 
 class Items(Resource):
@@ -279,7 +286,7 @@ class Items(Resource):
             "id": item.pk,
             "state": item.state,
             "known": item.known,
-            "can_settle": adjudication.disputes_for(caller(request)).filter(pk=item.pk).exists(),
+            "can_settle": disputes_for(caller(request)).filter(pk=item.pk).exists(),
             **signals_on(item.record),
             "reason": latest.reason,
             "adjudication": latest.adjudication and {"by": latest.decided_by, **latest.adjudication},
@@ -287,7 +294,7 @@ class Items(Resource):
             "scan": item.scan,
             "reviews": reviews_by_item({item.pk: item.record.originals()}, reader="username")[item.pk],
         }
-        if held_back := adjudication.still_to_read(caller(request)).filter(examination=item.scan.examination).exists():
+        if held_back := still_to_read(caller(request)).filter(examination=item.scan.examination).exists():
             detail.update(reviews=[], adjudication=None, known=None, flags=[], scores=[])
         elif item.known or any(one["reader"] != caller(request).username for one in detail["reviews"]):
             note_verdicts_seen(caller(request), item.scan)
@@ -304,7 +311,7 @@ class Items(Resource):
     @extend_schema(request=None, responses=ItemDetailSerializer, summary="Undo its adjudication")
     @action(["post"], detail=True)
     def reopen(self, request: Request, pk: int) -> Response:
-        adjudication.reopen_dispute(self.get_object().pk, caller(request))
+        reopen_dispute(self.get_object().pk, caller(request))
         return self.retrieve(request, pk)
 
 
@@ -315,7 +322,7 @@ class RecordDetail(Resource):
     def retrieve(self, request: Request, pk: int) -> Response:
         record = self.get_object()
         # They would steer an admin who has still to read it.
-        to_read = adjudication.still_to_read(caller(request)).filter(examination=record.scan.examination).exists()
+        to_read = still_to_read(caller(request)).filter(examination=record.scan.examination).exists()
         signals = {"flags": [], "scores": []} if to_read else signals_on(record)
         shown = {"record": trace_of(record, record.scan), "scan": record.scan, **signals}
         return Response(RecordDetailSerializer(shown).data)

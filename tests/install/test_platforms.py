@@ -30,9 +30,11 @@ def test_a_platform_that_the_pins_have_no_wheels_for_is_told_so(platform, words)
     assert words in refusal(*platform) if words else not refusal(*platform)
 
 
-def test_make_checks_the_platform_before_it_installs_anything():
-    plan = subprocess.check_output(["make", "-snB", ".venv/installed"], cwd=ROOT, text=True)
+@pytest.mark.parametrize("target", ["demo", "test"])
+def test_make_checks_the_platform_first_and_installs_the_development_tools_only_for_tests(target):
+    plan = subprocess.check_output(["make", "-snB", target], cwd=ROOT, text=True)
     assert "check_platform.py" in plan.splitlines()[0]
+    assert ("requirements-dev.txt" in plan) == (target == "test")
 
 
 def test_the_command_says_that_windows_needs_wsl(monkeypatch):
