@@ -1645,7 +1645,7 @@ export interface components {
             draft: components["schemas"]["Draft"] | null;
             review: components["schemas"]["OwnReview"] | null;
             earlier_pins: components["schemas"]["EarlierPin"][];
-            /** @description In practice, once submitted. */
+            /** @description The key's verdicts, after submitting in a practice batch. */
             expected: components["schemas"]["Ruling"][] | null;
             read_once: components["schemas"]["ReadOnce"] | null;
             /** @description Empty unless the batch shows them. */
@@ -1659,10 +1659,28 @@ export interface components {
         Batch: {
             id: number;
             name: string;
-            dataset: string;
-            reviewers: string[];
+            /**
+             * @description * `open` - open
+             *     * `paused` - paused
+             *     * `closed` - closed
+             * @enum {string}
+             */
+            state: "open" | "paused" | "closed";
+            /** Format: date-time */
+            created_at: string;
             readers: number;
+            pool: boolean;
+            population: number;
+            sample: number | null;
+            seed: number | null;
+            practice: boolean;
             guidelines: string;
+            /** Format: date */
+            due: string | null;
+            release_after_days: number | null;
+            read_once: boolean;
+            show_flags: boolean;
+            step_by_step: boolean;
             /**
              * @description * `hide` - hide
              *     * `on_request` - on_request
@@ -1672,35 +1690,35 @@ export interface components {
             report: "hide" | "on_request" | "show";
             allow_missing_scans: boolean;
             self_adjudication: boolean;
-            pool: boolean;
-            population: number;
-            sample: number | null;
-            seed: number | null;
-            /**
-             * @description * `open` - open
-             *     * `paused` - paused
-             *     * `closed` - closed
-             * @enum {string}
-             */
-            state: "open" | "paused" | "closed";
-            /** Format: date */
-            due: string | null;
-            release_after_days: number | null;
-            practice: boolean;
-            read_once: boolean;
-            show_flags: boolean;
-            step_by_step: boolean;
-            /** Format: date-time */
-            created_at: string;
+            dataset: string;
+            reviewers: string[];
             progress: components["schemas"]["Progress"];
         };
         BatchDetail: {
             id: number;
             name: string;
-            dataset: string;
-            reviewers: string[];
+            /**
+             * @description * `open` - open
+             *     * `paused` - paused
+             *     * `closed` - closed
+             * @enum {string}
+             */
+            state: "open" | "paused" | "closed";
+            /** Format: date-time */
+            created_at: string;
             readers: number;
+            pool: boolean;
+            population: number;
+            sample: number | null;
+            seed: number | null;
+            practice: boolean;
             guidelines: string;
+            /** Format: date */
+            due: string | null;
+            release_after_days: number | null;
+            read_once: boolean;
+            show_flags: boolean;
+            step_by_step: boolean;
             /**
              * @description * `hide` - hide
              *     * `on_request` - on_request
@@ -1710,28 +1728,10 @@ export interface components {
             report: "hide" | "on_request" | "show";
             allow_missing_scans: boolean;
             self_adjudication: boolean;
-            pool: boolean;
-            population: number;
-            sample: number | null;
-            seed: number | null;
-            /**
-             * @description * `open` - open
-             *     * `paused` - paused
-             *     * `closed` - closed
-             * @enum {string}
-             */
-            state: "open" | "paused" | "closed";
-            /** Format: date */
-            due: string | null;
-            release_after_days: number | null;
-            practice: boolean;
-            read_once: boolean;
-            show_flags: boolean;
-            step_by_step: boolean;
-            /** Format: date-time */
-            created_at: string;
+            dataset: string;
+            reviewers: string[];
             progress: components["schemas"]["Progress"];
-            /** @description In sentences. */
+            /** @description How it was drawn, in sentences. */
             design: string[];
             strata: components["schemas"]["Stratum"][];
             by_reader: components["schemas"]["ReaderProgress"][];
@@ -1915,7 +1915,7 @@ export interface components {
             batch: string;
             question: string;
             scan: components["schemas"]["Scan"];
-            /** @description You have reading to do on its examination. If you open it first, those reviews say so. */
+            /** @description You have traces to read on its examination. Opening it first is recorded on those reviews. */
             still_to_read: boolean;
         };
         DisputeDetail: {
@@ -1926,7 +1926,7 @@ export interface components {
             guidelines: string;
             record: components["schemas"]["Trace"];
             scan: components["schemas"]["Scan"];
-            /** @description Shuffled. */
+            /** @description In an order that says nothing of the readers. */
             reviews: components["schemas"]["AnonymousReview"][];
             /** @description Your own unsent work on it. */
             draft: components["schemas"]["Draft"] | null;
@@ -1954,14 +1954,14 @@ export interface components {
         };
         Draft: {
             version: number;
-            /** @description Null when nothing differs from what was submitted. */
+            /** @description Null when nothing differs from the submitted review. */
             content: unknown;
         };
         DraftChangeRequest: {
             base_version: number;
             /** @description A name that only this client uses. It may then save over its own last save. */
             writer?: string;
-            /** @description Null when nothing differs from what was submitted. */
+            /** @description Null when nothing differs from the submitted review. */
             content: unknown;
             base_revision: number;
         };
@@ -2173,7 +2173,7 @@ export interface components {
             /** Format: date-time */
             submitted_at: string;
             without_scan: boolean;
-            /** @description Other readers' verdicts on the examination. */
+            /** @description Whether the reader had seen others' verdicts on the examination. */
             verdicts_seen: boolean;
             verdicts: components["schemas"]["GivenVerdict"][];
         };
@@ -2208,7 +2208,7 @@ export interface components {
         IdFileRequest: {
             /** Format: binary */
             file: string;
-            /** @description Its ids settle whether a line such as 17,3 is one id or two. */
+            /** @description This dataset's ids decide whether a line such as 17,3 is one id or two. */
             dataset?: string;
         };
         IdList: {
@@ -2264,7 +2264,7 @@ export interface components {
             scan: components["schemas"]["Scan"];
             reviews: components["schemas"]["GivenReview"][];
             adjudication: components["schemas"]["Adjudication"] | null;
-            /** @description The verdicts, from an admin who has still to read it. */
+            /** @description The verdicts are hidden, since you have still to read this scan. */
             held_back: boolean;
             /** @description It is among your disputes. */
             can_settle: boolean;
@@ -2415,58 +2415,58 @@ export interface components {
             others: string[];
         };
         NewBatchRequest: {
+            /** @description Instructions for its readers. */
             guidelines?: string;
             /**
-             * @description * `hide` - hide
-             *     * `on_request` - on_request
-             *     * `show` - show
+             * Format: date
+             * @description The day by which it should have been read.
+             */
+            due?: string | null;
+            /** @description After a reader has been idle for this many days, others may claim their work. */
+            release_after_days?: number | null;
+            /** @description Mark the sentences that a reader has already judged on the same scan. The default is on. */
+            read_once?: boolean;
+            /** @description Show readers flags and automated scores. The default is off. */
+            show_flags?: boolean;
+            /** @description Reveal a trace one stage at a time. The default is off. */
+            step_by_step?: boolean;
+            /**
+             * @description Whether readers see the original report. The default is hide.
+             *
+             *     * `hide` - Hide
+             *     * `on_request` - On Request
+             *     * `show` - Show
              * @enum {string}
              */
             report?: "hide" | "on_request" | "show";
+            /** @description Let readers judge a trace from its text when its scan is missing. The default is off. */
             allow_missing_scans?: boolean;
-            /** @description A reader may settle their own dispute. */
+            /** @description Let readers settle disputes on traces that they read themselves. The default is off. */
             self_adjudication?: boolean;
-            /** @description Mark what a reader has settled on a scan. On by default. */
-            read_once?: boolean;
-            /** @description Show readers flags and scores. Off by default. */
-            show_flags?: boolean;
-            /** @description Readers are sent one stage at a time. Off by default. */
-            step_by_step?: boolean;
-            /** Format: date */
-            due?: string | null;
-            /** @description The work of a reader idle for so long goes to whoever claims it. */
-            release_after_days?: number | null;
-            filter: components["schemas"]["BatchFilterRequest"];
-            reviewers: string[];
-            /** @description How many read each trace. */
-            readers?: number;
-            /**
-             * Format: double
-             * @description From 0 to 1: the share given a second reader.
-             */
-            double_share?: number | null;
-            /** @description Readers claim scans as they go. */
-            pool?: boolean;
-            /** @description How many units to draw. */
+            /** @description How many traces, or scans, to draw at random. */
             sample?: number | null;
             /**
-             * @description * `trace` - trace
+             * @description What the sample counts. By default, traces.
+             *
+             *     * `trace` - trace
              *     * `scan` - scan
              * @enum {string}
              */
             unit?: "trace" | "scan";
-            /** @description How many traces to take from each drawn scan. By default, all. */
+            /** @description Draw scans, and take this many traces from each. */
             per_scan?: number | null;
-            /** @description task_type, sex, age, kernel or any field of the records. */
+            /** @description Stratify by task_type, sex, age, kernel or any field of the records. */
             stratify?: string[];
             /**
-             * @description * `proportional` - proportional
+             * @description How the sample is shared among strata. By default, in proportion.
+             *
+             *     * `proportional` - proportional
              *     * `equal` - equal
              * @enum {string}
              */
             allocation?: "proportional" | "equal";
             /**
-             * @description Random for a sample.
+             * @description The reading order. A sample is read in random order.
              *
              *     * `import` - import
              *     * `random` - random
@@ -2474,17 +2474,30 @@ export interface components {
              * @enum {string}
              */
             order?: "import" | "random" | "risk";
-            /** @description In order of risk, how many of the riskiest to take. By default, all. */
+            /** @description Take only this many traces: the riskiest, by their flags and scores. */
             top?: number | null;
-            /** @description Readers are asked for its scores too. */
-            rubric?: string;
+            /** @description Makes the draw repeatable. */
             seed?: number | null;
-            /** @description The name of a batch that has been read. */
+            /** @description The user names of its readers. */
+            reviewers: string[];
+            /** @description How many read each trace. By default, one. */
+            readers?: number;
+            /**
+             * Format: double
+             * @description The share that gets a second reader, such as 0.2.
+             */
+            double_share?: number | null;
+            /** @description Ask readers to score each trace by this rubric too. */
+            rubric?: string;
+            /** @description Let readers draw scans from a shared pool. */
+            pool?: boolean;
+            /** @description A batch that has been read, whose verdicts are the key. */
             answer_key?: string;
-            /** @description How many of the key's traces to mix in. */
+            /** @description Mix in this many of the key's traces, unmarked. */
             calibration?: number | null;
-            /** @description Only the key's traces, with its verdicts shown afterwards. */
+            /** @description Take only the key's traces, and show its verdicts afterwards. */
             practice?: boolean;
+            filter: components["schemas"]["BatchFilterRequest"];
             name: string;
         };
         NewExportRequest: {
@@ -2836,27 +2849,34 @@ export interface components {
             results: components["schemas"]["Run"][];
         };
         PatchedBatchChangeRequest: {
+            /** @description Instructions for its readers. */
             guidelines?: string;
             /**
-             * @description * `hide` - hide
-             *     * `on_request` - on_request
-             *     * `show` - show
+             * Format: date
+             * @description The day by which it should have been read.
+             */
+            due?: string | null;
+            /** @description After a reader has been idle for this many days, others may claim their work. */
+            release_after_days?: number | null;
+            /** @description Mark the sentences that a reader has already judged on the same scan. The default is on. */
+            read_once?: boolean;
+            /** @description Show readers flags and automated scores. The default is off. */
+            show_flags?: boolean;
+            /** @description Reveal a trace one stage at a time. The default is off. */
+            step_by_step?: boolean;
+            /**
+             * @description Whether readers see the original report. The default is hide.
+             *
+             *     * `hide` - Hide
+             *     * `on_request` - On Request
+             *     * `show` - Show
              * @enum {string}
              */
             report?: "hide" | "on_request" | "show";
+            /** @description Let readers judge a trace from its text when its scan is missing. The default is off. */
             allow_missing_scans?: boolean;
-            /** @description A reader may settle their own dispute. */
+            /** @description Let readers settle disputes on traces that they read themselves. The default is off. */
             self_adjudication?: boolean;
-            /** @description Mark what a reader has settled on a scan. On by default. */
-            read_once?: boolean;
-            /** @description Show readers flags and scores. Off by default. */
-            show_flags?: boolean;
-            /** @description Readers are sent one stage at a time. Off by default. */
-            step_by_step?: boolean;
-            /** Format: date */
-            due?: string | null;
-            /** @description The work of a reader idle for so long goes to whoever claims it. */
-            release_after_days?: number | null;
             name?: string;
             /** @description Work left by anyone taken off goes to the others. */
             reviewers?: string[];
@@ -2968,58 +2988,58 @@ export interface components {
             end: number;
         };
         PlanRequest: {
+            /** @description Instructions for its readers. */
             guidelines?: string;
             /**
-             * @description * `hide` - hide
-             *     * `on_request` - on_request
-             *     * `show` - show
+             * Format: date
+             * @description The day by which it should have been read.
+             */
+            due?: string | null;
+            /** @description After a reader has been idle for this many days, others may claim their work. */
+            release_after_days?: number | null;
+            /** @description Mark the sentences that a reader has already judged on the same scan. The default is on. */
+            read_once?: boolean;
+            /** @description Show readers flags and automated scores. The default is off. */
+            show_flags?: boolean;
+            /** @description Reveal a trace one stage at a time. The default is off. */
+            step_by_step?: boolean;
+            /**
+             * @description Whether readers see the original report. The default is hide.
+             *
+             *     * `hide` - Hide
+             *     * `on_request` - On Request
+             *     * `show` - Show
              * @enum {string}
              */
             report?: "hide" | "on_request" | "show";
+            /** @description Let readers judge a trace from its text when its scan is missing. The default is off. */
             allow_missing_scans?: boolean;
-            /** @description A reader may settle their own dispute. */
+            /** @description Let readers settle disputes on traces that they read themselves. The default is off. */
             self_adjudication?: boolean;
-            /** @description Mark what a reader has settled on a scan. On by default. */
-            read_once?: boolean;
-            /** @description Show readers flags and scores. Off by default. */
-            show_flags?: boolean;
-            /** @description Readers are sent one stage at a time. Off by default. */
-            step_by_step?: boolean;
-            /** Format: date */
-            due?: string | null;
-            /** @description The work of a reader idle for so long goes to whoever claims it. */
-            release_after_days?: number | null;
-            filter: components["schemas"]["BatchFilterRequest"];
-            reviewers: string[];
-            /** @description How many read each trace. */
-            readers?: number;
-            /**
-             * Format: double
-             * @description From 0 to 1: the share given a second reader.
-             */
-            double_share?: number | null;
-            /** @description Readers claim scans as they go. */
-            pool?: boolean;
-            /** @description How many units to draw. */
+            /** @description How many traces, or scans, to draw at random. */
             sample?: number | null;
             /**
-             * @description * `trace` - trace
+             * @description What the sample counts. By default, traces.
+             *
+             *     * `trace` - trace
              *     * `scan` - scan
              * @enum {string}
              */
             unit?: "trace" | "scan";
-            /** @description How many traces to take from each drawn scan. By default, all. */
+            /** @description Draw scans, and take this many traces from each. */
             per_scan?: number | null;
-            /** @description task_type, sex, age, kernel or any field of the records. */
+            /** @description Stratify by task_type, sex, age, kernel or any field of the records. */
             stratify?: string[];
             /**
-             * @description * `proportional` - proportional
+             * @description How the sample is shared among strata. By default, in proportion.
+             *
+             *     * `proportional` - proportional
              *     * `equal` - equal
              * @enum {string}
              */
             allocation?: "proportional" | "equal";
             /**
-             * @description Random for a sample.
+             * @description The reading order. A sample is read in random order.
              *
              *     * `import` - import
              *     * `random` - random
@@ -3027,17 +3047,30 @@ export interface components {
              * @enum {string}
              */
             order?: "import" | "random" | "risk";
-            /** @description In order of risk, how many of the riskiest to take. By default, all. */
+            /** @description Take only this many traces: the riskiest, by their flags and scores. */
             top?: number | null;
-            /** @description Readers are asked for its scores too. */
-            rubric?: string;
+            /** @description Makes the draw repeatable. */
             seed?: number | null;
-            /** @description The name of a batch that has been read. */
+            /** @description The user names of its readers. */
+            reviewers: string[];
+            /** @description How many read each trace. By default, one. */
+            readers?: number;
+            /**
+             * Format: double
+             * @description The share that gets a second reader, such as 0.2.
+             */
+            double_share?: number | null;
+            /** @description Ask readers to score each trace by this rubric too. */
+            rubric?: string;
+            /** @description Let readers draw scans from a shared pool. */
+            pool?: boolean;
+            /** @description A batch that has been read, whose verdicts are the key. */
             answer_key?: string;
-            /** @description How many of the key's traces to mix in. */
+            /** @description Mix in this many of the key's traces, unmarked. */
             calibration?: number | null;
-            /** @description Only the key's traces, with its verdicts shown afterwards. */
+            /** @description Take only the key's traces, and show its verdicts afterwards. */
             practice?: boolean;
+            filter: components["schemas"]["BatchFilterRequest"];
         };
         Planned: {
             /** @description False if even every scan is not enough. */
@@ -3110,10 +3143,10 @@ export interface components {
             done: number;
             /** @description Their own work, and unclaimed work that they could take. */
             total: number;
-            /** @description What is left, less what waits for its scan. */
+            /** @description The traces left to read whose scan can be shown. */
             ready: number;
             /**
-             * @description Why `next` has nothing from it.
+             * @description Why `next` has no trace from it.
              *
              *     * `paused` - paused
              *     * `closed` - closed
@@ -3130,7 +3163,7 @@ export interface components {
             accepted: components["schemas"]["Span"][];
             /** @description Sentences that they have corrected already. */
             offers: components["schemas"]["Offer"][];
-            /** @description Submitted work that still holds one. */
+            /** @description Submitted assignments that still hold a corrected sentence. */
             to_amend: number[];
         };
         ReaderProgress: {
@@ -3145,7 +3178,7 @@ export interface components {
             seconds_a_trace: number | null;
             /**
              * Format: double
-             * @description Traces a calendar day, over the last fortnight.
+             * @description Traces read per calendar day, over the last 14 days.
              */
             a_day: number;
             /** Format: date-time */
@@ -3165,7 +3198,7 @@ export interface components {
             /** @description By default, whoever claims it. */
             to?: string | null;
         };
-        /** @description It does not give the item's outcome, which would tell of other readers' verdicts. */
+        /** @description It leaves out the item's outcome, which would reveal other readers' verdicts. */
         Receipt: {
             id: number;
             revision: number;
@@ -3228,7 +3261,7 @@ export interface components {
             misread: boolean;
         };
         RevealRequest: {
-            /** @description One more than you have. */
+            /** @description One more than you have seen. */
             stages: number;
         };
         Routes: {
@@ -3301,7 +3334,7 @@ export interface components {
             base_version: number;
             /** @description A name that only this client uses. It may then save over its own last save. */
             writer?: string;
-            /** @description Null when nothing differs from what was submitted. */
+            /** @description Null when nothing differs from the submitted review. */
             content: unknown;
         };
         RulingRequest: {
@@ -3873,7 +3906,7 @@ export interface operations {
     assignments_retrieve: {
         parameters: {
             query?: {
-                /** @description It is fetched before it is wanted, and does not count as opened. */
+                /** @description Fetch it in advance, without counting it as opened. */
                 ahead?: boolean;
             };
             header?: never;
