@@ -22,7 +22,7 @@ from cortex_review.common.api_errors import sentences
 from cortex_review.common.errors import UserError
 from cortex_review.common.single_use_flags import refuse_repeats
 from cortex_review.common.text import printable, unstorable
-from cortex_review.common.validation import kept, validated
+from cortex_review.common.validation import validated
 
 _DJANGO_OPTIONS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color"}
 _LISTED = 20
@@ -123,8 +123,7 @@ def names(argument: str) -> list[str]:
 
 def checked(shape: type[Serializer], options: dict[str, Any]) -> dict[str, Any]:
     """Checks a command's options with the serializer that checks the same request in the API."""
-    given = {name: value for name, value in options.items() if value is not None}
-    given |= {name: None for name in kept(shape).fields if given.get(name) is UNSET}
+    given = {name: None if value is UNSET else value for name, value in options.items() if value is not None}
     try:
         return validated(shape, given)
     except ValidationError as fault:

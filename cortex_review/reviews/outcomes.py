@@ -48,8 +48,8 @@ def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) ->
             record_outcome(item, Outcome(Item.State.KNOWN), decided_by=by)
         return
     reviews = defaultdict(list)
-    for review, *verdict in _VERDICTS.filter(assignment__item=item):
-        reviews[review].append(Verdict(*verdict))
+    for review, stage, verdict, text in _VERDICTS.filter(assignment__item=item):
+        reviews[review].append(Verdict(stage, verdict, text))
     if len(reviews) >= item.readers:
         record_outcome(
             item, outcome_of(originals, list(reviews.values())), review_ids=list(reviews), decided_by=by

@@ -77,7 +77,7 @@ def submit_review(
         assignment.item.record.check_verdicts(submission.verdicts)
     if held.has_draft:
         discard_draft(own_draft(assignment, reader), base_version)
-    review = _review(assignment, held, submission, digest)
+    review = _review(assignment, reader, held, submission, digest)
     _move_on(assignment, skipped=bool(submission.skip_reason))
     try:
         review.save()
@@ -101,13 +101,13 @@ def _leaves_ruling(item: Item, review: Review) -> bool:
     return list(before) == list(given.filter(review=review))
 
 
-def _review(assignment: Assignment, held: Held, submission: Submission, digest: str) -> Review:
+def _review(assignment: Assignment, reader: User, held: Held, submission: Submission, digest: str) -> Review:
     scan, may_lack = assignment.scan, assignment.batch.allow_missing_scans or bool(submission.skip_reason)
     rubric = rubric_for(assignment, assignment.item.record.trace())
     rendition, without_scan = content_seen(scan, submission.scan_content, submission.without_scan, may_lack)
     return Review(
         assignment=assignment,
-        reader_id=assignment.reader_id,
+        reader=reader,
         revision=assignment.revision + 1,
         request_id=submission.request_id,
         request_digest=digest,

@@ -105,7 +105,9 @@ def test_a_key_needs_enough_settled_traces(api, admin, first, key):
         api(admin), [first], status=400, answer_key="key", calibration=3
     )
     planned(api(admin), [first], "unread")
-    assert "cannot be a key yet" in planned(api(admin), [first], status=400, answer_key="unread", practice=True)
+    assert "cannot be a key yet" in planned(
+        api(admin), [first], status=400, answer_key="unread", practice=True
+    )
 
 
 def test_a_reviewer_who_joins_late_is_calibrated_too(api, admin, first, second, key):
