@@ -18,6 +18,7 @@ from hypothesis.stateful import (
 )
 
 from cortex_review.exports.creation import create_export
+from cortex_review.reports.drilldown import items_behind
 from cortex_review.scans.models import Scan
 from tests.reports.walk import figures_on, listed
 from tests.reviews.work import (
@@ -223,7 +224,7 @@ def test_figures_lists_and_exports_follow_any_history(api, admin, first, second)
             counts = dict(figures_on(manager, batch))
             for tag, names in model.figures().items():
                 assert counts.get(tag, 0) == len(names), tag
-                assert listed(manager, batch, behind=tag) == sorted(set(names)), tag
+                assert items_behind(batch, tag) == sorted({self.items[name].pk for name in names}), tag
             found = ok(manager.get(f"/api/v1/batches/{batch.pk}/estimate/"))["estimate"]
             assert (found and found["plain"]["value"]) == pytest.approx(model.sound())
             export = create_export(batch, "source")

@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from django.core.management import call_command
 
 from tests.reviews.work import (
     REJECT,
@@ -106,3 +109,15 @@ def test_a_pooled_batch_with_known_verdicts_counts_all_that_will_be_served(
     pace = ok(api(admin).get(f"/api/v1/batches/{batch.pk}/"))["pace"]
     assert (pace["done"], pace["left"]) == (1, len(review_all(api(first)) + review_all(api(second))))
     assert ok(api(admin).get(f"/api/v1/batches/{batch.pk}/"))["pace"]["left"] == 0
+
+
+@pytest.mark.parametrize("varied", [False, True])
+def test_the_terminal_says_why_kappa_cannot_be_calculated(api, first, second, capsys, varied):
+    batch = make_batch([first, second], spread(2), readers=2)
+    for client in (api(first), api(second)):
+        review(client)
+        review(client, **({"answer": REJECT} if varied else {}))
+    call_command("report_batch", batch.name)
+    printed = capsys.readouterr().out
+    (stages,) = re.findall(r"Kappa and alpha cannot be calculated for (.*)\.\nEvery reader gave", printed)
+    assert ("Observation" in stages, "Answer" in stages, "undefined" in printed) == (True, not varied, False)
