@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from drf_spectacular.authentication import SessionScheme
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular import authentication as schemes
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
@@ -31,13 +30,11 @@ class SessionAuthentication(authentication.SessionAuthentication):
         return found
 
 
-class CookieScheme(SessionScheme):
+class CookieScheme(schemes.SessionScheme):
     target_class = f"{__name__}.SessionAuthentication"
 
 
-class TokenScheme(OpenApiAuthenticationExtension):
-    target_class = TokenAuthentication
+class TokenScheme(schemes.TokenScheme):
+    target_class = f"{__name__}.TokenAuthentication"
     name = "token"
-
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token …"}
+    priority = 0

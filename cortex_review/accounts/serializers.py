@@ -67,9 +67,7 @@ class NewSecondFactorSerializer(CurrentPasswordSerializer):
 
 
 class RecoveryCodesSerializer(serializers.Serializer):
-    recovery_codes = serializers.ListField(
-        child=serializers.CharField(), help_text="They are shown only once."
-    )
+    recovery_codes = serializers.ListField(child=serializers.CharField(), help_text="Shown only once.")
 
 
 class TokenSerializer(ModelOutput):

@@ -239,10 +239,8 @@ class Events(Resource):
         summary="The audit log",
     )
     def list(self, request: Request) -> Response:
-        return self.page(
-            self.get_queryset().filter(**self.query(serializers.EventFilterSerializer)),
-            serializers.EventSerializer,
-        )
+        events = self.get_queryset().filter(**self.query(serializers.EventFilterSerializer))
+        return self.page(events, serializers.EventSerializer)
 
     @extend_schema(responses=serializers.EventActionsSerializer, summary="The kinds of action in the log")
     @action(["get"], detail=False, url_path="actions")

@@ -60,10 +60,9 @@ def _title(export: Export) -> str:
 
 def licence_text(export: Export) -> str:
     companions, licence = export.facts["companions"], export.facts["licence"]
-    if text := next(
-        (companions[path] for path in sorted(companions) if path.upper().startswith("LICEN")), ""
-    ):
-        return str(text)
+    texts = [companions[path] for path in sorted(companions) if path.upper().startswith("LICEN")]
+    if texts and texts[0]:
+        return str(texts[0])
     terms = f"which is: {licence}" if licence else "which was not recorded. Find it before you share them"
     dataset = export.facts["studies"][0]["dataset"]
     return f"These records are derived from {dataset}, and are under its licence, {terms}.\n"

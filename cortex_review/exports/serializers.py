@@ -29,10 +29,7 @@ class NewExportSerializer(PublicationSerializer):
     also = _batch_ids(help_text="More batches of the same dataset, to combine with `batch`.")
     prefer = _batch_ids(help_text="Where the batches differ, the first of these with an outcome wins.")
     licence = serializers.CharField(
-        max_length=100,
-        required=False,
-        allow_blank=True,
-        help_text="For a dataset that states none.",
+        max_length=100, required=False, allow_blank=True, help_text="For a dataset that states none."
     )
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,11 +17,11 @@ from cortex_review.common.home import SECRET_FILE
 from cortex_review.common.storage import files_in, scratch_folder, shared_folder
 from cortex_review.common.text import count
 from cortex_review.operations.db_dump import Progress, copy_out
-from cortex_review.operations.versions import VERSION
 from cortex_review.reviews.models import Review
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Dataset, Record
 
+VERSION = version("cortex-review")
 FORMAT, FORMAT_VERSION = "cortex-review-backup", 1
 MANIFEST, DATABASE = "manifest.json", "database.sqlite3"
 _PIECE = 1 << 20

@@ -22,7 +22,7 @@ from cortex_review.jobs.models import UNFINISHED, Job
 from cortex_review.operations import backup
 from cortex_review.operations.db_dump import Progress, copy_in, migrate_file
 from cortex_review.operations.locks import exclusive_lock
-from cortex_review.operations.versions import refuse_if_newer
+from cortex_review.operations.upgrade import refuse_if_newer
 from cortex_review.scans.models import Scan
 
 _MANIFEST_LIMIT = 10_000

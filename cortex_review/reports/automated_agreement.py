@@ -69,7 +69,7 @@ def compare_with_readers(batch: Batch) -> dict[str, Any]:
     if not compared.scores:
         return {"judge": None, "gates": gates, "criteria": []}
     judge = compared.scores.judge
-    return {"judge": str(judge), "gates": gates, "criteria": _criteria(_pairs(compared.items, judge), judge)}
+    return {"judge": str(judge), "gates": gates, "criteria": _criteria(compared.items, judge)}
 
 
 def items_filtered(batch: Batch, tag: str) -> Iterable[int]:
@@ -79,19 +79,13 @@ def items_filtered(batch: Batch, tag: str) -> Iterable[int]:
     return compared.items.pk[cells[cell]] if cell in cells else []
 
 
-def items_scored(batch: Batch, _: str) -> Iterable[int]:
+def items_scored(batch: Batch, tag: str) -> Iterable[int]:
     compared = _Comparison(batch)
-    return [pair.item for pair in _pairs(compared.items, compared.scores.judge)] if compared.scores else []
+    return [item for item, *_ in _pairs(compared.items, compared.scores.judge)] if compared.scores else []
 
 
-class _Pair(NamedTuple):
-    item: int
-    patient: str
-    judge: dict[str, float]
-    reader: dict[str, float]
-
-
-def _pairs(items: Items, judge: Judge) -> list[_Pair]:
+def _pairs(items: Items, judge: Judge) -> list[tuple[int, str, dict[str, float], dict[str, float]]]:
+    """For each review that the judge also scored: its item, its patient, the judge's scores and its own."""
     if not Review.objects.filter(scores__isnull=False).exists():
         return []
     given = latest_reviews().filter(assignment__batch=items.batch, scores__isnull=False, without_scan=False)
@@ -99,17 +93,17 @@ def _pairs(items: Items, judge: Judge) -> list[_Pair]:
     scored = judge.scores.filter(lowest__isnull=False, record__items__batch=items.batch)
     scores: dict[int, Any] = dict(scored.values_list("record__items", "values"))
     return [
-        _Pair(item, patient, scores[item], own)
+        (item, patient, scores[item], own)
         for item, patient, own in given.values_list("assignment__item", "assignment__scan__patient", "scores")
         if item in counted and own and scores.get(item, {}).keys() == own.keys()
     ]
 
 
-def _criteria(rows: list[_Pair], judge: Judge) -> list[dict[str, Any]]:
-    criteria = []
+def _criteria(items: Items, judge: Judge) -> list[dict[str, Any]]:
+    rows, criteria = _pairs(items, judge), []
     for one in judge.rubric.rules.criteria if rows else ():
-        scores = [(row.judge[one.key], row.reader[one.key]) for row in rows]
-        found = score_agreement(scores, [row.patient for row in rows])
+        scores = [(by_judge[one.key], by_reader[one.key]) for _, _, by_judge, by_reader in rows]
+        found = score_agreement(scores, [patient for _, patient, *_ in rows])
         estimates = {name: estimate._asdict() for name, estimate in found.items()}
         criteria.append({"name": one.key, "pairs": len(rows), **estimates})
     return criteria

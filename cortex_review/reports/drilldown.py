@@ -10,7 +10,7 @@ _KINDS: dict[str, Callable[[Batch, str], Iterable[int]]] = {
     "estimate": estimate.items_counted,
     "filter": automated_agreement.items_filtered,
     "scored": automated_agreement.items_scored,
-    "missed": reader_accuracy.items_missed,
+    "missed": lambda batch, reader: reader_accuracy.items_tried(batch, f"missed:{reader}"),
     "known": reader_accuracy.items_tried,
     "reader": progress.items_given,
     "work": progress.items_worked,

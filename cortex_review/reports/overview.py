@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cortex_review.batches.models import Batch
-from cortex_review.batches.serializers import (
-    BatchDetailSerializer,
-)
+from cortex_review.batches.serializers import BatchDetailSerializer
 from cortex_review.batches.summary import describe_design
 from cortex_review.reports.pace import batch_pace, reads_by_day
 from cortex_review.reports.progress import batch_progress, change_stamp, reader_progress, stranded

@@ -70,9 +70,9 @@ def reader_pace(batch: Batch) -> dict[int | None, dict[str, Any]]:
 
 
 def finish_of(left: int, a_day: float) -> date | None:
-    return (
-        (timezone.now() + timedelta(days=min(left / a_day, _LONGEST_DAYS))).date() if left and a_day else None
-    )
+    if not (left and a_day):
+        return None
+    return (timezone.now() + timedelta(days=min(left / a_day, _LONGEST_DAYS))).date()
 
 
 def batch_pace(readers: Sequence[dict[str, Any]], stranded: int) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """How each reader's first verdicts compare with known ones."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any
 
 from cortex_review.batches.models import Batch, Item
 from cortex_review.reviews.answer_key import faulty_stages
@@ -10,22 +10,15 @@ from cortex_review.reviews.models import StageVerdict
 _COUNTS = ("faulty", "faulty_found", "sound", "sound_passed")
 
 
-class _FirstTry(NamedTuple):
-    item: int
-    expected: frozenset[str]
-    found: frozenset[str]
-
-    @property
-    def right(self) -> bool:
-        """An error is found if the reader faulted one of its stages. An edit of wording is not a fault."""
-        return bool(self.expected & self.found) if self.expected else not self.found
-
-    @property
-    def counts(self) -> tuple[str, ...]:
-        return (_COUNTS[:2] if self.expected else _COUNTS[2:])[: 1 + self.right]
+def _counted_as(expected: frozenset[str], found: frozenset[str]) -> tuple[str, ...]:
+    """An error is found if the reader faulted one of its stages. An edit of wording is not a fault."""
+    if expected:
+        return "faulty", "faulty_found" if expected & found else "missed"
+    return "sound", "missed" if found else "sound_passed"
 
 
-def _first_tries(batch: Batch) -> dict[str, list[_FirstTry]]:
+def _first_attempts(batch: Batch) -> dict[str, dict[int, tuple[str, ...]]]:
+    """For each reader and item, the counts that their first review of it adds to."""
     known = dict(batch.items.filter(state=Item.State.KNOWN).values_list("pk", "known"))
     if not known:
         return {}
@@ -39,26 +32,20 @@ def _first_tries(batch: Batch) -> dict[str, list[_FirstTry]]:
         first = given[row["review__reader__username"]][row["review__assignment__item"]]
         if not first or first[0]["review"] == row["review"]:
             first.append(row)
-    tries = {}
-    for reader, items in sorted(given.items()):
-        tries[reader] = [
-            _FirstTry(pk, faulty_stages(known[pk] or []), faulty_stages(said)) for pk, said in items.items()
-        ]
-    return tries
+    return {
+        reader: {pk: _counted_as(faulty_stages(known[pk] or []), faulty_stages(own[pk])) for pk in own}
+        for reader, own in sorted(given.items())
+    }
 
 
 def calibration_scores(batch: Batch) -> list[dict[str, Any]]:
     return [
-        {"username": reader} | {name: sum(name in one.counts for one in tries) for name in _COUNTS}
-        for reader, tries in _first_tries(batch).items()
+        {"username": reader} | {name: sum(name in counts for counts in items.values()) for name in _COUNTS}
+        for reader, items in _first_attempts(batch).items()
     ]
 
 
-def items_missed(batch: Batch, username: str) -> list[int]:
-    return sorted(one.item for one in _first_tries(batch).get(username, ()) if not one.right)
-
-
 def items_tried(batch: Batch, tag: str) -> list[int]:
-    """`tag` is a count of `calibration_scores`, a colon and the reader's name."""
+    """`tag` is `missed` or a count of `calibration_scores`, then a colon and the reader's name."""
     name, _, username = tag.partition(":")
-    return [one.item for one in _first_tries(batch).get(username, ()) if name in one.counts]
+    return [pk for pk, counts in _first_attempts(batch).get(username, {}).items() if name in counts]

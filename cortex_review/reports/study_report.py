@@ -68,9 +68,8 @@ def _flow(batch: Batch) -> dict[str, Any]:
         outcomes[Item.State.EXCLUDED] += number
         exclusions[f"Its scan was excluded: {reason}"] += number
     resolutions = latest_resolutions(batch).filter(item__known__isnull=True).exclude(item__in=ruled_out)
-    for state, changes, adjudication, reason in resolutions.values_list(
-        "state", "changes", "adjudication", "reason"
-    ):
+    rows = resolutions.values_list("state", "changes", "adjudication", "reason")
+    for state, changes, adjudication, reason in rows:
         outcomes["corrected" if changes else state] += 1
         outcomes["adjudicated"] += bool(adjudication)
         outcomes["own_item"] += bool(adjudication and adjudication["own_item"])

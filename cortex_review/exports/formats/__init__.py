@@ -1,7 +1,7 @@
 """The export formats, one module each.
 
 To add a format, write a module here that defines `FORMAT`, list it in `NAMES`, and run `makemigrations`
-and `make types`. TypeScript then asks for its label in the UI's list of formats.
+and `make types`. TypeScript then asks for its label in frontend/src/features/batches/exportFormats.ts.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,16 +12,8 @@ if TYPE_CHECKING:
     from cortex_review.batches.models import Batch
     from cortex_review.exports.models import Export
 
-NAMES = (
-    "source",
-    "audit",
-    "preference",
-    "stepwise",
-    "csv",
-    "bundle",
-    "report",
-)
-# Is called with the share of the work that is done, from 0 to 1.
+NAMES = ("source", "audit", "preference", "stepwise", "csv", "bundle", "report")
+# A writer calls it with the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]
 
 

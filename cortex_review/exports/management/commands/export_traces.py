@@ -32,14 +32,8 @@ class Command(terminal.Command):
             default=[],
             help="the batch that wins where outcomes differ; repeat the flag for the next in precedence",
         )
-        parser.add_argument(
-            "--out",
-            required=True,
-            metavar="FILE",
-            type=Path,
-            help="or - for standard output",
-        )
-        parser.add_argument("--format", choices=NAMES, default="source")
+        parser.add_argument("--out", required=True, metavar="FILE", type=Path, help="- for standard output")
+        parser.add_argument("--format", choices=NAMES, default="source", help="%(default)s by default")
         parser.add_argument(
             "--licence", default="", type=terminal.text, help="the dataset's licence, if it states none"
         )
@@ -61,26 +55,17 @@ class Command(terminal.Command):
             options, result, f"Wrote {count(export.records, export.unit)} to {out}, as export {export.pk}."
         )
 
-    def _export(
-        self,
-        batch: list[str],
-        again: int | None,
-        prefer: list[str],
-        format: str,
-        licence: str,
-        **options: Any,
-    ) -> Export:
+    def _export(self, batch: list[str], again: int | None, format: str, **options: Any) -> Export:
         if again is not None:
             if not (earlier := Export.objects.filter(pk=again).first()):
                 raise UserError(f"There is no export {again}.")
             log_fetch(earlier, None)
             return earlier
-        about = checked(PublicationSerializer, options)
+        about = checked(PublicationSerializer, options) | {"licence": options["licence"]}
         first, *also = map(find_batch, batch)
+        prefer = [find_batch(name) for name in options["prefer"]]
         try:
-            export = create_export(
-                first, format, also=also, prefer=list(map(find_batch, prefer)), licence=licence, **about
-            )
+            export = create_export(first, format, also=also, prefer=prefer, **about)
         except Conflict as fault:
             raise UserError(f"{fault.args[0].removesuffix('.')}, with --prefer.") from None
         if export.on_excluded_scans:
