@@ -1040,7 +1040,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Search
+         * Search the records
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["records_list"];
@@ -1104,7 +1104,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A rubric around a release's scoring prompts, to correct and add
+         * Draft a rubric from a release's scoring prompts
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["rubrics_draft_retrieve"];
@@ -1124,7 +1124,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A dataset's runs, measured
+         * A dataset's runs, with their measures
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["runs_list"];
@@ -1210,7 +1210,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Exclude or include it
+         * Exclude or include a scan
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         post: operations["scans_exclude_create"];
@@ -1310,7 +1310,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Vouch for its header
+         * Trust a scan's header
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         post: operations["scans_trust_create"];
@@ -1748,7 +1748,7 @@ export interface components {
             /** @description Whether its scan can be shown. */
             has_scan?: boolean;
             /**
-             * @description A check that flagged it, or what came of scoring it.
+             * @description A check that flagged it, or a scoring outcome.
              *
              *     * `any` - any
              *     * `scored` - scored
@@ -1770,7 +1770,7 @@ export interface components {
              * @enum {string}
              */
             flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
-            /** @description Whose scores `flag` is about. Anyone's, without it. */
+            /** @description Apply `flag` to this judge only. */
             judge?: number;
             search?: string;
             ids?: string[];
@@ -1796,7 +1796,7 @@ export interface components {
             id: string;
         };
         Choice: {
-            /** @description The start of the line that it sets. Empty for the whole stage. */
+            /** @description The start of the line to set. Empty for the whole stage. */
             prefix: string;
             values: string[];
         };
@@ -1846,7 +1846,7 @@ export interface components {
             groups: {
                 [key: string]: number;
             };
-            /** @description The items in those pairs. */
+            /** @description Items in each group. */
             group_items: {
                 [key: string]: number;
             };
@@ -1866,9 +1866,9 @@ export interface components {
             task_types: {
                 [key: string]: number;
             };
-            /** @description Of its records. */
+            /** @description The formats of its records. */
             formats: string[];
-            /** @description As its card states it. Empty if none came with it. */
+            /** @description As its dataset card states it. Empty without a card. */
             licence: string;
         };
         DatasetName: {
@@ -2071,11 +2071,11 @@ export interface components {
             created_at: string;
         };
         Figure: {
-            /** @description Names it in a pin. */
+            /** @description Identifies the picture in a pin. */
             number: number;
             title: string;
             caption: string;
-            /** @description The keys of those it is evidence for. */
+            /** @description Keys of the stages it supports. */
             stages: string[];
             /** @description Get it from /scans/{id}/figures/{file}. */
             file: string | null;
@@ -2083,7 +2083,7 @@ export interface components {
             height: number | null;
             /** @description Why there is no file. */
             cause: string | null;
-            /** @description Pairs of a column and its value. */
+            /** @description [column, value] pairs. */
             credit: string[][];
         };
         Figures: {
@@ -2533,18 +2533,19 @@ export interface components {
             rubric?: string;
             /** @default  */
             model?: string;
-            /** @description Only this many. */
+            /** @description Do only this many. */
             limit?: number | null;
+            /** @description Send fewer prompts at once than the operator allows. */
             concurrency?: number | null;
             /**
              * Format: int64
-             * @description The most it may spend. Without it nothing is sent, and the answer is a preview.
+             * @description The most tokens to spend. Without it, the answer is only a preview.
              */
             token_limit?: number | null;
             dataset: string;
             /** @default 1 */
             candidates?: number;
-            /** @description By task type, or `default`. Ours if none is given. */
+            /** @description By task type, or `default`. A built-in prompt is used if none is given. */
             prompts?: {
                 [key: string]: string;
             };
@@ -2597,12 +2598,13 @@ export interface components {
             rubric?: string;
             /** @default  */
             model?: string;
-            /** @description Only this many. */
+            /** @description Do only this many. */
             limit?: number | null;
+            /** @description Send fewer prompts at once than the operator allows. */
             concurrency?: number | null;
             /**
              * Format: int64
-             * @description The most it may spend. Without it nothing is sent, and the answer is a preview.
+             * @description The most tokens to spend. Without it, the answer is only a preview.
              */
             token_limit?: number | null;
             filter: components["schemas"]["ScoringFilterRequest"];
@@ -3220,7 +3222,7 @@ export interface components {
             scan: components["schemas"]["Scan"];
         };
         RecoveryCodes: {
-            /** @description They are shown only once. */
+            /** @description Shown only once. */
             recovery_codes: string[];
         };
         Remark: {
@@ -3241,7 +3243,7 @@ export interface components {
             text: string;
             error: string;
             warning: string;
-            /** @description As the endpoint named it. Empty if it did not. */
+            /** @description The model's name in the reply, or empty. */
             returned_model: string;
         };
         ResetRequest: {
@@ -3254,7 +3256,7 @@ export interface components {
             question: string;
             answer: string;
             reply: string;
-            /** @description As we read the reply. */
+            /** @description The option that the reply means. */
             choice: string | null;
             authors_correct: boolean;
             correct: boolean;
@@ -3273,7 +3275,7 @@ export interface components {
             judged: {
                 [key: string]: number | null;
             };
-            /** @description The dataset that holds its turns, to make a batch of. */
+            /** @description The dataset that holds the run's turns. */
             turns: string;
             cases: components["schemas"]["Case"][];
         };
@@ -3407,7 +3409,7 @@ export interface components {
             file: string;
             /** @default stagewise */
             rubric?: string;
-            /** @description What made the scores. */
+            /** @description The model that gave the scores. */
             model: string;
         };
         Scoring: {
@@ -3415,16 +3417,16 @@ export interface components {
             checkable: number;
             checked: number;
             flagged: number;
-            /** @description Traces that each has flagged. */
+            /** @description Flagged traces, by check. */
             by_check: {
                 [key: string]: number;
             };
             judges: components["schemas"]["Judge"][];
-            /** @description Its host. Null until the operator sets one. */
+            /** @description The endpoint's host. Null until it is set. */
             endpoint: string | null;
-            /** @description The operator's default. */
+            /** @description The operator's default model. */
             model: string;
-            /** @description From its release. */
+            /** @description From the release. */
             generation_prompts: {
                 [key: string]: string;
             };
@@ -3437,7 +3439,7 @@ export interface components {
             /** @description Whether its scan can be shown. */
             has_scan?: boolean;
             /**
-             * @description A check that flagged it, or what came of scoring it.
+             * @description A check that flagged it, or a scoring outcome.
              *
              *     * `any` - any
              *     * `scored` - scored
@@ -3459,7 +3461,7 @@ export interface components {
              * @enum {string}
              */
             flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
-            /** @description Whose scores `flag` is about. Anyone's, without it. */
+            /** @description Apply `flag` to this judge only. */
             judge?: number;
             search?: string;
         };
@@ -3561,9 +3563,9 @@ export interface components {
             endpoint: string;
             model: string;
             prompts: number;
-            /** @description An estimate, of prompts and replies. */
+            /** @description An estimate for the prompts and the replies. */
             tokens: number;
-            /** @description One that should be enough. */
+            /** @description A limit that should be enough. */
             token_limit: number;
             /** @description One prompt, just as it would be sent. */
             example: string;
@@ -3575,10 +3577,10 @@ export interface components {
             text: string;
             /** @description Which of `questions` it answers. */
             turn: number;
-            /** @description Text outside the tags. It is shown and exported, but not judged. */
+            /** @description Text outside the tags. It is exported, but not judged. */
             before: string;
             after: string;
-            /** @description What to know in order to judge it. */
+            /** @description What a reader needs to know to judge the stage. */
             note: string;
             choices: components["schemas"]["Choice"][];
             differential: {
@@ -3646,11 +3648,11 @@ export interface components {
             /** @description The id in the source file. */
             id: string;
             task_type: string;
-            /** @description The first question whole, without model tokens. */
+            /** @description The whole first question, without model tokens. */
             question: string;
             questions: components["schemas"]["Question"][];
             stages: components["schemas"]["Stage"][];
-            /** @description Messages after the model's last. */
+            /** @description Any messages after the model's last one. */
             closing: string;
             /** @description Null if its scan is a volume. */
             figures: components["schemas"]["Figure"][] | null;
@@ -5155,7 +5157,7 @@ export interface operations {
             query?: {
                 dataset?: string;
                 /**
-                 * @description A check that flagged it, or what came of scoring it.
+                 * @description A check that flagged it, or a scoring outcome.
                  *
                  *     * `any` - any
                  *     * `scored` - scored
@@ -5178,7 +5180,7 @@ export interface operations {
                 flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
                 /** @description Whether its scan can be shown. */
                 has_scan?: boolean;
-                /** @description Whose scores `flag` is about. Anyone's, without it. */
+                /** @description Apply `flag` to this judge only. */
                 judge?: number;
                 /** @description A page number within the paginated result set. */
                 page?: number;
@@ -5293,7 +5295,7 @@ export interface operations {
         parameters: {
             query: {
                 /**
-                 * @description The authors' scoring; our reading of MedRCube's replies; or only what readers have checked.
+                 * @description Use the authors' scoring, reread MedRCube's replies, or use only what readers have checked.
                  *
                  *     * `authors` - authors
                  *     * `reread` - reread
@@ -5349,14 +5351,14 @@ export interface operations {
         parameters: {
             query?: {
                 /**
-                 * @description The authors' scoring; our reading of MedRCube's replies; or only what readers have checked.
+                 * @description Use the authors' scoring, reread MedRCube's replies, or use only what readers have checked.
                  *
                  *     * `authors` - authors
                  *     * `reread` - reread
                  *     * `readers` - readers
                  */
                 basis?: "authors" | "reread" | "readers";
-                /** @description One of MedRCube's own. */
+                /** @description One of MedRCube's source datasets. */
                 dataset?: string;
                 /**
                  * @description In a pair of this credibility group.
@@ -5367,7 +5369,7 @@ export interface operations {
                  *     * `D` - D
                  */
                 group?: "A" | "B" | "C" | "D";
-                /** @description The authors' verdict is not ours. */
+                /** @description The authors' scorer and this app disagree. */
                 misread?: boolean;
                 modality?: string;
                 /** @description A page number within the paginated result set. */
