@@ -1,4 +1,4 @@
-"""Fills the demo's own store. Running it again keeps whatever was done there."""
+"""Fills the demo's database. Running it again keeps any work that was done there."""
 
 import json
 import secrets
@@ -14,9 +14,9 @@ from cortex_review.batches.creation import create_batch
 from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.common.errors import UserError
-from cortex_review.demo.phantoms import write_phantoms
+from cortex_review.demo.phantoms.chest import write_phantoms
 from cortex_review.demo.simulated_readers import seed_simulated
-from cortex_review.demo.toy_benchmarks import write_ddx, write_medrcube
+from cortex_review.demo.toy_benchmarks import RUNS, write_release
 from cortex_review.demo.traces import lidc_records, phantom_records
 from cortex_review.runs.importer import import_run
 from cortex_review.runs.models import Run
@@ -38,6 +38,7 @@ _GUIDELINES = (
     "- Edit a stage that a small change would put right. Reject one that cannot be saved.\n"
     "- Mark an error as clinically significant if it would change management.\n\n"
 )
+_ABOUT_TOYS = "These are **invented**, and one has a planted error. The pictures are slices of phantoms."
 
 
 def seed_demo() -> list[tuple[str, str, str]]:
@@ -51,46 +52,32 @@ def seed_demo() -> list[tuple[str, str, str]]:
         user.save()
         sign_ins.append((role.value, username, password))
     if not Batch.objects.filter(name=_PHANTOM_BATCH).exists():
-        folder = settings.HOME / "phantoms"
-        folder.mkdir(exist_ok=True)
-        write_phantoms(folder)
+        write_phantoms(folder := settings.HOME / "phantoms")
         add_scans.run_here("Add the synthetic phantoms", path=str(folder))
-        _assign(_PHANTOM_BATCH, "synthetic-phantoms", phantom_records(), "The scans are drawn by a program.")
+        _seed_traces(_PHANTOM_BATCH, "synthetic-phantoms", phantom_records(), "A program drew the scans.")
     seed_simulated("synthetic-phantoms")
-    _seed_siblings()
+    _seed_benchmark("MedRCube", allow_missing_scans=True)
+    _seed_benchmark("DDx-TRACE", step_by_step=True)
     return sign_ins
 
 
-def _seed_siblings() -> None:
-    about = (
-        "These are **invented**, one holds a planted error, and the "
-        "pictures are slices of synthetic phantoms."
-    )
-    reviewers = _readers()
-    for name, write, options in (
-        ("MedRCube", write_medrcube, {"allow_missing_scans": True}),
-        ("DDx-TRACE", write_ddx, {"step_by_step": True}),
-    ):
-        dataset = f"toy-{name.lower()}"
-        if Batch.objects.filter(dataset__name=dataset).exists():
-            continue
-        runs = write(folder := settings.HOME / dataset, settings.HOME / "phantoms")
-        import_traces.run_here(f"Import into {dataset}", paths=[str(folder)], dataset=dataset)
-        for model, file in runs.items():
-            import_run.run_here(f"Import the run {model}", path=str(file), dataset=dataset, name=model)
-        batches: dict[str, tuple[str, dict[str, bool]]] = {f"{name}, invented": (dataset, options)} | {
-            f"{name}, an invented model's turns": (run.turns.name, {})
-            for run in Run.objects.filter(dataset__name=dataset)
-            if run.turns
-        }
-        for title, (of, own) in batches.items():
-            create_batch(
-                Plan(title, {"dataset": of}, reviewers, len(reviewers), options={"guidelines": about, **own})
-            )
+def _seed_benchmark(name: str, **options: bool) -> None:
+    dataset = f"toy-{name.lower()}"
+    if Batch.objects.filter(dataset__name=dataset).exists():
+        return
+    write_release(dataset, folder := settings.HOME / dataset, settings.HOME / "phantoms")
+    import_traces.run_here(f"Import into {dataset}", paths=[str(folder)], dataset=dataset)
+    for model, file in RUNS[dataset].items():
+        import_run.run_here(f"Import the run {model}", path=str(folder / file), dataset=dataset, name=model)
+    _create_batch(f"{name}, invented", dataset, 2, guidelines=_ABOUT_TOYS, **options)
+    for run in Run.objects.filter(dataset__name=dataset):
+        if run.turns:
+            _create_batch(f"{name}, an invented model's turns", run.turns.name, 2, guidelines=_ABOUT_TOYS)
 
 
-def _readers() -> list[User]:
-    return list(User.objects.filter(username__in=PEOPLE, role=Role.REVIEWER).order_by("username"))
+def _create_batch(name: str, dataset: str, reads: int, **options: Any) -> None:
+    readers = list(User.objects.filter(username__in=PEOPLE, role=Role.REVIEWER).order_by("username"))
+    create_batch(Plan(name, {"dataset": dataset}, readers, reads, options=options))
 
 
 def seed_lidc(path: Path) -> None:
@@ -110,19 +97,12 @@ def seed_lidc(path: Path) -> None:
         )
     if not Batch.objects.filter(name=_LIDC_BATCH).exists():
         credit = "The scan is from LIDC-IDRI (Armato et al., The Cancer Imaging Archive, 2015; CC BY 3.0)."
-        _assign(_LIDC_BATCH, "synthetic-lidc", lidc_records(scan.name), credit)
+        _seed_traces(_LIDC_BATCH, "synthetic-lidc", lidc_records(scan.name), credit)
 
 
-def _assign(name: str, dataset: str, records: list[dict[str, Any]], about: str) -> None:
+def _seed_traces(name: str, dataset: str, records: list[dict[str, Any]], about: str) -> None:
     file = settings.HOME / f"{dataset}.json"
     file.write_text(json.dumps(records, indent=1))
     import_traces.run_here(f"Import into {dataset}", paths=[str(file)], dataset=dataset)
     check_traces.run_here(f"Check {dataset}", dataset=dataset)
-    create_batch(
-        Plan(
-            name,
-            {"dataset": dataset},
-            _readers(),
-            options={"guidelines": _GUIDELINES + about, "show_flags": True},
-        )
-    )
+    _create_batch(name, dataset, 1, guidelines=_GUIDELINES + about, show_flags=True)

@@ -5,12 +5,14 @@ share, by region, laid over those of normal_chest.toml; a trace's own table is l
 """
 
 import tomllib
-from importlib.resources import files
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+DATA = Path(__file__).with_name("data")
 PHANTOM_FILES = ("nodule.toml", "effusion.toml", "ground_glass.toml")
 LIDC_FILE = "lidc.toml"
-
+STAGES = ("task", "observation", "reason", "answer")
 TYPE_OF_TOKEN = {
     "multiple_choice": "closedended",
     "short_answer": "openended",
@@ -52,8 +54,9 @@ def planted_errors() -> dict[str, PlantedError]:
     }
 
 
+@cache
 def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("cortex_review.demo") / "data" / name).read_text(encoding="utf-8"))
+    return tomllib.loads((DATA / name).read_text(encoding="utf-8"))
 
 
 def _records(scan: dict[str, Any], image: str) -> list[dict[str, Any]]:
@@ -82,13 +85,8 @@ def _exchange(turn: dict[str, Any], shared: dict[str, str], opening: str = "") -
         LAYOUTS[turn["layout"]].format(number=number, region=region, text=text)
         for number, (region, text) in enumerate(regions.items(), start=1)
     )
-    stages = {
-        "task": turn["task"],
-        "observation": observation,
-        "reason": turn["reason"],
-        "answer": turn["answer"],
-    }
-    reply = "\n".join(f"<{key}>\n{text.strip()}\n</{key}>" for key, text in stages.items())
+    stages = turn | {"observation": observation}
+    reply = "\n".join(f"<{key}>\n{stages[key].strip()}\n</{key}>" for key in STAGES)
     return [
         {"from": "human", "value": f"{opening}{turn['question']}<{turn['token']}>"},
         {"from": "gpt", "value": reply},

@@ -6,7 +6,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 
-from cortex_review.demo.phantoms import write_phantoms
+from cortex_review.demo.phantoms.chest import write_phantoms
 from cortex_review.demo.traces import lidc_records, phantom_records, planted_errors
 
 NAMES = ["synthetic_1_a_1.nii.gz", "synthetic_2_a_1.nii.gz", "synthetic_3_a_1.nii.gz"]

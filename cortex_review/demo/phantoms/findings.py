@@ -8,7 +8,7 @@ from .lungs import behind_oblique_fissure
 from .shapes import Shape, ellipsoid, paint, rounded_max, tube
 
 
-def draw_nodule(hu: Field, rng: np.random.Generator) -> None:
+def draw_nodule(hu: Field, pleura: Field, rng: np.random.Generator) -> None:
     """A solid nodule of 14 mm in the right upper lobe, level with the aortic arch."""
     nodule = ellipsoid((-74, -8, -65), (7, 7, 7))
     paint(hu, nodule.grown(0.3 * mottle(rng, nodule.box, 4)), 48)

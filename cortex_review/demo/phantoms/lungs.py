@@ -3,22 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from . import tissues
-from .grid import (
-    LEFT,
-    ORIGIN,
-    RIGHT,
-    SHAPE,
-    SPACING,
-    Field,
-    X,
-    Y,
-    Z,
-    box_between,
-    coordinates,
-    mottle,
-    profile,
-)
+from . import grid, tissues
+from .grid import LEFT, RIGHT, SHAPE, Field, box_between, coordinates, mottle, profile
 from .mediastinum import Mediastinum
 from .shapes import Shape, carve, paint, rod, rounded_max
 from .skeleton import vertebral_column
@@ -96,8 +82,8 @@ def _points_by_lobe(pleura: Field, rng: np.random.Generator) -> dict[tuple[int, 
     voxels = rng.uniform(0, np.array(SHAPE) - 1, (200_000, 3))
     k, j, i = np.rint(voxels).astype(int).T
     inside = pleura[k, j, i] < -2
-    points = ORIGIN + SPACING * voxels[inside, ::-1]
-    x, y, z = X.ravel()[i[inside]], Y.ravel()[j[inside]], Z.ravel()[k[inside]]
+    points = grid.ORIGIN + grid.SPACING * voxels[inside, ::-1]
+    x, y, z = grid.X.ravel()[i[inside]], grid.Y.ravel()[j[inside]], grid.Z.ravel()[k[inside]]
     middle = (x < 0) & (above_horizontal_fissure(y, z) < 0)
     lobes = np.select([behind_oblique_fissure(x, y, z) > 0, middle], ["lower", "middle"], "upper")
     return {(side, lobe): points[(np.sign(x) == side) & (lobes == lobe)] for side, lobe in HILA}

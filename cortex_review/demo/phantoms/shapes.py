@@ -46,8 +46,7 @@ def paint(hu: Field, shape: Shape, value: float | Field, edge: float = EDGE_MM) 
 
 def rounded_max(a: Field, b: Field, radius: float) -> Field:
     """The intersection of two solids, with the crease between them rounded off."""
-    overlap = np.maximum(radius - np.abs(a - b), 0)
-    return np.maximum(a, b) + overlap * overlap / (4 * radius)
+    return np.maximum(a, b) + np.maximum(radius - np.abs(a - b), 0) ** 2 / (4 * radius)
 
 
 def carve(region: Field, shape: Shape, radius: float) -> None:
@@ -72,8 +71,13 @@ def ellipsoid(centre: ArrayLike, radii: Sequence[float], turn: float = 0, margin
 def rod(start: ArrayLike, end: ArrayLike, margin: float = 2) -> Shape:
     """A tapering cylinder with round ends, each given as (x, y, z, radius)."""
     ends = np.array([start, end], dtype=np.float32)
-    box = _box_around(ends, margin)
-    return Shape(box, _rod_distance(box, ends[0], ends[1]))
+    reach = ends[:, 3:] + margin
+    box = box_between((ends[:, :3] - reach).min(axis=0), (ends[:, :3] + reach).max(axis=0))
+    x, y, z = (axis - at for axis, at in zip(coordinates(box), ends[0, :3], strict=True))
+    dx, dy, dz, taper = ends[1] - ends[0]
+    along = ((x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz + 1e-6)).clip(0, 1)
+    from_axis = np.sqrt((x - along * dx) ** 2 + (y - along * dy) ** 2 + (z - along * dz) ** 2)
+    return Shape(box, from_axis - ends[0, 3] - along * taper)
 
 
 def tube(*path: Sequence[float], margin: float = 3) -> Shape:
@@ -95,16 +99,3 @@ def union(shapes: Sequence[Shape], blend: float = 0) -> Shape:
         view[:] = -rounded_max(-view, -shape.distance, blend) if blend else np.minimum(view, shape.distance)
     z, y, x = map(slice, starts, stops)
     return Shape((z, y, x), distance)
-
-
-def _box_around(balls: Field, margin: float) -> Box:
-    reach = balls[:, 3:] + margin
-    return box_between((balls[:, :3] - reach).min(axis=0), (balls[:, :3] + reach).max(axis=0))
-
-
-def _rod_distance(box: Box, start: Field, end: Field) -> Field:
-    x, y, z = (axis - at for axis, at in zip(coordinates(box), start[:3], strict=True))
-    dx, dy, dz, taper = end - start
-    along = ((x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz + 1e-6)).clip(0, 1)
-    from_axis = np.sqrt((x - along * dx) ** 2 + (y - along * dy) ** 2 + (z - along * dz) ** 2)
-    return from_axis - start[3] - along * taper

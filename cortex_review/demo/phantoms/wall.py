@@ -20,16 +20,20 @@ def chest_cavity() -> Field:
     return _barrel(profile(Z, CAGE_HALF_WIDTH), profile(Z, CAGE_FRONT), profile(Z, CAGE_BACK))
 
 
-def draw_wall(cavity: Field, fat_mm: float, rng: np.random.Generator) -> Field:
-    """A trunk lying on the scanner's table, with only fat in its cavity."""
-    muscle_surface = _barrel(
+def muscle_outline() -> Field:
+    """Distance to the outer surface of the chest wall's muscles."""
+    return _barrel(
         profile(Z, [(0, 156), (-60, 157), (-130, 151), (-200, 150), (-272, 148)]),
         profile(Z, [(0, -50), (-40, -74), (-90, -95), (-170, -104), (-272, -104)]),
         profile(Z, [(0, 88), (-50, 103), (-130, 109), (-272, 104)]),
     )
+
+
+def draw_wall(cavity: Field, muscle_surface: Field, fat_mm: float, rng: np.random.Generator) -> Field:
+    """A trunk lying on the scanner's table, with only fat in its cavity."""
     hu = np.full(SHAPE, tissues.AIR, dtype=np.float32)
     fat_depth = fat_mm * profile(BEARING, [(0, 0.6), (40, 0.7), (90, 0.9), (145, 1.3), (180, 0.8)])
-    skin = Shape(TRUNK, (muscle_surface - fat_depth - 2)[TRUNK])
+    skin = Shape(TRUNK, muscle_surface[TRUNK] - fat_depth[:, TRUNK[1]] - 2)
     paint(hu, skin, tissues.SKIN)
     grain = mottle(rng, TRUNK, 5)
     paint(hu, skin.grown(-2.4), tissues.FAT + 6 * grain)

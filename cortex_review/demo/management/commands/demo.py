@@ -11,7 +11,7 @@ from cortex_review.operations.launcher import listen, run_site
 
 
 class Command(terminal.Command):
-    help = "Try it on synthetic scans and invented traces, apart from real work."
+    help = "Run the app on synthetic scans and invented traces, which are kept separate from real work."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, help="8000 by default, or any free port if that is taken")
