@@ -12,7 +12,7 @@ from cortex_review.accounts.models import User
 from cortex_review.batches.assistance import dispensable
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.scans.preparation_queue import expect_scan
+from cortex_review.scans.tasks import expect_scan
 
 SCANS_AHEAD = 2
 _NOT_EXCLUDED = [status for status in Scan.Status if status != Scan.Status.EXCLUDED]

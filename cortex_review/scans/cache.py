@@ -29,7 +29,7 @@ def someone_is_reading() -> bool:
 
 
 def is_gone(scan: Scan) -> bool:
-    """A store that is down has not lost it, and must not hold up a reader who already has it."""
+    """False when the S3 store is down, which must not hold up a reader whose browser has the scan."""
     with suppress(Unavailable):
         return not chunk_path(folder_of(scan), 0).is_file()
     return False
@@ -47,7 +47,7 @@ def drop(scan: Scan) -> None:
 
 
 def make_room(scan: Scan, size: int, wanted_now: bool) -> bool:
-    """Drops the scans unused for longest. One fetched ahead never pushes out one that is being read."""
+    """Drops the scans unused for longest. A prefetched scan never displaces one that is being read."""
     others = Scan.objects.filter(cached_bytes__gt=0).exclude(pk=scan.pk)
     excess = (others.aggregate(total=Sum("cached_bytes"))["total"] or 0) + size - settings.CACHE_BYTES
     if not wanted_now:

@@ -41,12 +41,11 @@ def encode_chunk(chunk: np.ndarray) -> bytes:
 
 
 def read_chunk(folder: SharedPath, index: int, geometry: Geometry) -> np.ndarray:
-    low, high = np.frombuffer(igzip.decompress(chunk_path(folder, index).read_bytes()), np.uint8).reshape(
-        2, -1
-    )
+    data = igzip.decompress(chunk_path(folder, index).read_bytes())
+    low, high = np.frombuffer(data, np.uint8).reshape(2, -1)
     folded = high.astype(np.uint16) << 8 | low
     differences = (folded >> 1).view(np.int16) ^ -(folded & 1).view(np.int16)
-    # An empty file inflates without complaint, so only its length gives it away.
+    # An empty file inflates without complaint, so the reshape checks its length.
     slices = len(geometry.positions[index * geometry.slab_slices : (index + 1) * geometry.slab_slices])
     return np.cumsum(differences, dtype=np.int16).reshape(slices, geometry.rows, geometry.columns)
 
@@ -68,7 +67,7 @@ def oriented_chunks(
         blocks = _through_disk(stream, geometry, lengths, scratch)
     for index, block in zip(order, blocks, strict=True):
         yield index, block[flips]
-    # A reader checks its file's checksum only when asked for more.
+    # The NIfTI reader verifies the gzip checksum only when it is asked for a frame after the last.
     next(stream, None)
 
 

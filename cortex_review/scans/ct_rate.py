@@ -17,8 +17,9 @@ _REPORT_SECTIONS = {
     "Findings_EN": "Findings",
     "Impressions_EN": "Impression",
 }
+_SHAPE = ("Rows", "Columns", "NumberofSlices")
 # In these columns -1,024 and -1.024 are far more likely to mean -1024 than a fraction.
-_THOUSANDS = ("RescaleIntercept", "Rows", "Columns", "NumberofSlices")
+_THOUSANDS = ("RescaleIntercept", *_SHAPE)
 
 
 def read_metadata(path: Path) -> dict[str, dict[str, Any]]:
@@ -32,9 +33,8 @@ def read_reports(path: Path) -> dict[str, dict[str, str]]:
     found: dict[str, dict[str, str]] = {}
     for row in read_table(path, ["VolumeName", "Findings_EN"]):
         sections = {title: row.get(column) for column, title in _REPORT_SECTIONS.items()}
-        _add_once(
-            found, row, {title: text for title, text in sections.items() if text not in ("", "Not given.")}
-        )
+        given = {title: text for title, text in sections.items() if text not in ("", "Not given.")}
+        _add_once(found, row, given)
     return found
 
 
@@ -65,9 +65,7 @@ def _metadata(row: Row) -> dict[str, Any]:
     rescale = _numbers(row, "RescaleSlope", 1) + _numbers(row, "RescaleIntercept", 1)
     if spacing and min(spacing) <= 0:
         raise UserError(f"{row.place}: a spacing must be above zero.")
-    shape = [
-        int(size) for column in ("Rows", "Columns", "NumberofSlices") for size in _numbers(row, column, 1)
-    ]
+    shape = [int(size) for column in _SHAPE for size in _numbers(row, column, 1)]
     groups: dict[str, tuple[Sequence[float], int]] = {
         "spacing": (spacing, 3),
         "rescale": (rescale, 2),
@@ -90,7 +88,7 @@ def _metadata(row: Row) -> dict[str, Any]:
 
 
 def _numbers(row: Row, column: str, length: int) -> list[float]:
-    """Nothing for an empty cell. A lone number may have a decimal comma, as much of the world writes it."""
+    """An empty cell gives an empty list. A cell with one number may use a decimal comma."""
     text = row.get(column).replace("−", "-")
     if text.lower() in ("", "nan", "na", "n/a", "none", "null"):
         return []

@@ -25,7 +25,7 @@ class Found:
     """A scan, or else a `fault` to report or a number of `masks` that were left out."""
 
     name: str
-    path: Path
+    path: Path = Path()
     series: Series | None = None
     fault: str = ""
     masks: int = 0
@@ -38,7 +38,7 @@ def is_allowed(path: Path) -> bool:
 
 
 def find_scans(root: Path, confined: bool = False) -> Iterator[Found]:
-    """`confined` keeps to the folders that the operator allowed, wherever links lead."""
+    """With `confined`, a link that leads outside the allowed folders is reported and not followed."""
     if not root.is_dir():
         yield from _in_file(root, confined)
         return
@@ -47,7 +47,7 @@ def find_scans(root: Path, confined: bool = False) -> Iterator[Found]:
     contents = Contents()
     for name, folders, files in os.walk(root, followlinks=True, onerror=unreadable.append):
         folder = Path(name)
-        # Links are followed, since download caches are made of them, but never in a circle.
+        # Links are followed, since download caches are made of them, but a loop is not.
         real = os.path.realpath(name)
         if real in visited:
             folders.clear()
@@ -74,16 +74,15 @@ def find_scans(root: Path, confined: bool = False) -> Iterator[Found]:
             contents.read(files_in(folder, loose, folder.relative_to(root).parts))
     yield from _dicom(contents, root, root.name)
     for fault in unreadable:
-        path = Path(fault.filename)
-        yield _problem(path.name, path, f"{path} cannot be read: {fault.strerror}.")
+        yield _problem(Path(fault.filename).name, f"{fault.filename} cannot be read: {fault.strerror}.")
 
 
-def _problem(name: str, path: Path, fault: str) -> Found:
-    return Found(storable(name), path, fault=storable(fault))
+def _problem(name: str, fault: str) -> Found:
+    return Found(storable(name), fault=storable(fault))
 
 
 def _outside(path: Path) -> Found:
-    return _problem(path.name, path, f"{path} links to somewhere outside the allowed folders.")
+    return _problem(path.name, f"{path} links to somewhere outside the allowed folders.")
 
 
 def _unfinished(folder: Path, confined: bool) -> Iterator[Found]:
@@ -91,7 +90,7 @@ def _unfinished(folder: Path, confined: bool) -> Iterator[Found]:
     cache = folder / ".cache" / "huggingface" / "download"
     if (not confined or is_allowed(cache)) and (files := sum(1 for _ in cache.rglob("*.incomplete"))):
         fault = f"The download into {folder} has {count(files, 'unfinished file')} (.incomplete)."
-        yield _problem(folder.name, folder, f"{fault} Let it finish, or start it again.")
+        yield _problem(folder.name, f"{fault} Let it finish, or start it again.")
 
 
 def _in_file(path: Path, confined: bool) -> Iterator[Found]:
@@ -102,24 +101,22 @@ def _in_file(path: Path, confined: bool) -> Iterator[Found]:
         yield Found(path.name, path, masks=1)
     elif is_nifti(path.name):
         yield _checked(Found(path.name, path))
-    elif is_zip(path):
-        try:
-            contents.read_zip(path)
-        except UserError as fault:
-            yield _problem(path.stem, path, str(fault))
-        yield from _dicom(contents, path, path.stem)
     else:
-        contents.read(files_in(path.parent, [path.name]))
-        yield from _dicom(contents, path, path.name)
+        name = path.stem if is_zip(path) else path.name
+        try:
+            contents.read_file(path)
+        except UserError as fault:
+            yield _problem(name, str(fault))
+        yield from _dicom(contents, path, name)
 
 
 def _checked(found: Found) -> Found:
     inner = "".join(part for folder in found.series.folders for part in folder) if found.series else ""
     if unstorable(f"{found.path}{found.name}{inner}"):
-        return _problem(found.name, found.path, f"A name in {found.path} is not UTF-8. Rename it.")
+        return _problem(found.name, f"A name in {found.path} is not UTF-8. Rename it.")
     if len(found.name) > NAME_LENGTH:
         fault = f"A folder's name in {found.path} is longer than {NAME_LENGTH} characters. Rename it."
-        return Found(found.name[:NAME_LENGTH], found.path, fault=fault)
+        return _problem(found.name[:NAME_LENGTH], fault)
     return found
 
 
@@ -136,13 +133,13 @@ def _dicom(contents: Contents, top: Path, name: str) -> Iterator[Found]:
         if pictures > _LISTED or not every:
             place = top.joinpath(*folder)
             fault = f"{place} holds {count(pictures, 'secondary capture')} with no position in the patient."
-            yield _problem(place.name, top, f"{fault} Export the original series.")
+            yield _problem(place.name, f"{fault} Export the original series.")
     if contents.masks:
         yield Found(name, top, masks=contents.masks)
 
 
 def _named(together: list[Series], path: Path, name: str) -> Iterator[Found]:
-    """Names the series of one folder, and says so where a trace could not know which name to give."""
+    """Names the series of one folder, and reports any names that a trace could not have predicted."""
     numbered = len({series.identity for series in together}) > 1
     taken: Counter[str] = Counter()
     divided = []
@@ -152,16 +149,16 @@ def _named(together: list[Series], path: Path, name: str) -> Iterator[Found]:
         divided += [own] if series.label else []
         yield _checked(Found(own if taken[own] == 1 else f"{own}_{taken[own]}", path, series))
     if divided:
-        fault = f"One series holds several volumes, which were added apart as {listed(divided)}."
-        yield _problem(name, path, f"{fault} A trace must name one of them.")
+        fault = f"One series holds several volumes, which were added separately as {listed(divided)}."
+        yield _problem(name, f"{fault} A trace must name one of them.")
     for own, times in taken.items():
         if times > 1:
             fault = f"{times:,} series in {path} have one series number, so {own}, {own}_2 and so on were"
-            yield _problem(own, path, f"{fault} given out in no useful order. Put each in its own folder.")
+            yield _problem(own, f"{fault} given out in no useful order. Put each in its own folder.")
 
 
 def _unread(contents: Contents, top: Path) -> Iterator[Found]:
-    """Many files of one folder with one fault are one problem."""
+    """When many files in a folder have the same fault, they are reported as one problem."""
     for folder, files in contents.unread.items():
         names = {file.short_name for file, _ in files}
         place = top.joinpath(*folder) if top.is_dir() or is_zip(top) else top.parent
@@ -169,4 +166,4 @@ def _unread(contents: Contents, top: Path) -> Iterator[Found]:
             own = [file.short_name for file, _ in alike if other_half(file.short_name) not in names]
             for name in own if len(own) <= _LISTED else own[:1]:
                 more = f" The same goes for {len(own) - 1:,} more files there." if len(own) > _LISTED else ""
-                yield _problem(name, top, f"{place / name} {fault}{more}")
+                yield _problem(name, f"{place / name} {fault}{more}")

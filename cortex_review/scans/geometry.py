@@ -4,10 +4,9 @@ A prepared volume is indexed [slice from the head, row from the front, column fr
 right]. Vectors are in patient millimetres: x to the left, y to the back, z to the head (LPS).
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 
@@ -45,6 +44,7 @@ class Geometry:
     # For slice, row and column: the source's axis (0 frame, 1 row, 2 column), and whether it is reversed.
     source_axes: list[int]
     source_reversed: list[bool]
+    # The slices in one chunk. The name is part of the API and of stored layouts.
     slab_slices: int
 
     @property
@@ -152,9 +152,6 @@ class Geometry:
         if tilt > 1:
             found.append(f"Axial slices are tilted by {tilt:.1f}°. Coronal and sagittal views are corrected.")
         return found
-
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def _is_even(positions: np.ndarray) -> bool:

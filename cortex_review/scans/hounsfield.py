@@ -61,7 +61,7 @@ def padding_of(frame: Frame) -> np.ndarray | None:
     return reached
 
 
-def shown(frame: Frame, mapping: ValueMapping) -> tuple[np.ndarray, bool]:
+def display_values(frame: Frame, mapping: ValueMapping) -> tuple[np.ndarray, bool]:
     """A frame as it is kept for the viewer, and whether all of its values fitted."""
     slope, intercept = mapping.override or frame.rescale
     stored, padded = frame.stored, padding_of(frame)
@@ -87,12 +87,8 @@ def looks_like_hu(values: np.ndarray) -> bool:
 
 def _rescaled_twice(values: np.ndarray) -> bool:
     """Whether the body lies where air belongs, and air far below that."""
-    _, counts = np.unique(values[(values > -2200) & (values < -1500)], return_counts=True)
-    tissue = _tissue(values)
-    # Padding lies there too, but it has a single value.
-    if tissue < 0.08 * values.size and counts.sum() - counts.max(initial=0) > max(
-        2 * tissue, values.size / 50
-    ):
+    tissue, below_air = _tissue(values), _without_padding(values[(values > -2200) & (values < -1500)])
+    if tissue < 0.08 * values.size and below_air > max(2 * tissue, values.size / 50):
         return True
     body = np.count_nonzero(values > -300)
     not_air = np.count_nonzero((values > OUTSIDE) & (np.abs(values + 1025.0) > 75)) - body
@@ -100,7 +96,7 @@ def _rescaled_twice(values: np.ndarray) -> bool:
 
 
 def _fits_header(values: np.ndarray, changed: bool) -> bool:
-    """A header that gives a rescale is also believed of a scan with much bone, or with no air in view."""
+    """A looser test for a header that gives a rescale. It allows much bone, or no air in view."""
     if looks_like_hu(values):
         return True
     tissue, dense = _tissue(values), np.count_nonzero(values > 700)
@@ -115,12 +111,16 @@ def _fits_header(values: np.ndarray, changed: bool) -> bool:
 def _needed_rescaling(values: np.ndarray) -> bool:
     """Whether rescaled values are HU, and not HU rescaled a second time.
 
-    That turns tissue into air, which passes for a CT. But it leaves little tissue, and puts the real
-    air near -2000, where only padding belongs, and padding has a single value.
+    A second rescale turns tissue into air, which can pass for a CT. But it leaves little tissue, and puts
+    the real air near -2000, where only padding belongs.
     """
-    _, counts = np.unique(values[values < -1500], return_counts=True)
-    below_air = counts.sum() - counts.max(initial=0)
+    below_air = _without_padding(values[values < -1500])
     return looks_like_hu(values) and _tissue(values) >= 0.02 * values.size > below_air
+
+
+def _without_padding(values: np.ndarray) -> int:
+    """Counts the values other than the commonest, since padding has a single value."""
+    return values.size - int(np.unique(values, return_counts=True)[1].max(initial=0))
 
 
 def _tissue(values: np.ndarray) -> int:
@@ -136,7 +136,7 @@ def mapping_from_voxels(
 ) -> ValueMapping:
     """Decides from a sample of each frame, so that a rescale is never applied twice or left out."""
     if source.hounsfield_basis == "none":
-        return _other_values(sample, source.inverted)
+        return _non_hu_mapping(sample, source.inverted)
     values = _joined(sample)
     listed = metadata_rescale(metadata)
     if source.hounsfield_basis == "header":
@@ -149,13 +149,11 @@ def mapping_from_voxels(
         unused = " The metadata's rescale was not applied." if listed else ""
         return ValueMapping(None, f"The file's values are already Hounsfield units.{unused}")
     if listed and _needed_rescaling(_joined(sample, listed)):
-        return ValueMapping(
-            listed,
-            f"Hounsfield units from the metadata: slope {listed.slope:g}, intercept {listed.intercept:g}.",
-        )
+        line = f"slope {listed.slope:g}, intercept {listed.intercept:g}"
+        return ValueMapping(listed, f"Hounsfield units from the metadata: {line}.")
     if trust_header:
         return replace(
-            _other_values(sample, source.inverted),
+            _non_hu_mapping(sample, source.inverted),
             decision="The file's values are shown as they are, trusted by an admin.",
             warning="The values do not look like Hounsfield units, so they are not labelled HU.",
         )
@@ -174,10 +172,10 @@ def mapping_from_voxels(
 
 
 def _joined(sample: list[Frame], override: Rescale | None = None) -> np.ndarray:
-    return np.concatenate([shown(frame, ValueMapping(override))[0].ravel() for frame in sample])
+    return np.concatenate([display_values(frame, ValueMapping(override))[0].ravel() for frame in sample])
 
 
-def _other_values(sample: list[Frame], inverted: bool) -> ValueMapping:
+def _non_hu_mapping(sample: list[Frame], inverted: bool) -> ValueMapping:
     """A power of ten that keeps their detail in 16 bits, and a window that covers nearly all of them."""
     parts = []
     for frame in sample:

@@ -1,4 +1,4 @@
-"""PNG and JPEG pictures. They are copied in under their digest, and a set of them stands in for a volume."""
+"""PNG and JPEG pictures. Each is stored under its digest, and a scan may be a set of them."""
 
 import hashlib
 import io
@@ -20,7 +20,7 @@ _ROWS_A_QUERY = 500
 Picture = dict[str, Any]
 
 
-def path_of(file: str) -> SharedPath:
+def picture_path(file: str) -> SharedPath:
     return shared_folder("figures") / file[:2] / file
 
 
@@ -46,8 +46,8 @@ def keep_picture(source: IO[bytes]) -> Picture:
     except (OSError, SyntaxError, ValueError):
         return {"cause": f"Its file {_fault_of(data[:HEAD])}"}
     file = f"{hashlib.sha256(data).hexdigest()[:32]}.{suffix}"
-    if not path_of(file).is_file():
-        with writing(path_of(file)) as kept:
+    if not picture_path(file).is_file():
+        with writing(picture_path(file)) as kept:
             kept.write(data)
     return {"file": file, "width": size[0], "height": size[1]}
 
@@ -67,7 +67,7 @@ def _in_eight_bits(image: Image.Image) -> bytes:
 
 
 def attach_pictures(found: Mapping[int, Mapping[str, Picture]]) -> None:
-    """By scan and path. A picture that was kept earlier stays, unless another has come in its place."""
+    """`found` is keyed by scan id and then by path. A stored picture stays unless another replaces it."""
     ids = sorted(found)
     for start in range(0, len(ids), _ROWS_A_QUERY):
         rows = Scan.objects.select_for_update(no_key=True).filter(pk__in=ids[start : start + _ROWS_A_QUERY])
@@ -77,28 +77,23 @@ def attach_pictures(found: Mapping[int, Mapping[str, Picture]]) -> None:
             for path, picture in found[scan.pk].items():
                 earlier = held.get(path, {})
                 kept = earlier if "file" in earlier and "file" not in picture else picture
-                held[path] = kept | {
-                    "path": path,
-                    "credit": picture.get("credit") or earlier.get("credit", []),
-                }
+                credit = picture.get("credit") or earlier.get("credit", [])
+                held[path] = kept | {"path": path, "credit": credit}
             if list(held.values()) != scan.pictures:
-                scan.pictures = list(held.values())
-                settle(scan)
-                scan.save(update_fields=["pictures", "status", "cause", "content"])
-                renditions += [Rendition(scan=scan, content=scan.content, layout=_layout(scan))] * bool(
-                    scan.content
-                )
+                layout = _set_pictures(scan, list(held.values()))
+                if scan.content:
+                    renditions.append(Rendition(scan=scan, content=scan.content, layout=layout))
         Rendition.objects.bulk_create(renditions, ignore_conflicts=True)
 
 
-def _layout(scan: Scan) -> dict[str, Any]:
+def _set_pictures(scan: Scan, pictures: list[Picture]) -> dict[str, Any]:
+    """Saves them with the status that follows from them, and returns the layout for a rendition."""
     names = ("path", "file", "width", "height")
-    return {"pictures": [{name: one.get(name) for name in names} for one in scan.pictures or []]}
-
-
-def settle(scan: Scan) -> None:
-    pictures = scan.pictures or []
+    layout = {"pictures": [{name: one.get(name) for name in names} for one in pictures]}
     shown = any("file" in one for one in pictures)
-    scan.content = hashlib.sha256(json.dumps(_layout(scan)).encode()).hexdigest()[:16] if shown else ""
+    scan.pictures = pictures
+    scan.content = hashlib.sha256(json.dumps(layout).encode()).hexdigest()[:16] if shown else ""
     scan.status = Scan.Status.READY if shown else Scan.Status.MISSING
     scan.cause = "" if shown else pictures[0]["cause"] if pictures else "It has no picture."
+    scan.save(update_fields=["pictures", "status", "cause", "content"])
+    return layout

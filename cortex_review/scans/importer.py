@@ -16,33 +16,26 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import count, listed
-from cortex_review.jobs.tasks import Attempt
+from cortex_review.jobs.broker import BULK
+from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans import cache
 from cortex_review.scans.ct_rate import read_metadata, read_names, read_reports
 from cortex_review.scans.discovery import Found, find_scans
 from cortex_review.scans.masks import IsMask
 from cortex_review.scans.models import SHOWABLE, Scan
-from cortex_review.scans.preparation import CHECKED_FIELDS, notice_change
+from cortex_review.scans.preparation import notice_change
 from cortex_review.scans.readers.dicom_headers import digest
 from cortex_review.scans.readers.nifti import has_geometry
-from cortex_review.scans.sources import check_source, fingerprint_of, location_of, point_at
+from cortex_review.scans.sources import CHECKED, check_source, fingerprint_of, location_of, set_source
 
 _ROWS_A_TRANSACTION = 200
 _REGROUPED = "Images were added to this series or taken from it on {:%Y-%m-%d} (UTC)."
-_SOURCE = (
-    "path",
-    "series",
-    "variant",
-    "folders",
-    "doubt",
-    "metadata",
-    "trust_header",
-    "patient",
-    "examination",
-)
+_LOCATION = ["path", "series", "variant", "folders", "doubt"]
+_UPDATED = [*CHECKED, *_LOCATION, "metadata", "trust_header", "patient", "examination"]
 
 
-def import_scans(
+@task(BULK)
+def add_scans(
     attempt: Attempt,
     *,
     path: str,
@@ -53,7 +46,6 @@ def import_scans(
     replace: bool = False,
     confined: bool = False,
 ) -> dict[str, Any]:
-    """`confined` keeps to the folders that the operator allowed, wherever links lead."""
     root = Path(os.path.abspath(path))  # noqa: PTH100 (resolving would lose the name of a linked file)
     if not root.exists():
         raise UserError(f"There is no file or folder {root}.")
@@ -69,10 +61,8 @@ def import_scans(
     tally: Counter[str] = Counter(added=0, updated=0, unchanged=0, failed=0, masks=search.masks)
     names = list(by_name)
     for start in range(0, len(names), _ROWS_A_TRANSACTION):
-        chosen = [
-            _choose(by_name[name], known.get(name), replace, problems)
-            for name in names[start : start + _ROWS_A_TRANSACTION]
-        ]
+        group = names[start : start + _ROWS_A_TRANSACTION]
+        chosen = [_choose(by_name[name], known.get(name), replace, problems) for name in group]
         tally.update(_store(chosen, problems))
         attempt.report(start / len(names))
     for file, named in ((metadata, described), (reports, reported), (non_chest, unwanted)):
@@ -80,12 +70,9 @@ def import_scans(
             cause = f"{file} names no scan that has been added. It should give whole file names."
             problems.append({"name": Path(file).name, "cause": cause})
     _attach(described, reported)
-    exclude_scans(
-        Scan.objects.filter(name__in=unwanted),
-        "Not of the chest, by the dataset's own list.",
-        attempt.job.created_by,
-    )
-    log_event(attempt.job.created_by, "scans_added", str(root), **tally, trust_header=trust_header)
+    by = attempt.job.created_by
+    exclude_scans(Scan.objects.filter(name__in=unwanted), "Not of the chest, by the dataset's own list.", by)
+    log_event(by, "scans_added", str(root), **tally, trust_header=trust_header)
     return {**tally, "problems": problems}
 
 
@@ -107,20 +94,27 @@ class _Search:
         elif not found.masks:
             self._check(found.name, found)
         if series := found.series:
-            top = (
-                found.path.parents[len(series.home) - 1]
-                if series.home and found.path.is_dir()
-                else found.path
-            )
+            nested = series.home and found.path.is_dir()
+            top = found.path.parents[len(series.home) - 1] if nested else found.path
             places = {(image.file.folder, image.identity.series) for image in series.images}
             for folder, uid in places | {(series.home, uid) for _, uid in places}:
                 self.by_folder[top.joinpath(*folder), digest(uid)].append(found)
 
     def finish(self, root: Path) -> None:
+        elsewhere = {}
         for name, scan in self.known.items():
-            if scan.path and name not in self.by_name and Path(scan.path).is_relative_to(root):
-                self._follow(scan)
-        self._report_parts(root)
+            if not scan.path or name in self.by_name:
+                continue
+            if Path(scan.path).is_relative_to(root):
+                self._update_unnamed(scan)
+            elif scan.variant:
+                elsewhere[scan.variant] = scan
+        # The parts of a series can be joined only when they are read together.
+        for name, (scan, *_) in self.by_name.items():
+            if name not in self.known and (other := elsewhere.get(scan.variant)):
+                cause = f"It has the same series UID as {other.name}, which was added from {other.path}."
+                advice = "If they are parts of one series, add the folder that holds both."
+                self.problems.append({"name": name, "cause": f"{cause} {advice}"})
         if self.label_maps:
             cause = f"Left out {count(len(self.label_maps), 'mask')} whose voxels are labels"
             self.problems.append({"name": root.name, "cause": f"{cause}: {listed(self.label_maps, 3)}."})
@@ -128,35 +122,19 @@ class _Search:
             masks = f", only {count(self.masks, 'mask')}" if self.masks else ""
             raise UserError(f"There is no NIfTI file or DICOM series in {root}{masks}.")
 
-    def _report_parts(self, root: Path) -> None:
-        """The parts of a series can be joined only when they are read together."""
-        elsewhere = {
-            scan.variant: scan
-            for name, scan in self.known.items()
-            if scan.variant
-            and scan.path
-            and name not in self.by_name
-            and not Path(scan.path).is_relative_to(root)
-        }
-        for name, (scan, *_) in self.by_name.items():
-            if name not in self.known and (other := elsewhere.get(scan.variant)):
-                cause = f"It has the same series UID as {other.name}, which was added from {other.path}."
-                advice = "If they are parts of one series, add the folder that holds both."
-                self.problems.append({"name": name, "cause": f"{cause} {advice}"})
-
     def _check(self, name: str, found: Found) -> None:
         known = self.known.get(name)
         scan = copy.copy(known) or Scan.named(name)
         scan.metadata = self.metadata.get(name, scan.metadata)
         # Trust was given to one file, so it does not pass to another of the same name.
         scan.trust_header = self.trust_header or (scan.trust_header and scan.path == str(found.path))
-        point_at(scan, found.path, found.series)
+        set_source(scan, found.path, found.series)
         if found.series:
             identity = found.series.identity
             for field, value in (("patient", identity.patient), ("examination", identity.study)):
                 if value:
                     setattr(scan, field, salted_hmac(field, value, algorithm="sha256").hexdigest()[:16])
-        # Adding a failed scan again is how an admin asks for another try, and sound headers prove little.
+        # An admin retries a failed scan by adding it again. The fault may be in its voxels, so read them.
         failed = known is not None and known.status == Scan.Status.FAILED
         if isinstance(check_source(scan, found.series, thorough=failed), IsMask):
             self.masks += 1
@@ -164,8 +142,8 @@ class _Search:
         else:
             self.by_name[name].append(scan)
 
-    def _follow(self, scan: Scan) -> None:
-        """A scan whose name was not given out this time. Traces may name it, so it must stay true."""
+    def _update_unnamed(self, scan: Scan) -> None:
+        """Updates a known scan whose name this search did not produce, since traces may still name it."""
         holders = self.by_folder.get((location_of(scan), scan.series.partition(":")[0]), [])
         holders = [one for one in holders if one.series and one.series.variant == scan.variant] or holders
         if len(holders) == 1:
@@ -183,7 +161,7 @@ class _Search:
             again.status, again.cause, again.path, again.fingerprint = Scan.Status.MISSING, "", "", ""
         else:
             return
-        again.save(update_fields=[*CHECKED_FIELDS, "path"])
+        again.save(update_fields=[*CHECKED, "path"])
         cache.drop(again)
 
 
@@ -208,9 +186,8 @@ def _choose(
     locations = ", ".join(str(location_of(scan)) for scan in (chosen, *others))
     cause = f"Different files are called {chosen.name}: {locations}. "
     if chosen is in_use:
-        problems.append(
-            {"name": chosen.name, "cause": cause + "The first stays in use; --replace changes that."}
-        )
+        cause += "The first stays in use; --replace changes that."
+        problems.append({"name": chosen.name, "cause": cause})
     else:
         advice = "Unpack the ZIP, and add" if location_of(chosen) != Path(chosen.path) else "Add"
         chosen.path, chosen.series, chosen.fingerprint, chosen.findings = "", "", "", []
@@ -234,27 +211,21 @@ def _release_rank(scan: Scan) -> tuple[bool, bool]:
 
 
 def _same_file(one: Scan, other: Scan) -> bool:
-    return (
-        one.series == other.series
-        and Path(one.path).is_file()
-        and Path(other.path).is_file()
-        and filecmp.cmp(one.path, other.path, shallow=False)
-    )
+    files = Path(one.path).is_file() and Path(other.path).is_file()
+    return files and one.series == other.series and filecmp.cmp(one.path, other.path, shallow=False)
 
 
 @transaction.atomic
 def _store(scans: list[Scan], problems: list[dict[str, str]]) -> list[str]:
-    # An import may have named one of them meanwhile, and then that row is the one to fill in.
+    # An import of traces may have created one of these rows meanwhile. If so, that row is filled in.
     Scan.objects.bulk_create([scan for scan in scans if scan.pk is None], ignore_conflicts=True)
     rows = Scan.objects.select_for_update(no_key=True).order_by("pk")
     stored = rows.in_bulk([scan.name for scan in scans], field_name="name")
     outcomes = []
     for scan in scans:
         row = stored[scan.name]
-        if scan.pk is None and scan.path and scan.recipe == row.recipe:
-            outcome = "added"
-        else:
-            outcome = _update(row, scan)
+        new = scan.pk is None and scan.path and scan.recipe == row.recipe
+        outcome = "added" if new else _update(row, scan)
         outcomes.append("failed" if row.status in (Scan.Status.FAILED, Scan.Status.MISSING) else outcome)
         if row.status not in (*SHOWABLE, Scan.Status.EXCLUDED):
             problems.append({"name": row.name, "cause": row.cause})
@@ -271,13 +242,13 @@ def _update(stored: Scan, scan: Scan) -> str:
     if stored.folders != scan.folders and stored.series[:16] == scan.series[:16] and stored.content:
         stored.notices = [_REGROUPED.format(timezone.now())]
     outcome = "unchanged" if not changed else "updated" if stored.path else "added"
-    # What preparing found in the voxels stands, unless the headers alone now say worse.
+    # The status that preparation gave it is kept, unless the headers alone now show a fault.
     settled = stored.status in (*SHOWABLE, Scan.Status.NEEDS_METADATA) and scan.status in SHOWABLE
     if changed or not settled:
         scan.notices = stored.notices
-        for field in (*CHECKED_FIELDS, *_SOURCE):
+        for field in _UPDATED:
             setattr(stored, field, getattr(scan, field))
-        stored.save(update_fields=[*CHECKED_FIELDS, *_SOURCE])
+        stored.save(update_fields=_UPDATED)
         if stored.cached_bytes:
             cache.drop(stored)
     elif (stored.variant, stored.doubt) != (scan.variant, scan.doubt):
@@ -300,7 +271,7 @@ def _attach(described: dict[str, dict[str, Any]], reported: dict[str, dict[str, 
 
 def recheck(scan: Scan, *changed: str) -> None:
     check_source(scan)
-    scan.save(update_fields=[*CHECKED_FIELDS, *changed])
+    scan.save(update_fields=[*CHECKED, *changed])
     cache.drop(scan)
 
 

@@ -27,7 +27,7 @@ def in_mask_folder(parts: Iterable[str]) -> bool:
 
 
 def holds_labels(source: Source, path: Path) -> bool:
-    """Whether the voxels are labels on a background of zero. A scan's first slice nearly always says no."""
+    """Whether the voxels are labels on a background of zero. Most scans fail at the first slice."""
     # Noise keeps a scan from compressing to a bit a voxel, so a large one need not be opened.
     voxels = source.rows * source.columns * len(source.positions)
     if path.suffix == ".gz" and path.stat().st_size > max(1 << 20, voxels // 8):

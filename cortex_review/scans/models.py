@@ -9,7 +9,7 @@ from django.db import models
 from cortex_review.scans.geometry import Geometry
 
 NAME_LENGTH = 300
-# Raise it when a source may be read differently, so that what was prepared before is prepared again.
+# Increase this when the readers change what they give, so that cached scans are prepared again.
 READER_VERSION = 1
 _CT_RATE_NAME = re.compile(r"((\w+_\d+)_[a-z]+)_\d+\.nii(\.gz)?")
 
@@ -29,7 +29,7 @@ class Scan(models.Model):
     name = models.CharField(max_length=NAME_LENGTH, unique=True)
     status = models.CharField(max_length=16, choices=Status, default=Status.MISSING, db_index=True)
     cause = models.TextField(blank=True)
-    # It failed through no fault of its own, as on a full disk.
+    # It failed for a passing reason, such as a full disk, and will be tried again.
     try_again = models.BooleanField(default=False, db_default=False)
     patient = models.CharField(max_length=300)
     examination = models.CharField(max_length=300, db_index=True)
@@ -63,7 +63,7 @@ class Scan(models.Model):
     cached_bytes = models.BigIntegerField(default=0)
     used_at = models.DateTimeField(null=True)
 
-    # Null for a volume. Otherwise it is this set of PNG and JPEG pictures, as figures.py describes them.
+    # Null for a volume. Otherwise it is this set of PNG and JPEG pictures, as image_sets.py describes them.
     pictures = models.JSONField(null=True)
 
     @classmethod
@@ -81,7 +81,7 @@ class Scan(models.Model):
 
     @property
     def recipe(self) -> str:
-        """Changes whenever preparing the scan again could give something else."""
+        """A digest of everything that preparation depends on."""
         parts = [self.path, self.series, self.fingerprint, self.metadata, self.trust_header]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
@@ -90,7 +90,7 @@ SHOWABLE = (Scan.Status.FOUND, Scan.Status.PREPARING, Scan.Status.READY)
 
 
 class Rendition(models.Model):
-    """One content of a scan. It is kept for good, since reviews and pins refer to what was on screen."""
+    """One version of a scan's content. It is never deleted, since reviews and pins refer to it."""
 
     scan = models.ForeignKey(Scan, models.PROTECT, related_name="renditions")
     content = models.CharField(max_length=16)

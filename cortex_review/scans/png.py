@@ -18,7 +18,7 @@ _LUNG_AND_HEART = {"center": -250.0, "width": 1500.0}
 def slice_png(
     folder: SharedPath, geometry: Geometry, plane: str, index: int, center: float, width: float
 ) -> bytes:
-    picture = windowed(cut(folder, geometry, plane, index), center, width)
+    picture = windowed(_reslice(folder, geometry, plane, index), center, width)
     if plane != "axial":
         grid = geometry.grid(plane)
         height = round(grid.height * float(np.linalg.norm(grid.down) / np.linalg.norm(grid.right)))
@@ -37,12 +37,8 @@ def preview_png(
         size = np.array([across, len(values) * np.linalg.norm(step)])
         width, height = np.maximum(1, size * _PREVIEW_SIDE / size.max()).astype(int).tolist()
         corner = (place * _PREVIEW_SIDE + (_PREVIEW_SIDE - width) // 2, (_PREVIEW_SIDE - height) // 2)
-        sheet.paste(
-            windowed(values, **(window or _LUNG_AND_HEART)).resize(
-                (width, height), Image.Resampling.BILINEAR
-            ),
-            corner,
-        )
+        picture = windowed(values, **(window or _LUNG_AND_HEART))
+        sheet.paste(picture.resize((width, height), Image.Resampling.BILINEAR), corner)
     return _png(sheet)
 
 
@@ -52,7 +48,7 @@ def windowed(values: np.ndarray, center: float, width: float) -> Image.Image:
     return Image.fromarray(np.rint(np.clip(share, 0, 1) * 255).astype(np.uint8))
 
 
-def cut(folder: SharedPath, geometry: Geometry, plane: str, index: int) -> np.ndarray:
+def _reslice(folder: SharedPath, geometry: Geometry, plane: str, index: int) -> np.ndarray:
     if plane == "axial":
         return read_chunk(folder, index // geometry.slab_slices, geometry)[index % geometry.slab_slices]
     if not geometry.aligned:
@@ -76,9 +72,8 @@ def _resampled(folder: SharedPath, geometry: Geometry, grid: Grid, index: int) -
     for at in range(geometry.chunk_count):
         for number, values in enumerate(read_chunk(folder, at, geometry), at * geometry.slab_slices):
             near = np.flatnonzero(np.abs(place - number) < 1)
-            row, column = (
-                np.rint((points[near] - geometry.positions[number]) @ geometry.to_plane.T).astype(int).T
-            )
+            offsets = points[near] - geometry.positions[number]
+            row, column = np.rint(offsets @ geometry.to_plane.T).astype(int).T
             inside = (row >= 0) & (row < geometry.rows) & (column >= 0) & (column < geometry.columns)
             outside[near[~inside]] = True
             near = near[inside]

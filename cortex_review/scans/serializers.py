@@ -8,9 +8,7 @@ class ScanSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
     status = serializers.ChoiceField(Scan.Status.values)
-    content = serializers.CharField(
-        help_text="Names its voxels and geometry. Empty until it is first prepared."
-    )
+    content = serializers.CharField(help_text="A digest of its voxels and geometry. Empty until prepared.")
 
 
 class ListedScanSerializer(ScanSerializer):
@@ -50,7 +48,9 @@ class AddScansSerializer(serializers.Serializer):
 
 
 class ExclusionSerializer(serializers.Serializer):
-    reason = serializers.CharField(max_length=1000, allow_blank=True, help_text="Empty includes it again.")
+    reason = serializers.CharField(
+        max_length=1000, allow_blank=True, help_text="An empty reason includes it again."
+    )
 
 
 class ScanIdsSerializer(serializers.Serializer):
@@ -84,8 +84,7 @@ class OpeningWindowSerializer(serializers.Serializer):
     width = serializers.FloatField()
 
 
-class VolumeSerializer(ScanSerializer):
-    warnings = serializers.ListField(child=serializers.CharField())
+class VolumeSerializer(ListedScanSerializer):
     unit = serializers.CharField(help_text="HU, or empty when the values are something else.")
     scale = serializers.FloatField(help_text="A chunk holds the source's values times this. It is 1 for HU.")
     window = OpeningWindowSerializer(
@@ -111,13 +110,11 @@ class PreparingSerializer(serializers.Serializer):
 
 
 class AheadSerializer(serializers.Serializer):
-    ahead = serializers.BooleanField(default=False, help_text="Nobody is waiting, so start no work.")
+    ahead = serializers.BooleanField(default=False, help_text="Only fetch it if it is already prepared.")
 
 
 class ChunkCheckSerializer(serializers.Serializer):
-    check = serializers.BooleanField(
-        default=False, help_text="It did not decode: rebuild it if it is damaged."
-    )
+    check = serializers.BooleanField(default=False, help_text="Check the chunk, and rebuild it if damaged.")
 
 
 class WindowSerializer(serializers.Serializer):

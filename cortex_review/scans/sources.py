@@ -1,9 +1,10 @@
-"""A scan's source files: opening them, noticing that they changed, and what that means for its status."""
+"""Opens a scan's source files, notices when they change, and sets its status from them."""
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections import deque
 from contextlib import suppress
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from cortex_review.common.errors import UserError
@@ -19,9 +20,12 @@ from cortex_review.scans.readers.dicom_series import Series, series_of
 from cortex_review.scans.readers.nifti import is_nifti, open_nifti
 from cortex_review.scans.readers.source import NeedsMetadata, Source
 
+# The fields of a scan that are saved after its source has been checked.
+CHECKED = ["status", "cause", "try_again", "content", "findings", "decisions", "fingerprint", "notices"]
+
 
 def fingerprint_of(scan: Scan) -> str:
-    """From sizes and times, so it costs no reading. Empty when the source is out of reach."""
+    """A digest of the files' names, sizes and times. It is empty when the source cannot be reached."""
     path = Path(scan.path)
     try:
         if not scan.path or not path.is_dir():
@@ -40,7 +44,7 @@ def fingerprint_of(scan: Scan) -> str:
     return hashlib.sha256(ascii(stamps).encode()).hexdigest()[:16] if stamps else ""
 
 
-def point_at(scan: Scan, path: Path, series: Series | None) -> None:
+def set_source(scan: Scan, path: Path, series: Series | None) -> None:
     scan.path, scan.series, scan.variant, scan.folders, scan.doubt = str(path), "", "", [], ""
     if series:
         inside = PurePosixPath(*series.home) if is_zip(path) and path.is_file() else ""
@@ -55,26 +59,23 @@ def location_of(scan: Scan) -> Path:
 
 
 def _folders(scan: Scan) -> list[Folder]:
-    """From the scan's path, which is a folder or a ZIP."""
+    """The folders that hold a series, relative to the scan's path, which is a folder or a ZIP."""
     return [PurePosixPath(scan.series.partition(":")[2], folder).parts for folder in scan.folders or [""]]
 
 
 def open_source(scan: Scan, series: Series | None = None) -> Source:
-    """Reads headers, and as many voxels as tell it from a mask. `series` saves reading headers again."""
+    """Reads the headers, and enough voxels to rule out a mask. Give `series` if it is already read."""
     path = Path(scan.path)
     if in_mask_folder(path.parts):
         raise IsMask(scan.name)
     if not scan.series and is_nifti(path.name):
-        return _unless_mask(scan, lambda trusted: open_nifti(path, scan.metadata, trusted))
-    found = series or _series(scan)
-    return _unless_mask(scan, lambda trusted: open_series(found, scan.name, trusted))
-
-
-def _unless_mask(scan: Scan, opened: Callable[[bool], Source]) -> Source:
-    """A mask often has no geometry either, and must not be offered to an admin to trust."""
+        opened = partial(open_nifti, path, scan.metadata)
+    else:
+        opened = partial(open_series, series or _series(scan), scan.name)
     try:
         source = opened(scan.trust_header)
     except NeedsMetadata:
+        # A mask often has no geometry either, and must not be offered to an admin to trust.
         with suppress(NeedsMetadata):
             if holds_labels(opened(True), location_of(scan)):
                 raise IsMask(scan.name) from None
@@ -91,17 +92,15 @@ def _series(scan: Scan) -> Series:
             with suppress(OSError):
                 place = path.joinpath(*folder)
                 contents.read(files_in(place, (file.name for file in place.iterdir()), folder))
-    elif is_zip(path):
-        contents.read_zip(path, set(_folders(scan)))
     else:
-        contents.read(files_in(path.parent, [path.name]))
+        contents.read_file(path, set(_folders(scan)))
     every = series_of(contents)
-    fitting = [series for series in every if series.variant == scan.variant] or [
-        series for series in every if scan.series.partition(":")[0] in series.keys and not scan.variant
-    ]
+    same_uid = [series for series in every if scan.series.partition(":")[0] in series.keys]
+    # A scan that version 0.2.0 added has no variant.
+    fitting = [series for series in every if series.variant == scan.variant] if scan.variant else same_uid
     if len(fitting) == 1:
         return fitting[0]
-    if fitting or any(scan.series.partition(":")[0] in series.keys for series in every):
+    if fitting or same_uid:
         raise UserError(
             f"The images of {scan.name} are not the one volume that was added. Add {path} again, "
             "which gives each volume a name of its own."
@@ -114,7 +113,7 @@ def status_for(fault: UserError) -> str:
 
 
 def check_source(scan: Scan, series: Series | None = None, thorough: bool = False) -> UserError | None:
-    """Forgets what was prepared and sets the status from the source's headers. The caller saves.
+    """Clears what preparation found, and sets the status from the source's headers. The caller saves.
 
     `thorough` reads every voxel too. Returns what is wrong with the source, if anything is.
     """
@@ -133,7 +132,7 @@ def check_source(scan: Scan, series: Series | None = None, thorough: bool = Fals
             source = open_source(scan, series)
             scan.findings = source.warnings + geometry_of(source).warnings()
             if thorough:
-                source.check()
+                deque(source.frames(), maxlen=0)
         except UserError as fault:
             scan.status, scan.cause = status_for(fault), str(fault)
             return fault

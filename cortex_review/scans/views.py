@@ -15,28 +15,16 @@ from cortex_review.accounts.permissions import caller
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.views import Resource
 from cortex_review.jobs.serializers import JobSerializer
-from cortex_review.scans import cache
+from cortex_review.scans import cache, serializers
 from cortex_review.scans.chunks import DAMAGE, chunk_path, read_chunk
 from cortex_review.scans.discovery import is_allowed
 from cortex_review.scans.geometry import PLANES, Geometry
-from cortex_review.scans.image_sets import path_of
+from cortex_review.scans.image_sets import picture_path
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scans.permissions import visible_scans
 from cortex_review.scans.png import slice_png
 from cortex_review.scans.preparation import mark_lost, notice_change, require_showable
-from cortex_review.scans.preparation_queue import expect_scan, request_preview
-from cortex_review.scans.serializers import (
-    AddScansSerializer,
-    AheadSerializer,
-    ChunkCheckSerializer,
-    PreparingSerializer,
-    ScanIdsSerializer,
-    ScanSerializer,
-    ScanSummarySerializer,
-    VolumeSerializer,
-    WindowSerializer,
-)
-from cortex_review.scans.tasks import add_scans
+from cortex_review.scans.tasks import add_scans, expect_scan, request_preview
 
 
 class ScanImportViewSet(Resource):
@@ -45,18 +33,20 @@ class ScanImportViewSet(Resource):
     def get_queryset(self) -> QuerySet[Scan]:
         return visible_scans(caller(self.request)).filter(pictures__isnull=True).order_by("name")
 
-    @extend_schema(responses=ScanSummarySerializer, summary="How many scans have each status")
+    @extend_schema(responses=serializers.ScanSummarySerializer, summary="How many scans have each status")
     @action(["get"], detail=False)
     def summary(self, request: Request) -> Response:
         statuses = dict(self.get_queryset().order_by().values_list("status").annotate(n=Count("*")))
         return Response({"statuses": statuses, "roots": settings.SCAN_ROOTS})
 
     @extend_schema(
-        request=AddScansSerializer, responses={202: JobSerializer}, summary="Add a folder of scans"
+        request=serializers.AddScansSerializer,
+        responses={202: JobSerializer},
+        summary="Add a folder of scans",
     )
     @action(["post"], detail=False)
     def add(self, request: Request) -> Response:
-        given = self.body(AddScansSerializer)
+        given = self.body(serializers.AddScansSerializer)
         for path in (value for value in given.values() if value and isinstance(value, str)):
             if not Path(path).is_absolute():
                 raise UserError(f"{path} is not a full path. Give one that starts with /.")
@@ -65,17 +55,19 @@ class ScanImportViewSet(Resource):
                     f"{path} is outside the folders that the web UI may read. Add it to "
                     "CORTEX_REVIEW_SCAN_ROOTS, or run add_scans on the server."
                 )
-        # A worker started apart has not been told when every folder is allowed.
+        # A separately started worker may have other settings, so it is told if every folder is allowed.
         given["confined"] = "/" not in settings.SCAN_ROOTS
         job = add_scans.enqueue(f"Add scans from {given['path']}", by=caller(request), **given)
         return Response(JobSerializer(job).data, status=202)
 
     @extend_schema(
-        request=ScanIdsSerializer, responses={202: None}, summary="Prepare scans, and so their previews"
+        request=serializers.ScanIdsSerializer,
+        responses={202: None},
+        summary="Prepare scans and their previews",
     )
     @action(["post"], detail=False)
     def prepare(self, request: Request) -> Response:
-        for scan in self.get_queryset().filter(pk__in=self.body(ScanIdsSerializer)["ids"]):
+        for scan in self.get_queryset().filter(pk__in=self.body(serializers.ScanIdsSerializer)["ids"]):
             request_preview(scan)
         return Response(status=202)
 
@@ -93,44 +85,47 @@ class ScanImageViewSet(Resource):
 
     @extend_schema(
         responses={**_PNG, (200, "image/jpeg"): OpenApiTypes.BINARY},
-        summary="A figure, by the file that its trace gives",
+        summary="A picture, by the file name that its trace gives",
     )
     def picture(self, request: Request, pk: int, file: str) -> HttpResponse:
         if not any(picture.get("file") == file for picture in self.get_object().pictures):
             raise Http404
         try:
             kind = "image/png" if file.endswith(".png") else "image/jpeg"
-            return HttpResponse(path_of(file).read_bytes(), content_type=kind)
+            return HttpResponse(picture_path(file).read_bytes(), content_type=kind)
         except FileNotFoundError:
-            raise Conflict("This picture's copy is gone. Importing the dataset again restores it.") from None
+            raise Conflict(
+                "This picture's file is missing. Import the dataset again to restore it."
+            ) from None
 
     @extend_schema(
-        parameters=[AheadSerializer],
-        responses={200: VolumeSerializer, 202: PreparingSerializer},
-        summary="What the viewer needs before its chunks",
+        parameters=[serializers.AheadSerializer],
+        responses={200: serializers.VolumeSerializer, 202: serializers.PreparingSerializer},
+        summary="A scan's geometry and units, which the viewer needs before its chunks",
     )
     def volume(self, request: Request, pk: int) -> Response:
         scan = self._current()
-        if waiting := self._waiting(scan, start=not self.query(AheadSerializer)["ahead"]):
+        if waiting := self._waiting(scan, start=not self.query(serializers.AheadSerializer)["ahead"]):
             return waiting
         geometry = _geometry(scan)
-        own = ("id", "name", "status", "content", "warnings", "unit", "orientation_assumed", "facts")
+        own = ("id", "name", "status", "content", "warnings", "orientation_assumed", "facts")
         measured = ("positions", "thickness", "usual_step", "gaps", "aligned", "slab_slices")
         related = Scan.objects.filter(examination=scan.examination, status__in=SHOWABLE).order_by("name")
         return Response(
             {
-                **{name: getattr(scan, name) for name in own},
-                "scale": scan.scale,
-                "window": scan.window,
+                **{name: getattr(scan, name) for name in (*own, "unit", "scale", "window")},
                 **{name: getattr(geometry, name) for name in measured},
                 "grids": {plane: asdict(geometry.grid(plane)) for plane in PLANES},
-                "reconstructions": ScanSerializer(related, many=True).data,
+                "reconstructions": serializers.ScanSerializer(related, many=True).data,
             }
         )
 
     @extend_schema(
-        parameters=[ChunkCheckSerializer],
-        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY, 202: PreparingSerializer},
+        parameters=[serializers.ChunkCheckSerializer],
+        responses={
+            (200, "application/octet-stream"): OpenApiTypes.BINARY,
+            202: serializers.PreparingSerializer,
+        },
         summary="A few 16-bit slices, in the viewer's own format",
     )
     def chunk(self, request: Request, pk: int, content: str, index: int) -> HttpResponse:
@@ -140,7 +135,7 @@ class ScanImageViewSet(Resource):
             raise Conflict(f"{scan.name} has changed. Open it again.", "changed")
         if scan.status == Scan.Status.READY:
             try:
-                if self.query(ChunkCheckSerializer)["check"]:
+                if self.query(serializers.ChunkCheckSerializer)["check"]:
                     read_chunk(cache.folder_of(scan), index, _geometry(scan))
                 data = chunk_path(cache.folder_of(scan), index).read_bytes()
                 return HttpResponse(data, content_type="application/octet-stream")
@@ -151,12 +146,12 @@ class ScanImageViewSet(Resource):
         return self._waiting(scan) or _accepted(1)
 
     @extend_schema(
-        parameters=[WindowSerializer],
-        responses={**_PNG, 202: PreparingSerializer},
+        parameters=[serializers.WindowSerializer],
+        responses={**_PNG, 202: serializers.PreparingSerializer},
         summary="One picture. Index 0 is the most superior, anterior or right",
     )
     def slice(self, request: Request, pk: int, plane: str, index: int) -> HttpResponse:
-        scan, given = self._current(), self.query(WindowSerializer)
+        scan, given = self._current(), self.query(serializers.WindowSerializer)
         if plane not in PLANES:
             raise Http404
         if waiting := self._waiting(scan):

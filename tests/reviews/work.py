@@ -11,8 +11,7 @@ from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.exports.creation import create_export, stream_export
 from cortex_review.scans.models import Scan
-from cortex_review.scans.preparation_queue import request_scan
-from cortex_review.scans.tasks import add_scans
+from cortex_review.scans.tasks import add_scans, request_scan
 from cortex_review.traces.importer import import_traces
 from tests.support import record, run_queued_jobs, submission, write_nifti, write_records
 

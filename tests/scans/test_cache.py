@@ -12,8 +12,7 @@ from cortex_review.jobs.tasks import run_job
 from cortex_review.scans import cache, preparation
 from cortex_review.scans.chunks import chunk_path
 from cortex_review.scans.models import Scan
-from cortex_review.scans.preparation_queue import expect_scan, request_scan
-from cortex_review.scans.tasks import try_scans_again
+from cortex_review.scans.tasks import expect_scan, request_scan, try_scans_again
 from tests.scans.builders import phantom, write_nifti_as
 from tests.scans.viewing import add, scan
 from tests.support import run_queued_jobs

@@ -10,20 +10,10 @@ from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from cortex_review.common.errors import UserError
 from cortex_review.common.text import count
+from cortex_review.scans.readers import unit_spacing
 from cortex_review.scans.readers.dicom_headers import Details, Image, pixel_fault
 from cortex_review.scans.readers.dicom_series import SAME_PLACE_MM, Series, by_layout, depths_of
-from cortex_review.scans.readers.source import (
-    UNIT_SPACING,
-    UNIT_SPACING_INFERRED,
-    UNIT_SPACING_TRUSTED,
-    Frame,
-    NeedsMetadata,
-    Rescale,
-    Source,
-    check_size,
-    is_unit_spacing,
-    looks_resampled,
-)
+from cortex_review.scans.readers.source import Frame, NeedsMetadata, Rescale, Source, check_size
 
 
 def open_series(series: Series, name: str, trust_header: bool) -> Source:
@@ -45,10 +35,10 @@ def open_series(series: Series, name: str, trust_header: bool) -> Source:
             "Put each phase or acquisition in a folder of its own."
         )
     check_size(name, (layout.columns, layout.rows, len(kept)))
-    if len(steps) and is_unit_spacing([*layout.spacing, float(np.median(steps))]):
-        if not (trust_header or looks_resampled((layout.columns, layout.rows, len(kept)))):
-            raise NeedsMetadata(f"{name} {UNIT_SPACING}")
-        warnings.append(UNIT_SPACING_TRUSTED if trust_header else UNIT_SPACING_INFERRED)
+    if len(steps) and unit_spacing.matches([*layout.spacing, float(np.median(steps))]):
+        if not (trust_header or unit_spacing.looks_resampled((layout.columns, layout.rows, len(kept)))):
+            raise NeedsMetadata(f"{name} {unit_spacing.DOUBTED}")
+        warnings.append(unit_spacing.TRUSTED if trust_header else unit_spacing.INFERRED)
     warnings += _spacing_warnings(steps, details)
     basis, decision = _hounsfield_basis([image.details for image in kept], name, trust_header, warnings)
     if any(image.details.lossy for image in kept):
@@ -71,7 +61,7 @@ def open_series(series: Series, name: str, trust_header: bool) -> Source:
 
 
 def _spacing_warnings(steps: np.ndarray, details: Details) -> list[str]:
-    """Some scanners give the table's feed as the spacing, so a thickness that fits excuses it."""
+    """Some scanners give the table's feed as the spacing, so a matching slice thickness is accepted too."""
     if not (len(steps) and details.spacing_between):
         return []
     if np.isclose(steps[:, None], [details.spacing_between, details.thickness], rtol=0.1).any():

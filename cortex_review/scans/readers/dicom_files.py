@@ -1,5 +1,6 @@
 """Reads the headers of the files in folders or in a ZIP, and notes what could not be read."""
 
+import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -9,15 +10,7 @@ from pathlib import Path, PurePosixPath
 from cortex_review.common.errors import UserError
 from cortex_review.common.filetypes import HEAD, PARTIAL_SUFFIXES, download_fault, placeholder_fault
 from cortex_review.scans.masks import in_mask_folder
-from cortex_review.scans.readers.dicom_headers import (
-    File,
-    Folder,
-    Image,
-    images_of,
-    is_dicom,
-    kind_of,
-    read_header,
-)
+from cortex_review.scans.readers.dicom_headers import File, Folder, Image, images_of, kind_of, read_header
 from cortex_review.scans.readers.unsupported import may_be_a_slice, may_be_a_volume, unsupported_fault
 
 MEMBER_LIMIT = 2 << 30
@@ -28,7 +21,7 @@ DAMAGED = "is damaged. Copy it again."
 
 @dataclass
 class Contents:
-    """`unread` has files that look like scans, each with the rest of a sentence that says why."""
+    """`unread` holds the files that look like scans but could not be read, each with the reason."""
 
     images: list[Image] = field(default_factory=list)
     unread: dict[Folder, list[tuple[File, str]]] = field(default_factory=lambda: defaultdict(list))
@@ -56,7 +49,8 @@ class Contents:
             return "is an unfinished download. Let it finish, or start it again." if scan else None
         with file.open() as stream:
             head = stream.read(132)
-            if not is_dicom(head):
+            # Old archives leave out the preamble, and start with a tag of group 2 or 8.
+            if head[128:] != b"DICM" and not re.match(rb"[\x02\x08]\x00[\x00-\x16]\x00", head):
                 return _not_dicom(name, head + stream.read(HEAD - len(head)))
             stream.seek(0)
             header = read_header(stream)
@@ -70,7 +64,10 @@ class Contents:
             self.masks += 1
         return None
 
-    def read_zip(self, path: Path, folders: Collection[Folder] | None = None) -> None:
+    def read_file(self, path: Path, folders: Collection[Folder] | None = None) -> None:
+        """Reads one DICOM file, or a ZIP. `folders` limits which of a ZIP's folders are read."""
+        if not is_zip(path):
+            return self.read(files_in(path.parent, [path.name]))
         files = [file for file in _members(path) if folders is None or file.folder in folders]
         self.masks += sum(in_mask_folder(file.folder) and may_be_a_volume(file.name) for file in files)
         self.read(file for file in files if not in_mask_folder(file.folder))
@@ -81,7 +78,7 @@ def is_zip(path: Path) -> bool:
 
 
 def files_in(path: Path, names: Iterable[str], folder: Folder = ()) -> Iterator[File]:
-    """Broken links are given too, but not a pipe or a device, whose reading might never end."""
+    """Includes broken links, but not a pipe or a device, since reading one might never end."""
     for name in sorted(names):
         if (path / name).is_file() or not (path / name).exists():
             yield File(path, name, folder)

@@ -1,4 +1,4 @@
-"""The little that is kept of a DICOM header, so that a whole tree of images fits in memory."""
+"""Keeps only a few values of each DICOM header, so that a whole tree of images fits in memory."""
 
 import hashlib
 import io
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pydicom
@@ -28,7 +28,6 @@ logging.getLogger("pydicom").addFilter(lambda record: False)
 warnings.filterwarnings("ignore", module=r"pydicom\b")
 
 Folder = tuple[str, ...]
-Value = TypeVar("Value")
 _HOUNSFIELD = {"HU", "HOUNSFIELD UNIT", "HOUNSFIELD UNITS"}
 _NOT_A_SLICE = re.compile("LOCALIZER|SCOUT|TOPOGRAM|SURVIEW|SCANOGRAM|SCREEN SAVE|DOSE_INFO")
 # What tells apart volumes that share a series, and the functional groups and tags that may give it.
@@ -50,7 +49,7 @@ TRAITS = {
 
 
 class File(NamedTuple):
-    """`name` is within `holder`, which is a folder or a ZIP. `folder` is from the top of the search."""
+    """`name` is within `holder`, which is a folder or a ZIP. `folder` starts at the top of the search."""
 
     holder: Path | zipfile.ZipFile
     name: str
@@ -116,7 +115,7 @@ class Details(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Image:
-    """One frame. One with a `fault` has no place in the patient, or not all of its pixels."""
+    """One frame. It has a `fault` if it cannot be placed in the patient, or lacks some of its pixels."""
 
     file: File
     frame: int
@@ -132,13 +131,8 @@ class Image:
 
 
 def digest(text: str) -> str:
-    """Stands for an identifier, since UIDs can spell out dates."""
+    """Is stored in place of an identifier, since a UID can contain a date."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
-def is_dicom(head: bytes) -> bool:
-    # Old archives leave out the preamble, and start with a tag of group 2 or 8.
-    return head[128:132] == b"DICM" or bool(re.match(rb"[\x02\x08]\x00[\x00-\x16]\x00", head))
 
 
 def read_header(stream: IO[bytes]) -> pydicom.Dataset:
@@ -151,7 +145,7 @@ def read_header(stream: IO[bytes]) -> pydicom.Dataset:
 
 
 def kind_of(header: pydicom.Dataset) -> str:
-    """A slice, a mask, a capture that has no place in the patient, or another thing such as a localizer."""
+    """Returns "slice", "mask", "capture" (which has no position) or "other" (such as a localizer)."""
     if header.get("Modality") == "SEG":
         return "mask"
     if (
@@ -240,18 +234,13 @@ class _Tags:
 
 
 @lru_cache(maxsize=8192, typed=True)
-def _first_seen(value: Any) -> Any:
+def _shared(value: Any) -> Any:
+    """Returns one object for all equal values, of which a series has thousands."""
     return value
 
 
-def _shared(value: Value) -> Value:
-    """One object for equal values, of which a series has thousands."""
-    same: Value = _first_seen(value)
-    return same
-
-
 def _numbers(value: Any, length: int) -> tuple[float, ...]:
-    """Nothing, unless there are that many finite numbers."""
+    """Returns an empty tuple unless the value holds exactly that many finite numbers."""
     try:
         numbers = np.array(value, dtype=float).reshape(length)
     except (TypeError, ValueError):
@@ -279,6 +268,15 @@ def _details(tags: _Tags, syntax: pydicom.uid.UID | None, frames: int) -> Detail
     group = "PixelValueTransformationSequence"
     line = _numbers([tags.get(name, group) for name in ("RescaleSlope", "RescaleIntercept")], 2)
     kind = tags.text("RescaleType", group).upper() or "HU"
+    contrast = tags.get("ContrastBolusAgent") or tags.get("ContrastBolusAgentSequence")
+    sex = tags.text("PatientSex")
+    # These are the only header values that a reader sees. None of them is a name, an id or a date.
+    facts = {
+        "age": age_in_years(tags.text("PatientAge")),
+        "sex": sex if sex in ("M", "F") else "",
+        "kernel": storable(tags.text("ConvolutionKernel", "CTReconstructionSequence").split("\\")[0])[:16],
+        "contrast": "Contrast" if contrast and str(contrast).upper() not in ("NONE", "NO") else "",
+    }
     return Details(
         rescale=Rescale(*line) if line and line[0] else None,
         hounsfield=tags.text("Modality") == "CT" and kind in _HOUNSFIELD,
@@ -290,12 +288,12 @@ def _details(tags: _Tags, syntax: pydicom.uid.UID | None, frames: int) -> Detail
         spacing_between=tags.length("SpacingBetweenSlices"),
         syntax=syntax,
         frames=frames,
-        facts=tuple(_facts(tags).items()),
+        facts=tuple(facts.items()),
     )
 
 
 def _padding(tags: _Tags) -> tuple[int, int] | None:
-    """As the pixels will be decoded: writers often give the value the wrong sign or too many bits."""
+    """The padding range as the pixels will decode. Writers often give it the wrong sign or too many bits."""
     ends = [tags.get(name) for name in ("PixelPaddingValue", "PixelPaddingRangeLimit")]
     bits = tags.get("BitsStored")
     if not (isinstance(ends[0], int) and isinstance(bits, int) and 0 < bits <= 32):
@@ -303,15 +301,3 @@ def _padding(tags: _Tags) -> tuple[int, int] | None:
     lowest = -(1 << bits - 1) if tags.get("PixelRepresentation") else 0
     values = [(end - lowest) % (1 << bits) + lowest for end in ends if isinstance(end, int)]
     return min(values), max(values)
-
-
-def _facts(tags: _Tags) -> dict[str, str]:
-    """The few header values a reader sees. None of them is a name, an id or a date."""
-    contrast = tags.get("ContrastBolusAgent") or tags.get("ContrastBolusAgentSequence")
-    sex = tags.text("PatientSex")
-    return {
-        "age": age_in_years(tags.text("PatientAge")),
-        "sex": sex if sex in ("M", "F") else "",
-        "kernel": storable(tags.text("ConvolutionKernel", "CTReconstructionSequence").split("\\")[0])[:16],
-        "contrast": "Contrast" if contrast and str(contrast).upper() not in ("NONE", "NO") else "",
-    }

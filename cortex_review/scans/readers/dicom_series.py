@@ -20,6 +20,7 @@ SAME_PLACE_MM = 0.01
 _FEWEST_SLICES = 3
 _PAUSE_SECONDS = 3
 _DAY_SECONDS = 24 * 3600
+_RESTACKED = "Each image has its own series UID, so they were stacked by position."
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -28,7 +29,7 @@ Key = TypeVar("Key", bound=Hashable)
 class Series:
     """One volume. `label` tells it from others that have the same identifiers.
 
-    `doubt` is about other folders, which are not read again when it is prepared.
+    `doubt` is a warning about other folders. It is separate because preparation does not read those again.
     """
 
     images: list[Image]
@@ -58,12 +59,12 @@ class Series:
 
     @property
     def number(self) -> int:
-        """It becomes part of a scan's name, so no other text in its place may pass."""
+        """The series number becomes part of a scan's name, so anything but a number is replaced by 0."""
         return int(self.identity.number) if re.fullmatch(r"[-+]?[0-9]{1,12}", self.identity.number) else 0
 
 
 def series_of(contents: Contents) -> list[Series]:
-    """Without the summary pictures that a scanner saves beside a series."""
+    """Every series, leaving out the summary pictures that a scanner saves beside one."""
     identified = grouped(contents.images, lambda image: image.identity)
     lone = [images for images in identified.values() if _is_lone(images)]
     found = list(_restacked([image for images in lone for image in images]))
@@ -126,10 +127,11 @@ def _in_line(one: Image, other: Image) -> bool:
     return bool(aside <= 0.5 + 0.005 * np.linalg.norm(offset))
 
 
-def _even_share(depths: np.ndarray) -> float:
-    """The share of steps between distinct slices that have the usual length."""
-    steps = np.diff(np.unique(depths.round(2)))
-    return float(np.isclose(steps, np.median(steps), rtol=0.1).mean()) if len(steps) > 1 else 0.0
+def _is_even_stack(images: list[Image]) -> bool:
+    """Whether the images lie in a line, and most steps between distinct slices have the usual length."""
+    steps = np.diff(np.unique(depths_of(images).round(2)))
+    even = len(steps) > 1 and np.isclose(steps, np.median(steps), rtol=0.1).mean() >= 0.6
+    return bool(even) and all(_in_line(images[0], image) for image in images)
 
 
 def _restacked(images: list[Image]) -> Iterator[Series]:
@@ -141,12 +143,8 @@ def _restacked(images: list[Image]) -> Iterator[Series]:
         common = {i: Identity(*(v * (uses[at, v] > 1) for at, v in enumerate(i.identity))) for i in pool}
         for identity, alike in grouped(pool, common.__getitem__).items():
             for series in _volumes(alike, identity):
-                if _even_share(depths_of(series.images)) >= 0.6 and all(
-                    _in_line(series.images[0], image) for image in series.images
-                ):
-                    series.warnings.append(
-                        "Each image has its own series UID, so they were stacked by position."
-                    )
+                if _is_even_stack(series.images):
+                    series.warnings.append(_RESTACKED)
                     yield series
                 else:
                     left += series.images
@@ -157,20 +155,20 @@ def _restacked(images: list[Image]) -> Iterator[Series]:
 def _volumes(images: list[Image], identity: Identity) -> Iterator[Series]:
     parts = _joined([_Part(alike) for alike in grouped(images, lambda image: image.file.folder).values()])
     for part in parts:
-        rivals = [other.name for other in parts if other is not part and part.is_rivalled_by(other)]
-        doubt = f"Images in {listed(rivals, 3)} have the same series UID, but do not fit with these."
+        doubtful = [other.name for other in parts if other is not part and part.may_include(other)]
+        doubt = f"Images in {listed(doubtful, 3)} have the same series UID, but do not fit with these."
         if part.faulty:
             yield Series(part.images, identity)
             continue
         volumes = list(_separated(_without_copies(part.images)))
         for label, own in volumes:
-            kept = _without_seams(own)
+            kept = _without_overlap(own)
             warnings = []
             if len(volumes) > 1:
                 warnings.append(f"Its series holds {len(volumes)} volumes. This one is {label}.")
             if len(kept) < len(own):
                 warnings.append(f"Left out {count(len(own) - len(kept), 'image')} where acquisitions meet.")
-            yield Series(kept, identity, label, warnings, doubt if rivals and identity.series else "")
+            yield Series(kept, identity, label, warnings, doubt if doubtful and identity.series else "")
 
 
 class _Part:
@@ -203,7 +201,7 @@ class _Part:
             and _in_line(self.usual, other.usual)
         )
 
-    def is_rivalled_by(self, other: "_Part") -> bool:
+    def may_include(self, other: "_Part") -> bool:
         """Whether the other might be more of this series. A second copy or another whole scan is not."""
         return other.faulty or (self.places.keys() != other.places.keys() and self.is_alike(other))
 
@@ -237,9 +235,8 @@ def _joined_among(parts: list[_Part]) -> list[_Part]:
         for part in parts:
             fitting = [other for other in joined if other.is_continued_by(part)]
             # One that fits two others joins them only if it is the piece between them.
-            if len(fitting) == 1 or (
-                len(fitting) == 2 and fitting[0].places.keys().isdisjoint(fitting[1].places)
-            ):
+            between = len(fitting) == 2 and fitting[0].places.keys().isdisjoint(fitting[1].places)
+            if len(fitting) == 1 or between:
                 fitting[0].take(part)
             else:
                 joined.append(part)
@@ -260,7 +257,7 @@ def _same_pixels(one: Image, other: Image) -> bool:
 
 
 def _without_copies(images: list[Image]) -> list[Image]:
-    """A repeated SOP instance UID proves nothing, since some converters give every image the same one."""
+    """Compares pixels, since some converters give every image the same SOP instance UID."""
     sizes = Counter(image.file.folder for image in images)
     kept: dict[Hashable, Image] = {}
     different = []
@@ -305,8 +302,7 @@ def _passes(images: list[Image]) -> Iterator[tuple[str, list[Image]]]:
         runs = _runs([groups[value] for value in sorted(groups, key=_natural)])
         sizes = sorted(map(len, runs))
         if len(runs) > 1 and (sizes[0] > 1 if len(runs) == 2 else np.median(sizes) >= _FEWEST_SLICES):
-            labels = _labels(name, runs)
-            for label, run in zip(labels, runs, strict=True):
+            for label, run in zip(_labels(name, runs), runs, strict=True):
                 yield from (("_".join(filter(None, (label, more))), own) for more, own in _passes(run))
             return
     yield "", images
@@ -351,7 +347,7 @@ def _runs(groups: list[list[Image]]) -> list[list[Image]]:
 
 
 def _labels(name: str, runs: list[list[Image]]) -> list[str]:
-    """They become part of scans' names, so free text and times are replaced by a count."""
+    """Labels become part of scans' names, so free text and times are replaced by a count."""
     if name in ("kernel", "echo", "phase", "acquisition"):
         values = [_trait(name)(run[0]).split("\\")[0] for run in runs]
         pattern = r"[A-Za-z0-9+-]{1,16}" if name == "kernel" else r"[0-9.]{1,6}"
@@ -360,7 +356,7 @@ def _labels(name: str, runs: list[list[Image]]) -> list[str]:
     return [f"{name}{number}" for number in range(1, len(runs) + 1)]
 
 
-def _without_seams(images: list[Image]) -> list[Image]:
+def _without_overlap(images: list[Image]) -> list[Image]:
     """Where one acquisition starts on the slice at which the last ended, that slice is kept once."""
     acquisitions = grouped(images, _trait("acquisition"))
     ordered = [acquisitions[value] for value in sorted(acquisitions, key=_natural)]

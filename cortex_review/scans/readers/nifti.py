@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,18 +17,8 @@ from nibabel.spatialimages import HeaderDataError
 from cortex_review.common.errors import UserError
 from cortex_review.common.files import GZIP_MAGIC
 from cortex_review.common.filetypes import download_fault, head_of, type_of
-from cortex_review.scans.readers.source import (
-    UNIT_SPACING,
-    UNIT_SPACING_INFERRED,
-    UNIT_SPACING_TRUSTED,
-    Frame,
-    NeedsMetadata,
-    Rescale,
-    Source,
-    check_size,
-    is_unit_spacing,
-    looks_resampled,
-)
+from cortex_review.scans.readers import unit_spacing
+from cortex_review.scans.readers.source import Frame, NeedsMetadata, Rescale, Source, check_size
 
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _MILLIMETRES = {1: 1000.0, 3: 0.001}
@@ -40,7 +31,7 @@ def is_nifti(name: str) -> bool:
 
 
 def has_geometry(path: Path) -> bool:
-    """Whether the header places the scan, as CT-RATE's corrected release does and its first does not."""
+    """CT-RATE's corrected release has geometry in its headers, and its first release does not."""
     return not _is_placeholder(_header(path))
 
 
@@ -50,14 +41,14 @@ def open_nifti(path: Path, metadata: Mapping[str, Any], trust_header: bool) -> S
     columns, rows, count = _shape(header)
     decisions, warnings, assumed = [], [], True
     described = "spacing" in metadata and not _is_resampled(header, metadata)
-    resampled = not described and _has_origin(header) and looks_resampled((columns, rows, count))
+    resampled = not described and _has_origin(header) and unit_spacing.looks_resampled((columns, rows, count))
     if resampled or not _is_placeholder(header):
         affine, assumed = _header_affine(header), _forms_disagree(header)
         decisions.append(f"Geometry from the header's {'sform' if header['sform_code'] else 'qform'}.")
         if assumed:
             warnings.append("The header's sform and qform disagree on orientation. The sform is used.")
         if _is_placeholder(header):
-            warnings.append(UNIT_SPACING_INFERRED)
+            warnings.append(unit_spacing.INFERRED)
         warnings += _spacing_warnings(header)
     elif described:
         affine = _metadata_affine(metadata)
@@ -73,14 +64,12 @@ def open_nifti(path: Path, metadata: Mapping[str, Any], trust_header: bool) -> S
         unset = "Orientation and spacing are assumed from a header that looks unset."
         turned = not np.allclose(header.get_best_affine()[:3, :3], np.eye(3))
         assumed = not (turned and _has_origin(header)) or _forms_disagree(header)
-        warnings += [unset if assumed else UNIT_SPACING_TRUSTED, *_spacing_warnings(header)]
+        warnings += [unset if assumed else unit_spacing.TRUSTED, *_spacing_warnings(header)]
     else:
-        raise NeedsMetadata(f"{path.name} {_lack(header, metadata)}")
+        raise NeedsMetadata(f"{path.name} {_why_unplaced(header, metadata)}")
     steps = affine[:3, :3]
-    if (
-        not np.isfinite(affine).all()
-        or abs(np.linalg.det(steps)) <= 0.1 * np.linalg.norm(steps, axis=0).prod()
-    ):
+    box = np.linalg.norm(steps, axis=0).prod()
+    if not np.isfinite(affine).all() or abs(np.linalg.det(steps)) <= 0.1 * box:
         raise UserError(f"{path.name} has axes that do not span a volume, so its header is damaged.")
     return Source(
         rows=rows,
@@ -97,17 +86,18 @@ def open_nifti(path: Path, metadata: Mapping[str, Any], trust_header: bool) -> S
     )
 
 
-def _lack(header: Any, metadata: Mapping[str, Any]) -> str:
-    """Why a volume whose header looks unset cannot be placed."""
+def _why_unplaced(header: Any, metadata: Mapping[str, Any]) -> str:
     lack = "has no orientation or spacing in its header"
     if "spacing" in metadata:
-        return f"{UNIT_SPACING} Its metadata was not used, since that is for a volume of another size."
+        return (
+            f"{unit_spacing.DOUBTED} Its metadata was not used, since that is for a volume of another size."
+        )
     if metadata:
         cells = " and ".join(metadata.get("blank", ["XYSpacing or ZSpacing"]))
         return f"{lack}, and its row in the metadata gives no {cells}. Fill that in, and add it again."
     if _has_origin(header):
-        return f"{UNIT_SPACING} If not, add it again with its metadata (--metadata)."
-    return f"{lack}. Add it again with its metadata (--metadata), or vouch for the header (--trust-header)."
+        return f"{unit_spacing.DOUBTED} If not, add it again with its metadata (--metadata)."
+    return f"{lack}. Add it again with its metadata (--metadata), or trust the header (--trust-header)."
 
 
 @contextmanager
@@ -166,8 +156,7 @@ def _check_length(path: Path, header: Any) -> None:
         # A gzip ends with the length of its last member, and a cut one with whatever was there.
         doubtful = int.from_bytes(file.read(), "little") > needed if zipped else size < needed
     if doubtful:
-        for _ in _frames(path, header):
-            pass
+        deque(_frames(path, header), maxlen=0)
 
 
 def _shape(header: Any) -> tuple[int, int, int]:
@@ -182,7 +171,7 @@ def _data_offset(header: Any) -> int:
 def _is_placeholder(header: Any) -> bool:
     if not header["sform_code"] and not header["qform_code"]:
         return True
-    return is_unit_spacing(np.linalg.norm(header.get_best_affine()[:3, :3], axis=0))
+    return unit_spacing.matches(np.linalg.norm(header.get_best_affine()[:3, :3], axis=0))
 
 
 def _has_origin(header: Any) -> bool:
@@ -202,9 +191,8 @@ def _spacing_warnings(header: Any) -> list[str]:
     if not header["sform_code"] or not (header["qform_code"] or set(listed) - {0, 1}):
         return []
     lengths = np.linalg.norm(steps, axis=0)
-    if (abs(listed - lengths) < lengths / 100).all() or not (
-        np.isfinite(steps).all() and np.linalg.det(steps)
-    ):
+    spans_a_volume = np.isfinite(steps).all() and np.linalg.det(steps)
+    if (abs(listed - lengths) < lengths / 100).all() or not spans_a_volume:
         return []
     # With a tilted gantry, pixdim may be the distance at right angles to the slices.
     across = 1 / np.linalg.norm(np.linalg.inv(steps), axis=1)

@@ -1,6 +1,6 @@
-"""What every reader hands back: frames in the file's own order, and where they lie in the patient."""
+"""What every file reader returns: frames in the file's own order, and where they lie in the patient."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,14 +10,6 @@ from cortex_review.common.errors import UserError
 
 SIDE_LIMIT = 4096
 VOXEL_LIMIT = 1 << 30
-UNIT_SPACING = (
-    "has a spacing of exactly 1 mm on every axis, which is what a converter leaves when it loses the true "
-    "one. If it really was resampled to 1 mm, add it again with --trust-header."
-)
-UNIT_SPACING_INFERRED = "Its spacing is exactly 1 mm. By its size it was resampled, so that is taken as true."
-_NARROWEST_BODY_MM = 120
-_MATRICES = (128, 256, 512, 768, 1024)
-UNIT_SPACING_TRUSTED = "A spacing of exactly 1 mm is assumed to be true, on an admin's word."
 
 
 class NeedsMetadata(UserError):
@@ -56,20 +48,6 @@ class Source:
     decisions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)
-
-    def check(self) -> None:
-        """Reads every frame, which raises if one is damaged."""
-        for _ in self.frames():
-            pass
-
-
-def is_unit_spacing(lengths: Sequence[float] | np.ndarray) -> bool:
-    return bool(np.abs(np.subtract(lengths, 1)).max() < 1e-5)
-
-
-def looks_resampled(shape: Sequence[int]) -> bool:
-    """Of a volume at 1 mm. One that lost its spacing has a scanner's matrix, or is too small for a body."""
-    return sorted(shape)[1] >= _NARROWEST_BODY_MM and all(list(shape).count(side) < 2 for side in _MATRICES)
 
 
 def check_size(name: str, shape: tuple[int, int, int]) -> None:

@@ -21,8 +21,8 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _NO_SUFFIX = re.compile(r"[^.]*\d[^.]*|[^.]*(\.\d+)+")
 
 
-def _plain(name: str) -> str:
-    """Without the suffixes that a download or a compressor adds."""
+def _bare_name(name: str) -> str:
+    """The name in lower case, without the suffixes that a download or a compressor adds."""
     name = name.lower()
     for suffixes in (PARTIAL_SUFFIXES, _COMPRESSED):
         name = name.rpartition(".")[0] if name.endswith(suffixes) else name
@@ -31,15 +31,17 @@ def _plain(name: str) -> str:
 
 def may_be_a_slice(name: str) -> bool:
     """Many exports give their images a number or a UID for a name, with no suffix."""
-    return _plain(name).endswith((".dcm", ".dicom", ".ima")) or bool(_NO_SUFFIX.fullmatch(_plain(name)))
+    return _bare_name(name).endswith((".dcm", ".dicom", ".ima")) or bool(
+        _NO_SUFFIX.fullmatch(_bare_name(name))
+    )
 
 
 def may_be_a_volume(name: str) -> bool:
-    return _plain(name).endswith((".nii", *_PACKED, *chain(*_VOLUMES)))
+    return _bare_name(name).endswith((".nii", *_PACKED, *chain(*_VOLUMES)))
 
 
 def other_half(name: str) -> str | None:
-    """The header that is reported in place of a pair's voxels."""
+    """For the .img of a pair, the name of its .hdr, which is reported in its place."""
     header = re.sub(r"\.img(\.gz)?$", r".hdr\1", name)
     return header if header != name else None
 
@@ -47,13 +49,13 @@ def other_half(name: str) -> str | None:
 def unsupported_fault(name: str, head: bytes) -> str | None:
     """The rest of a sentence that starts with the file's name. None if it does not look like a scan."""
     for suffixes, description in _VOLUMES.items():
-        if _plain(name).endswith(suffixes):
+        if _bare_name(name).endswith(suffixes):
             return f"is {description}, {_CONVERT}"
     found = type_of(head)
     kind = found.extension if found else ""
     if found and found.gzipped and kind == "dcm":
         return "is a DICOM file compressed with gzip. Unpack it with gunzip, and add the folder again."
-    if kind == "nii" or _plain(name).endswith(".nii"):
+    if kind == "nii" or _bare_name(name).endswith(".nii"):
         return "is a NIfTI volume, which is read only as a loose .nii or .nii.gz file. Unpack or rename it."
     if kind == "npy":
         return f"is a NumPy array, {_CONVERT}"
@@ -61,6 +63,6 @@ def unsupported_fault(name: str, head: bytes) -> str | None:
         return f"is a ZIP inside a ZIP, {_UNPACK}"
     if found and kind in ("tar", "7z", "rar"):
         return f"is {found.description}, {_UNPACK}"
-    if _plain(name).endswith(_PACKED) or (name.endswith(_COMPRESSED) and may_be_a_slice(name)):
+    if _bare_name(name).endswith(_PACKED) or (name.endswith(_COMPRESSED) and may_be_a_slice(name)):
         return f"is an archive, {_UNPACK}"
     return None

@@ -26,7 +26,7 @@ class Command(terminal.Command):
             "--trust-header", action="store_true", help="show scans whose spacing or values are in doubt"
         )
         parser.add_argument(
-            "--replace", action="store_true", help="take the place of known scans of the same name"
+            "--replace", action="store_true", help="replace known scans that have the same name"
         )
         terminal.add_json_flag(parser)
 
@@ -38,6 +38,5 @@ class Command(terminal.Command):
         summary = "Scans: {added:,} added, {updated:,} updated, {unchanged:,} unchanged".format(**result)
         summary += f", {result['failed']:,} failed." if result["failed"] else "."
         summary += f" Left out {count(result['masks'], 'mask')}." if result["masks"] else ""
-        self.conclude(
-            options, result, summary + (f" {len(problems):,} to look at:" if problems else ""), problems
-        )
+        summary += f" {len(problems):,} to look at:" if problems else ""
+        self.conclude(options, result, summary, problems)
