@@ -5,7 +5,7 @@ from rest_framework import serializers
 
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue_counts import IDLE_REASONS
-from cortex_review.common.serializers import Finite
+from cortex_review.common.serializers import Finite, ModelOutput
 from cortex_review.formats.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
 from cortex_review.reviews import selectors
 from cortex_review.reviews.models import BaseDraft, Pin
@@ -144,23 +144,22 @@ class OwnReviewSerializer(serializers.Serializer):
     submitted_at = serializers.DateTimeField()
 
 
-class OwnBatchSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
-    guidelines = serializers.CharField()
-    allow_missing_scans = serializers.BooleanField()
-    state = serializers.ChoiceField(Batch.State.values)
-    due = serializers.DateField(allow_null=True)
-    practice = serializers.BooleanField()
+class OwnBatchSerializer(ModelOutput):
     done = serializers.IntegerField()
     total = serializers.IntegerField(help_text="Their own work, and unclaimed work that they could take.")
+
+    class Meta:
+        model = Batch
+        of_batch = ["id", "name", "guidelines", "allow_missing_scans", "state", "due", "practice"]
+        fields = [*of_batch, "done", "total"]
 
 
 class QueuedBatchSerializer(OwnBatchSerializer):
     ready = serializers.IntegerField(help_text="The traces left to read whose scan can be shown.")
-    idle = serializers.ChoiceField(
-        IDLE_REASONS, allow_null=True, help_text="Why `next` has no trace from it."
-    )
+    idle = serializers.ChoiceField(IDLE_REASONS, allow_null=True, help_text="Why it has no next trace.")
+
+    class Meta(OwnBatchSerializer.Meta):
+        fields = [*OwnBatchSerializer.Meta.fields, "ready", "idle"]
 
 
 class MarkSerializer(serializers.Serializer):

@@ -47,6 +47,7 @@ from cortex_review.reviews.serializers import (
     FinishedSerializer,
     ItemDetailSerializer,
     NextSerializer,
+    OwnBatchSerializer,
     QueuedBatchSerializer,
     ReceiptSerializer,
     RecordDetailSerializer,
@@ -68,10 +69,7 @@ from cortex_review.traces.serializers import trace_of
 
 
 def _own_batch(batch: Batch, counts: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: getattr(batch, name)
-        for name in ("id", "name", "guidelines", "allow_missing_scans", "state", "due", "practice")
-    } | counts
+    return {name: getattr(batch, name) for name in OwnBatchSerializer.Meta.of_batch} | counts
 
 
 _UNASSISTED: dict[str, Any] = {

@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from cortex_review.accounts.models import Event
 from cortex_review.batches.models import Batch
-from cortex_review.reviews.tasks import release_abandoned
 from cortex_review.reviews.models import Review
+from cortex_review.reviews.tasks import release_abandoned
 from cortex_review.scans.models import Scan
 from tests.reviews.work import (
     make_batch,
