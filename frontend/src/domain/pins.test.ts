@@ -1,3 +1,4 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Pin } from "./pins";
 import {
@@ -10,7 +11,6 @@ import {
   unfinishedStages,
   verdictsOf,
 } from "./reviewRules";
-import { seeded } from "./seeded.test-support";
 
 const TEXT = "A spiculated nodule of 31 mm lies in the right lung. The heart is normal. No effusion is seen.";
 
@@ -110,17 +110,36 @@ test("a pin whose phrase is gone holds the review back, and does not take other 
   ]);
 });
 
-test("under any editing a pin has words or is known to be lost, and keeps a phrase that was not touched", () => {
-  const random = seeded(1);
-  for (let round = 0; round < 200; round++) {
-    const [editor, spared] = [pinned("spiculated nodule"), round % 2];
-    for (let step = 0; step < 8; step++) {
-      const [at, length] = [random(editor.text.length + 1), random(3) * random(12)];
-      const start = editor.text.indexOf("spiculated nodule");
-      if (spared && at + length > start && at < start + 17) continue;
-      editor.splice(at, length, ["", " ", "a", "mass ", ". ", "5", "🫁"][random(7)]);
-      if (spared) expect(editor.phrase, editor.text).toBe("spiculated nodule");
-      else expect(editor.phrase ?? "lost", editor.text).toMatch(/\w/);
+const splices = fc.array(
+  fc.record({
+    position: fc.nat(),
+    length: fc.oneof(fc.constant(0), fc.nat(22)),
+    put: fc.constantFrom("", " ", "a", "mass ", ". ", "5", "🫁"),
+  }),
+  { minLength: 1, maxLength: 8 },
+);
+const SEEDED = { seed: 1, numRuns: 150 };
+
+test("a pin keeps its phrase under any editing that does not touch it", () => {
+  const phrase = "spiculated nodule";
+  const property = fc.property(splices, (steps) => {
+    const editor = pinned(phrase);
+    for (const { position, length, put } of steps) {
+      const [at, start] = [position % (editor.text.length + 1), editor.text.indexOf(phrase)];
+      if (at + length > start && at < start + phrase.length) continue;
+      expect(editor.splice(at, length, put).phrase, editor.text).toBe(phrase);
     }
-  }
+  });
+  return fc.assert(property, SEEDED);
+});
+
+test("under any editing a pin has words, or is known to be lost", () => {
+  const property = fc.property(splices, (steps) => {
+    const editor = pinned("spiculated nodule");
+    for (const { position, length, put } of steps) {
+      editor.splice(position % (editor.text.length + 1), length, put);
+      expect(editor.phrase ?? "lost", editor.text).toMatch(/\w/);
+    }
+  });
+  return fc.assert(property, SEEDED);
 });

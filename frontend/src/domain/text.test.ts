@@ -1,8 +1,11 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { fromField, inField, offsetInField, offsetInText } from "./lineEnds";
 import { layOut } from "./markup";
-import { seeded } from "./seeded.test-support";
 import { changesBetween, follow, sameText } from "./textDiff";
+
+const textsOf = (parts: string[], maxLength: number) =>
+  fc.string({ unit: fc.constantFrom(...parts), maxLength, size: "max" });
 
 const shown = (text: string) =>
   layOut(text).map(({ kind, cells }) => [
@@ -52,19 +55,12 @@ test("no letter or digit is ever hidden, repeated or moved", () => {
     "&amp;",
     "\t",
   ];
-  const random = seeded(1);
   const words = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
-  for (let round = 0; round < 3000; round++) {
-    const text = Array.from({ length: random(25) }, () => parts[random(parts.length)]).join("");
-    expect(
-      words(
-        shown(text)
-          .flatMap(([, ...cells]) => cells)
-          .join(""),
-      ),
-      text,
-    ).toBe(words(text));
-  }
+  const property = fc.property(textsOf(parts, 25), (text) => {
+    const cells = shown(text).flatMap(([, ...cells]) => cells);
+    expect(words(cells.join(""))).toBe(words(text));
+  });
+  return fc.assert(property, { seed: 1, numRuns: 3000 });
 });
 
 test("a diff is of whole words and whole numbers", () => {
@@ -77,17 +73,15 @@ test("a diff is of whole words and whole numbers", () => {
 });
 
 test("undoing a diff's changes gives the original back", () => {
-  const random = seeded(2);
-  const text = () =>
-    Array.from({ length: random(12) }, () => ["left", "right", " ", " ", "\n", ".", "5"][random(7)]).join("");
-  for (let round = 0; round < 1000; round++) {
-    const [before, after] = [text(), text()];
+  const texts = textsOf(["left", "right", " ", " ", "\n", ".", "5"], 12);
+  const property = fc.property(texts, texts, (before, after) => {
     const undone = changesBetween(before, after).reduceRight(
       (sofar, { start, end, removed }) => sofar.slice(0, start) + removed + sofar.slice(end),
       after,
     );
     expect(undone).toBe(before);
-  }
+  });
+  return fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test.each([

@@ -157,7 +157,7 @@ function AnswerKeyFields({ plan, change }: PlanProps) {
   return (
     <FieldGroup
       title="Known verdicts"
-      about="If an expert has read a small batch, you can use it as an answer key to test or train other readers. These reads are left out of estimates and training exports."
+      about="If an expert has read a small batch, you can use it as an answer key to test or train other readers. Those traces are left out of estimates and training exports."
     >
       <SimpleGrid cols={3} spacing="xs">
         <NativeSelect

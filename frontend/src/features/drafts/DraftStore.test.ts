@@ -1,7 +1,7 @@
+import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../../api/client";
 import { initialReview, type ReviewState, type, verdictsOf } from "../../domain/reviewRules";
-import { seeded } from "../../domain/seeded.test-support";
 import { DraftStore, type ServerState } from "./DraftStore";
 
 const STAGES = [{ key: "task", text: "Task." }];
@@ -200,40 +200,91 @@ test("stages that are held back stay in the draft", async () => {
   expect(JSON.stringify(site.now.draft)).toMatch(/Task\. more.*Edited\./);
 });
 
-test.each(Array.from({ length: 100 }, (_, at) => at + 1))(
-  "no word is lost unless the reader chose a version without it (seed %i)",
-  async (seed) => {
-    const [random, site, owed] = [seeded(seed), new Site(), new Set<string>()];
-    const computers = ["desk", "laptop"];
+test("typing survives a reload before the server has it, and then reaches another computer", async () => {
+  const site = new Site();
+  new Tab(site).goes("closed").type("half a thought");
+  expect([new Tab(site).text, site.now.draft]).toEqual(["Task. half a thought", null]);
+  await settle();
+  expect(new Tab(site, "home").text).toBe("Task. half a thought");
+});
+
+test("a submission whose response was lost is sent again as the same request", async () => {
+  const site = new Site();
+  const tab = new Tab(site).type("final").goes("loses answers");
+  tab.submit();
+  await settle();
+  expect([site.now.revision, tab.draft.state.sent]).toEqual([1, false]);
+  tab.goes("up");
+  await settle();
+  expect([site.now.revision, tab.draft.state.sent, Object.keys(storage)]).toEqual([1, true, []]);
+});
+
+test("when the browser's storage is full, work is at risk only until the server has it", async () => {
+  Object.getPrototypeOf(storage).setItem = () => {
+    throw new Error("Quota exceeded");
+  };
+  const site = new Site();
+  const tab = new Tab(site).type("kept");
+  expect(tab.draft.atRisk).toBe(true);
+  await settle();
+  expect([tab.draft.atRisk, new Tab(site).text]).toEqual([false, "Task. kept"]);
+});
+
+const COMPUTERS = ["desk", "laptop"];
+const ACTIONS = { reload: 2, "open a tab": 2, "change the link": 3, submit: 1, choose: 5, type: 7 };
+const steps = fc.array(
+  fc.record({
+    tab: fc.nat(),
+    action: fc.oneof(
+      ...Object.entries(ACTIONS).map(([name, weight]) => ({ arbitrary: fc.constant(name), weight })),
+    ),
+    computer: fc.constantFrom("desk", "desk", ...COMPUTERS),
+    link: fc.constantFrom<Link>("up", "up", "down", "loses answers", "late"),
+    keepsMine: fc.boolean(),
+    pause: fc.constantFrom(0, 150, 450, 3000),
+  }),
+  { minLength: 1, maxLength: 80, size: "max" },
+);
+
+test("no word is lost unless the reader chose a version without it", () => {
+  const property = fc.property(steps, async (steps) => {
+    vi.clearAllTimers();
+    for (const key of Object.keys(storage)) delete storage[key];
+    const [site, owed] = [new Site(), new Set<string>()];
     const tabs = [new Tab(site, "desk")];
-    const choose = ({ draft, text }: Tab): void => {
-      const versions = [text, textOf(draft.state.conflict?.other.work)];
-      const [kept = "", dropped = ""] = random(2) ? versions : [...versions].reverse();
+    const choose = ({ draft, text }: Tab, keepsMine: boolean): void => {
+      const other = textOf(draft.state.conflict?.other.work);
+      const [kept, dropped] = keepsMine ? [text, other] : [other, text];
       for (const word of dropped.split(" ")) if (!kept.includes(word)) owed.delete(word);
-      draft.choose(kept === text ? "mine" : "other");
+      draft.choose(keepsMine ? "mine" : "other");
     };
     const missing = (held: string): string[] => [...owed].filter((word) => !held.includes(word));
-    for (let step = 0; step < 60; step++) {
-      const at = random(tabs.length);
-      const [tab, action] = [tabs[at] as Tab, random(20)];
-      if (tab.draft.state.sent || action < 2) tabs[at] = new Tab(site, tab.goes("closed").computer);
-      else if (action < 4) tabs.push(new Tab(site, computers[random(4) ? 0 : 1]));
-      else if (action < 7)
-        tab.goes((["up", "up", "down", "loses answers", "late"] as const)[random(5)] as Link);
-      else if (action < 8) tab.submit();
-      else if (action < 13 && tab.draft.state.conflict) choose(tab);
-      else if (!tab.draft.state.sending) owed.add(`<${step}>`) && tab.type(`<${step}>`);
-      await vi.advanceTimersByTimeAsync([0, 150, 450, 3000][random(4)] as number);
+
+    for (const [number, { action, ...step }] of steps.entries()) {
+      const at = step.tab % tabs.length;
+      const tab = tabs[at] as Tab;
+      if (tab.draft.state.sent || action === "reload") tabs[at] = new Tab(site, tab.goes("closed").computer);
+      else if (action === "open a tab") tabs.push(new Tab(site, step.computer));
+      else if (action === "change the link") tab.goes(step.link);
+      else if (action === "submit") tab.submit();
+      else if (action === "choose" && tab.draft.state.conflict) choose(tab, step.keepsMine);
+      else if (!tab.draft.state.sending) {
+        owed.add(`<${number}>`);
+        tab.type(`<${number}>`);
+      }
+      await vi.advanceTimersByTimeAsync(step.pause);
       expect(missing(JSON.stringify([site.now, Object.values(storage)]))).toEqual([]);
     }
+
     for (const tab of tabs) tab.goes("closed");
-    for (const computer of computers) {
+    for (const computer of COMPUTERS) {
       for (let tab = new Tab(site, computer), turn = 0; turn < 15; turn++) {
         await settle();
-        if (tab.draft.state.conflict) choose(tab);
+        if (tab.draft.state.conflict) choose(tab, !!steps[turn % steps.length]?.keepsMine);
         if (tab.draft.state.sent) tab = new Tab(site, computer);
       }
     }
     expect([missing(JSON.stringify(site.now)), Object.keys(storage)]).toEqual([[], []]);
-  },
-);
+  });
+  return fc.assert(property, { seed: 1, numRuns: 100 });
+});
