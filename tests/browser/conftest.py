@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pytest
 
 from tests.browser import chromium
-from tests.browser.screen import PATIENCE_MS, choose_password
-from tests.servers import Site
+from tests.browser.screen import PATIENCE_MS, post
+from tests.servers import PASSWORD, Site
 from tests.support import ROOT, record, write_nifti
 
 _numbers = itertools.count(1)
@@ -50,7 +50,7 @@ def new_page(browser, request):
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """One server, with its workers, for the tests that need no empty one. Each brings its own data."""
+    """One server, with its workers, for the tests that need no empty one."""
     with Site(tmp_path_factory.mktemp("site")) as site:
         site.admin = site.person("owner", "admin")
         site.serve()
@@ -58,14 +58,24 @@ def site(tmp_path_factory):
     assert "Traceback" not in site.log.read_text()
 
 
+@pytest.fixture(scope="session")
+def usual_dataset(site, tmp_path_factory):
+    """Three traces about a small scan. Tests make batches of it, and must not change it."""
+    study = Study(site, tmp_path_factory.mktemp("usual"), None, "usual")
+    scan = study.scan()
+    study.load([record(f"t{number}", scan) for number in (1, 2, 3)])
+    return study.name
+
+
 @dataclass
 class Study:
-    """A new dataset, batch and signed-in reader on the shared site."""
+    """A new batch and signed-in reader on the shared site, with a dataset of their own if they need one."""
 
     site: Site
     folder: object
     new_page: object
     name: str
+    usual_dataset: str = ""
 
     def scan(self, values=None, name="1", **options):
         path = write_nifti(self.folder / f"{self.name}_{name}.nii.gz", values, **options)
@@ -76,26 +86,28 @@ class Study:
         return path.name
 
     def person(self, role="reviewer", **options):
+        """A blank page on which someone new is signed in. Using the API saves loading the UI twice."""
         self.reader = f"person-{next(_numbers)}"
         link = self.site.admin.post("people/", {"username": self.reader, "role": role})["link"]
         page = self.new_page(self.site, **options)
-        page.goto(link)
-        choose_password(page)
+        page.request.get("/api/v1/session/")
+        assert post(page, "invitations/accept/", {"secret": link.partition("#")[2], "password": PASSWORD}).ok
         return page
 
     def load(self, records):
         self.site.admin.finished(self.site.admin.upload(self.name, records))
 
-    def assign(self, records, **options):
-        self.load(records)
-        body = {"name": self.name, "filter": {"dataset": self.name}, "reviewers": [self.reader], **options}
+    def assign(self, records=None, dataset=None, **options):
+        """A batch of these records, or else of a dataset that is already there."""
+        if records is not None:
+            self.load(records)
+            dataset = self.name
+        chosen = {"dataset": dataset or self.usual_dataset}
+        body = {"name": self.name, "filter": chosen, "reviewers": [self.reader], **options}
         self.batch = self.site.admin.post("batches/", body)["id"]
 
     def read(self, records=None, page_options=None, **options):
-        """The reading screen, on these records or on three about a small scan."""
-        if records is None:
-            scan = self.scan()
-            records = [record(f"t{number}", scan) for number in (1, 2, 3)]
+        """The reading screen, for a new reader with a new batch."""
         page = self.person(**(page_options or {}))
         self.assign(records, **options)
         page.goto("/read")
@@ -111,5 +123,5 @@ class Study:
 
 
 @pytest.fixture
-def study(site, tmp_path, new_page):
-    return Study(site, tmp_path, new_page, f"study_{next(_numbers)}")
+def study(site, tmp_path, new_page, usual_dataset):
+    return Study(site, tmp_path, new_page, f"study_{next(_numbers)}", usual_dataset)

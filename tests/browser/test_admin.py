@@ -89,6 +89,7 @@ def test_an_admin_sees_why_a_scan_is_held_back_and_can_trust_preview_or_exclude_
 
 def test_a_password_is_changed_then_reset_and_the_person_deactivated(study, new_page):
     reader, name = study.person(), study.reader
+    reader.goto("/queue")
     expect(reader.get_by_text("Nothing is assigned to you yet")).to_be_visible()
     reader.goto("/account")
     reader.get_by_label("Current password").fill("a long test passphrase")
@@ -133,7 +134,8 @@ def test_the_api_reference_is_served_from_here(study):
 
 
 def test_a_batch_and_a_dataset_are_renamed_and_deleted_under_a_reader(study):
-    reader, admin = study.read(), study.person("admin")
+    scan = study.scan()
+    reader, admin = study.read([record(f"t{number}", scan) for number in (1, 2, 3)]), study.person("admin")
     admin.goto(f"/batches/{study.batch}")
     admin.get_by_role("button", name="Rename batch…").click()
     admin.get_by_role("textbox", name="Name").fill(f"{study.name} pilot")

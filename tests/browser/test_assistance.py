@@ -68,6 +68,7 @@ def test_an_admin_sends_a_reader_to_the_riskiest_trace_which_shows_its_flag_and_
     admin.get_by_label("Also ask readers").select_option("stagewise@1")
     admin.get_by_role("button", name="Create the batch").click()
 
+    reader.goto("/queue")
     reader.get_by_role("link", name="Start reading").click()
     expect_trace(reader, "cites")
     expect(stage(reader, "Reasoning").locator(".flagged")).to_have_text("The report states")

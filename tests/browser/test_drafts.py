@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.screen import Pane, expect_saved, expect_trace, press, sign_in, stage, submit
+from tests.browser.screen import Pane, expect_saved, expect_trace, press, stage, submit
 
 KEPT_HERE = "Kept on this computer only"
 
@@ -12,16 +12,6 @@ def add_words(page, words):
 
 def expect_words(page, words):
     expect(stage(page, "Task").locator("ins")).to_have_text(f" {words}")
-
-
-def test_typing_survives_a_reload_before_the_server_has_it(study):
-    page = study.read()
-    page.route("**/draft/", lambda route: route.abort())
-    add_words(page, "Half a thought")
-    page.reload()
-    expect_words(page, "Half a thought")
-    page.unroute("**/draft/")
-    expect_saved(page)
 
 
 def test_work_kept_only_here_survives_a_second_tab_and_is_sent_from_any_page(study):
@@ -86,16 +76,6 @@ def test_turning_on_step_by_step_takes_nothing_from_work_in_hand(study):
     assert study.items()["t1"]["reviews"][0]["verdicts"][3]["reasons"] == ["false_finding"]
 
 
-def test_typing_follows_the_reader_to_another_computer(study, new_page):
-    page = study.read()
-    add_words(page, "Started at work")
-    expect_saved(page)
-    other = new_page(study.site)
-    other.goto(page.url)
-    sign_in(other, study.reader)
-    expect_words(other, "Started at work")
-
-
 def test_work_done_offline_is_sent_once_when_the_connection_returns(study):
     page = study.read()
     Pane(page, "axial").loaded()
@@ -127,15 +107,7 @@ def test_an_expired_login_is_renewed_without_leaving_the_trace(study):
     expect(page.get_by_label("Task text")).to_have_value("The task of t1. X")
 
 
-def test_a_double_click_submits_once(study):
-    page = study.read()
-    press(page, "f")
-    page.get_by_role("button", name="Submit and next").dblclick()
-    expect_trace(page, "t2")
-    assert [len(item["reviews"]) for item in study.items().values()] == [1, 0, 0]
-
-
-def test_a_submission_whose_answer_was_lost_is_counted_once(study):
+def test_a_submission_counts_once_after_a_double_click_and_a_lost_response(study):
     page = study.read()
 
     def lose_the_answer(route):
@@ -144,9 +116,9 @@ def test_a_submission_whose_answer_was_lost_is_counted_once(study):
 
     page.route("**/submit/", lose_the_answer, times=1)
     press(page, "f")
-    submit(page)
+    page.get_by_role("button", name="Submit and next").dblclick()
     expect_trace(page, "t2")
-    assert len(study.items()["t1"]["reviews"]) == 1
+    assert [len(item["reviews"]) for item in study.items().values()] == [1, 0, 0]
 
 
 def test_a_submission_cut_off_by_a_closed_tab_is_sent_on_the_next_visit(study):

@@ -63,7 +63,7 @@ def test_the_reading_and_dispute_screens_fit_with_their_labels_and_25_squares(st
     theirs = other.post("assignments/next/")
     other.post(f"assignments/{theirs['id']}/submit/", submission(theirs))
     judge = study.person("adjudicator")
-    judge.get_by_role("link", name="Disputes").click()
+    judge.goto("/disputes")
     judge.get_by_role("row", name=scan).get_by_role("link").click()
     Pane(judge, "axial").loaded()
     for screen in SCREENS:

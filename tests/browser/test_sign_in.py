@@ -81,7 +81,7 @@ def test_a_required_second_factor_is_added_and_asked_for_and_single_sign_on_need
 def test_a_page_left_alone_tells_the_server_so_and_is_hidden_once_its_login_has_ended(study):
     page = study.person()
     page.clock.install()
-    page.reload()
+    page.goto("/queue")
     page.get_by_role("main").wait_for()
     with page.expect_request(lambda sent: int(sent.headers.get("x-idle-seconds", 0)) >= 600):
         page.clock.fast_forward("10:00")

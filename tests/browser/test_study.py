@@ -54,8 +54,10 @@ def test_two_readers_and_an_adjudicator_take_a_sample_through_to_the_bundle(stud
 
     one, other = readers.values()
     admin.get_by_role("button", name="Pause").click()
+    one.goto("/queue")
     expect(one.get_by_text("You can continue when an admin resumes the batch.")).to_be_visible()
     admin.get_by_role("button", name="Resume").click()
+    other.goto("/queue")
     for page in (one, other):
         page.get_by_role("link", name="Start reading").click()
         Pane(page, "axial", (40, 48)).loaded()

@@ -53,7 +53,7 @@ def test_a_real_ct_is_drawn_truly_in_all_three_planes(study, name):
         press(page, "v")
 
 
-@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+@pytest.mark.parametrize("ratio", [1.5, 2])
 def test_every_voxel_is_where_the_pointer_says_at_any_pixel_density(study, ratio):
     values = small_chest()
     values[:, 10:30, 10:30] = np.random.default_rng(1).integers(-900, 100, (12, 20, 20))

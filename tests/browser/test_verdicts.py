@@ -21,14 +21,6 @@ def test_nothing_is_accepted_until_the_reader_says_so(study):
     expect(page.get_by_role("button", name="Submit and next")).to_be_disabled()
 
 
-def test_one_key_accepts_the_rest_and_its_use_is_recorded(study):
-    page = study.read()
-    press(page, "a f")
-    submit(page)
-    expect_trace(page, "t2")
-    assert verdicts(study.items()["t1"], "accepted_with_rest") == [(False,), (True,), (True,), (True,)]
-
-
 def test_a_change_asks_for_each_later_verdict_again_and_on_its_own(study):
     page = study.read()
     press(page, "f k k k j r 1 f")

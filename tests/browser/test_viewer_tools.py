@@ -4,18 +4,25 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.conftest import Study
 from tests.browser.screen import Pane, expect_trace, grey, press, submit
 from tests.support import record, small_chest, write_nifti
 
 SHAPE, SPACING = (40, 48), (0.8, 0.8)
 
 
-@pytest.fixture
-def axial(study):
-    values = small_chest()
+@pytest.fixture(scope="module")
+def two_scans(site, tmp_path_factory):
+    study, values = Study(site, tmp_path_factory.mktemp("tools"), None, "tools"), small_chest()
     values[7, 10:14, 10:14], values[5, 20:24, 10:14] = 900, -700
     scans = [study.scan(values), study.scan(name="2")]
-    page = study.read([record("t1", scans[0]), record("t2", scans[0]), record("t3", scans[1])])
+    study.load([record("t1", scans[0]), record("t2", scans[0]), record("t3", scans[1])])
+    return study.name
+
+
+@pytest.fixture
+def axial(study, two_scans):
+    page = study.read(dataset=two_scans)
     return Pane(page, "axial", SHAPE, SPACING).loaded()
 
 
@@ -116,7 +123,7 @@ def test_another_reconstruction_opens_at_the_same_place_and_is_marked_as_another
     expect(axial.slice).to_have_text("4 / 12")
 
 
-def test_a_second_window_follows_the_trace_takes_keys_and_hands_the_viewer_back(axial, study):
+def test_a_second_window_follows_the_trace_takes_keys_and_hands_the_viewer_back(axial):
     page = axial.page
     with page.expect_popup() as opened:
         press(page, "w")
@@ -130,9 +137,9 @@ def test_a_second_window_follows_the_trace_takes_keys_and_hands_the_viewer_back(
         press(second.page, "f")
         submit(page)
         expect_trace(page, trace)
-    expect(second.root).to_contain_text(f"{study.name}_2.nii.gz")
+    expect(second.root).to_contain_text("tools_2.nii.gz")
     second.page.close(run_before_unload=True)
-    expect(axial.loaded().root).to_contain_text(f"{study.name}_2.nii.gz")
+    expect(axial.loaded().root).to_contain_text("tools_2.nii.gz")
 
 
 def test_the_second_window_closes_with_the_page_that_draws_it(axial):
