@@ -175,7 +175,7 @@ class Tokens(ListModelMixin, DestroyModelMixin, Resource):
     serializer_class = serializers.TokenSerializer
     pagination_class = None
 
-    def filter_queryset(self, queryset: QuerySet[Token]) -> QuerySet[Token]:
+    def filter_queryset(self, queryset: QuerySet[Any, Any]) -> QuerySet[Any, Any]:
         return queryset.filter(user=caller(self.request))
 
     @extend_schema(

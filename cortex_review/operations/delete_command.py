@@ -1,5 +1,6 @@
 """The base of `delete_batch` and `delete_dataset`, which only say what would go until given --yes."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.core.management import CommandParser
@@ -10,13 +11,16 @@ from cortex_review.operations.deletion import Deletion
 
 
 class DeleteCommand(terminal.Command):
+    find: Callable[[str], Any]
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", type=terminal.text)
         parser.add_argument("--yes", action="store_true", help="delete; otherwise only list what would go")
         parser.add_argument("--discard-drafts", action="store_true", help="also delete readers' unsent work")
         terminal.add_json_flag(parser)
 
-    def delete_once_agreed(self, deletion: Deletion, options: dict[str, Any]) -> None:
+    def handle(self, name: str, **options: Any) -> None:
+        deletion = Deletion.of(self.find(name))
         seen = deletion.preview()
         if seen["refusal"]:
             raise Conflict(seen["refusal"])
