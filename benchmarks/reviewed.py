@@ -59,11 +59,11 @@ def _statements() -> list[str]:
 def main() -> None:
     django.setup()
     from cortex_review.scoring.models import Judge
-    from cortex_review.scoring.rubrics import OWN, find_rubric
+    from cortex_review.scoring.rubrics import BUILT_IN, find_rubric
     from cortex_review.traces.models import Dataset
 
     with transaction.atomic(), connection.cursor() as cursor:
-        Judge.objects.create(dataset=Dataset.objects.get(), rubric=find_rubric(OWN), model="invented")
+        Judge.objects.create(dataset=Dataset.objects.get(), rubric=find_rubric(BUILT_IN), model="invented")
         if connection.vendor == "postgresql":
             # Checking millions of foreign keys would take longer than everything that is measured.
             cursor.execute("SET LOCAL session_replication_role = replica")

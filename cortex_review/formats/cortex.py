@@ -7,7 +7,7 @@ from typing import Any
 
 from cortex_review.common.errors import MalformedRecord
 from cortex_review.common.text import unstorable
-from cortex_review.formats.fields import dumped, name_in
+from cortex_review.formats.fields import name_in, to_json
 from cortex_review.formats.messages import content_field, replace_text, text_of_parts
 from cortex_review.formats.question import parse_question, without_model_tokens
 from cortex_review.formats.stages import STAGE_NAMES, STAGE_TAG, find_stages, trimmed
@@ -95,7 +95,7 @@ def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str
     for span in reversed(spans):
         if span.key in changes:
             replace_text(conversation[span.part], span.start, span.end, changes[span.key])
-    return dumped(record)
+    return to_json(record)
 
 
 def chat(text: str) -> list[dict[str, str]]:

@@ -9,7 +9,7 @@ from typing import Any
 from cortex_review.common.errors import MalformedRecord, UserError
 from cortex_review.formats import ddx_case
 from cortex_review.formats.ddx_case import Examination
-from cortex_review.formats.fields import dumped, exchange, name_in, nested, objects, texts, words
+from cortex_review.formats.fields import as_text, exchange, name_in, nested, objects, texts, to_json
 from cortex_review.formats.question import Question
 from cortex_review.formats.trace import Choice, Outline, Span, Stage, Trace
 
@@ -30,7 +30,7 @@ def recognises(record: dict[str, Any]) -> bool:
 def outline(record: dict[str, Any], file_stem: str) -> Outline:
     if "case_results" in record:
         raise MalformedRecord("it is a model's result, which is imported as a run")
-    source_id, history = name_in(record, "case_id"), words(record.get("clinical_history"))
+    source_id, history = name_in(record, "case_id"), as_text(record.get("clinical_history"))
     if not history:
         raise MalformedRecord("'clinical_history' is missing or empty")
     if not ddx_case.diagnosis_of(record):
@@ -59,7 +59,7 @@ def _steps(case: dict[str, Any]) -> dict[str, Examination]:
 
 
 def _trace(case: dict[str, Any]) -> Trace:
-    steps, history, beside = _steps(case), words(case.get("clinical_history")), defaultdict(list)
+    steps, history, beside = _steps(case), as_text(case.get("clinical_history")), defaultdict(list)
     for key, one in steps.items():
         for picture in one.pictures:
             beside[picture.path].append(key)
@@ -91,13 +91,13 @@ def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str
     if "history" in changes:
         case["clinical_history"] = changes["history"]
     if "diagnosis" in changes:
-        _edit_diagnosis(case, words(changes["diagnosis"]))
-    return dumped(case)
+        _edit_diagnosis(case, as_text(changes["diagnosis"]))
+    return to_json(case)
 
 
 def _edit_step(case: dict[str, Any], one: Examination, text: str) -> None:
     findings, settings = [], defaultdict(list)
-    for line in filter(None, map(words, text.splitlines())):
+    for line in filter(None, map(as_text, text.splitlines())):
         if found := re.fullmatch(r"(importance|order) ?: ?(.*)", line, re.I):
             settings[found[1].lower()].append(found[2].lower())
         else:
@@ -127,7 +127,7 @@ def _update(
 
 def _edit_diagnosis(case: dict[str, Any], diagnosis: str) -> None:
     """The manifest gives the diagnosis in up to three places, which must still agree."""
-    if words(case.get("final_diagnosis")):
+    if as_text(case.get("final_diagnosis")):
         case["final_diagnosis"] = diagnosis
     for holder in (nested(case, "item", "open_ended"), ddx_case.rubric_of(case, "diagnos")):
         if "reference_answer" in holder:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from cortex_review.formats.fields import nested, number, objects, texts, words
+from cortex_review.formats.fields import as_text, nested, number, objects, texts
 from cortex_review.formats.trace import Figure
 
 _NOT_IMAGING = re.compile(
@@ -29,7 +29,7 @@ class Examination:
 
     @property
     def essential(self) -> bool:
-        return words(self.step.get("essential")).lower() == "essential"
+        return as_text(self.step.get("essential")).lower() == "essential"
 
     @property
     def order(self) -> float | None:
@@ -53,8 +53,8 @@ class Examination:
 
 def examinations(case: dict[str, Any]) -> list[Examination]:
     """In their preferred order. A step that has no examination is included, so that it is judged."""
-    steps = {words(step.get("source")): step for step in objects(case.get("diagnostic_steps"))}
-    sources = [(words(one.get("figure")), one) for one in objects(case.get("imaging_examinations"))]
+    steps = {as_text(step.get("source")): step for step in objects(case.get("diagnostic_steps"))}
+    sources = [(as_text(one.get("figure")), one) for one in objects(case.get("imaging_examinations"))]
     sources += [(figure, {}) for figure in steps if figure not in dict(sources)]
     images = objects(case.get("images"))
     found = [
@@ -65,11 +65,11 @@ def examinations(case: dict[str, Any]) -> list[Examination]:
 
 
 def _number_of(text: Any) -> str | None:
-    return found[1] if (found := _FIGURE.search(words(text))) else None
+    return found[1] if (found := _FIGURE.search(as_text(text))) else None
 
 
 def _pictures(figure: str, source: dict[str, Any], images: list[dict[str, Any]]) -> list[Figure]:
-    by_path = {words(image.get("path")): image for image in images}
+    by_path = {as_text(image.get("path")): image for image in images}
     wanted = _number_of(figure)
     paths = texts(source.get("image_paths")) or [
         path
@@ -80,8 +80,8 @@ def _pictures(figure: str, source: dict[str, Any], images: list[dict[str, Any]])
     return [
         Figure(
             str(PurePosixPath(path)),
-            words(nested(by_path, path).get("name")) or figure,
-            words(nested(by_path, path).get("caption")) or words(source.get("image_caption")),
+            as_text(nested(by_path, path).get("name")) or figure,
+            as_text(nested(by_path, path).get("caption")) or as_text(source.get("image_caption")),
         )
         for path in paths
     ]
@@ -91,15 +91,15 @@ def figures_of(case: dict[str, Any], stages: dict[str, list[str]]) -> list[Figur
     """Every picture of the case once, with the stages that are given for its path."""
     found = {picture.path: picture for one in examinations(case) for picture in one.pictures}
     for image in objects(case.get("images")):
-        if path := words(image.get("path")):
+        if path := as_text(image.get("path")):
             path = str(PurePosixPath(path))
-            found.setdefault(path, Figure(path, words(image.get("name")), words(image.get("caption"))))
+            found.setdefault(path, Figure(path, as_text(image.get("name")), as_text(image.get("caption"))))
     return [Figure(path, one.title, one.caption, tuple(stages.get(path, ()))) for path, one in found.items()]
 
 
 def diagnosis_of(case: dict[str, Any]) -> str:
     reference = nested(case, "item", "open_ended").get("reference_answer")
-    return words(case.get("final_diagnosis")) or words(reference)
+    return as_text(case.get("final_diagnosis")) or as_text(reference)
 
 
 def rubric_of(case: dict[str, Any], part: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from cortex_review.common.errors import MalformedRecord, UserError
 from cortex_review.common.text import comparable
 from cortex_review.formats import ddx, ddx_case
-from cortex_review.formats.fields import dumped, exchange, name_in, nested, number, objects, texts, words
+from cortex_review.formats.fields import as_text, exchange, name_in, nested, number, objects, texts, to_json
 from cortex_review.formats.question import Question
 from cortex_review.formats.rubrics import Criterion, Rules
 from cortex_review.formats.trace import Choice, Outline, Span, Stage, Trace
@@ -47,14 +47,14 @@ def requests_of(record: Any) -> list[dict[str, Any]]:
 
 
 def match_of(request: Mapping[str, Any]) -> str:
-    return words(request.get("matched_figure")) if request.get("outcome") == "matched" else ""
+    return as_text(request.get("matched_figure")) if request.get("outcome") == "matched" else ""
 
 
 def differential_in(turn: Mapping[str, Any]) -> dict[str, float]:
     """Each diagnosis with its probability, the likeliest first."""
     found: dict[str, float] = defaultdict(float)
     for one in objects(turn.get("current_differential")):
-        found[words(one.get("diagnosis"))] += number(one.get("probability")) or 0
+        found[as_text(one.get("diagnosis"))] += number(one.get("probability")) or 0
     return dict(sorted(found.items(), key=lambda pair: -pair[1]))
 
 
@@ -86,7 +86,7 @@ def _trace(record: dict[str, Any]) -> Trace:
         key, request, differential = f"turn_{at + 1}", _request_at(record, at), differential_in(turn)
         # The runner rewrites paths. A turn's pictures answer the request of the turn before.
         attached = [
-            f"/{words(one.get('path'))}".replace("\\", "/") for one in objects(turn.get("attached_images"))
+            f"/{as_text(one.get('path'))}".replace("\\", "/") for one in objects(turn.get("attached_images"))
         ]
         shown = [one for one in pictures if any(path.endswith(f"/{one.path}") for path in attached)]
         for picture in shown:
@@ -96,14 +96,14 @@ def _trace(record: dict[str, Any]) -> Trace:
         stage = Stage(key, f"Turn {at + 1}", "", 0, note=f"It had just been shown {seen}.")
         lines = [f"Favours: {next(iter(differential))}", _place(turn) and f"Location: {_place(turn)}"]
         if request:
-            lines.append(f"Request: {words(request.get('request_text')) or '(empty)'}")
+            lines.append(f"Request: {as_text(request.get('request_text')) or '(empty)'}")
             lines.append(_MATCHED + matches.get(match_of(request), match_of(request)))
             stage.choices = [Choice(_MATCHED, list(matches.values()))]
-            if reason := words(request.get("invalid_reason")):
+            if reason := as_text(request.get("invalid_reason")):
                 stage.note += f" Its request was refused: {reason.replace('_', ' ')}."
         stage.text, stage.differential = "\n".join(filter(None, lines)), differential
         stages.append(stage)
-    history = words(case.get("clinical_history"))
+    history = as_text(case.get("clinical_history"))
     return Trace(
         [Question(f"{history}\n{_PROMPT}", history, _PROMPT, [])],
         stages,
@@ -119,7 +119,7 @@ def _rubric(record: dict[str, Any]) -> Rules:
     def levels(part: str, reference: str = "") -> str:
         rubric = ddx_case.rubric_of(case, part)
         reference = reference or ", ".join(texts(rubric.get("reference_answer")))
-        given = [f"{level}: {words(rubric[level])}" for level in "3210" if level in rubric]
+        given = [f"{level}: {as_text(rubric[level])}" for level in "3210" if level in rubric]
         return " ".join([f"The reference is {reference or 'not given'}.", *given])
 
     (final, _), *earlier = leaders_of(record).items()
@@ -158,7 +158,7 @@ def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str
             matched_exam_id=figure,
             invalid_reason=None if figure else "disputed_by_reader",
         )
-    return dumped(record)
+    return to_json(record)
 
 
 def chat(text: str) -> list[dict[str, str]]:

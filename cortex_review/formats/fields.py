@@ -40,7 +40,7 @@ def name_in(record: dict[str, Any], name: str, default: str = "") -> str:
     return str(value)
 
 
-def words(value: Any) -> str:
+def as_text(value: Any) -> str:
     """Text or a number, on one line. Any other value gives an empty string."""
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         return ""
@@ -62,12 +62,12 @@ def objects(value: Any) -> list[dict[str, Any]]:
 
 def texts(value: Any) -> list[str]:
     values = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
-    return [text for one in values if (text := words(one))]
+    return [text for one in values if (text := as_text(one))]
 
 
 def number(value: Any) -> float | None:
     """The releases sometimes write numbers and null as strings."""
-    found = re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?(e-[0-9]+)?", words(value))
+    found = re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]+)?(e-[0-9]+)?", as_text(value))
     return float(found[0]) if found else None
 
 
@@ -77,7 +77,7 @@ def label_of(record: Any) -> str | None:
     return storable(str(found))[:FIELD_LIMIT] if isinstance(found, str | int) else None
 
 
-def dumped(record: Any) -> str:
+def to_json(record: Any) -> str:
     text = json.dumps(record, ensure_ascii=False)
     return json.dumps(record) if unstorable(text) else text
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cortex_review.common.errors import MalformedRecord, UserError
-from cortex_review.formats.fields import dumped, exchange, name_in, words
+from cortex_review.formats.fields import as_text, exchange, name_in, to_json
 from cortex_review.formats.question import Question
 from cortex_review.formats.trace import Choice, Figure, Outline, Span, Stage, Trace
 
@@ -23,12 +23,12 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def options_of(record: Mapping[str, Any]) -> dict[str, str]:
-    return {letter: text for letter in LETTERS if (text := words(record.get(f"option_{letter}")))}
+    return {letter: text for letter in LETTERS if (text := as_text(record.get(f"option_{letter}")))}
 
 
 def right_letter(record: Mapping[str, Any]) -> str | None:
     """The right option is found by its text, since `correct_index` may count from 0 or from 1."""
-    return letter_of(words(record.get("gt_answer")), options_of(record))
+    return letter_of(as_text(record.get("gt_answer")), options_of(record))
 
 
 def letter_of(text: str, options: Mapping[str, str]) -> str | None:
@@ -41,30 +41,30 @@ def outline(record: dict[str, Any], file_stem: str) -> Outline:
         raise MalformedRecord("it is a model's result, which is imported as a run")
     source_id, trace = name_in(record, "id"), _trace(record)
     for name in ("question", "gt_answer"):
-        if not words(record.get(name)):
+        if not as_text(record.get(name)):
             raise MalformedRecord(f"'{name}' is missing or empty")
     figures = trace.figures or []
     scan = f"{name_in(record, 'dataset', 'unknown')}/{figures[0].path or source_id}"
     return Outline(
-        source_id, name_in(record, "task", "unknown"), scan, words(record["question"]), [], figures
+        source_id, name_in(record, "task", "unknown"), scan, as_text(record["question"]), [], figures
     )
 
 
 def _trace(record: dict[str, Any]) -> Trace:
     options, letter = options_of(record), right_letter(record)
     lines = {one: f"({one}) {text}" for one, text in options.items()}
-    asked = "\n".join([words(record.get("question")), *lines.values()])
-    reference = lines.get(letter or "", words(record.get("gt_answer")))
+    asked = "\n".join([as_text(record.get("question")), *lines.values()])
+    reference = lines.get(letter or "", as_text(record.get("gt_answer")))
     answer = Stage("reference", "Reference answer", reference, 0)
     if options:
         answer.choices = [Choice("", list(lines.values()))]
-    about = " · ".join(filter(None, map(words, map(record.get, ("modality", "parts")))))
+    about = " · ".join(filter(None, map(as_text, map(record.get, ("modality", "parts")))))
     answer.note = about if letter or not options else "This answer is not among the options."
-    restricted = words(str(record.get("restricted"))).lower() in ("true", "1")
+    restricted = as_text(str(record.get("restricted"))).lower() in ("true", "1")
     return Trace(
         [Question(asked, "", "Is the question sound, and is its answer right?", [])],
         [Stage("question", "Question and options", asked, 0), answer],
-        figures=[Figure(words(record.get("image_path")), "", "", STAGES, restricted)],
+        figures=[Figure(as_text(record.get("image_path")), "", "", STAGES, restricted)],
     )
 
 
@@ -75,12 +75,12 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
 def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str:
     record = json.loads(text)
     before, letter = options_of(record), right_letter(record)
-    answer = words(changes.get("reference", _trace(record).stages[1].text))
+    answer = as_text(changes.get("reference", _trace(record).stages[1].text))
     if "question" in changes:
         _reword(record, changes["question"])
     options = options_of(record)
     if not options:
-        return dumped(record | ({"gt_answer": answer} if "reference" in changes else {}))
+        return to_json(record | ({"gt_answer": answer} if "reference" in changes else {}))
     chosen = _chosen(answer, options, before)
     record["gt_answer"] = record[f"option_{chosen}"]
     if chosen != letter and "correct_index" in record:
@@ -88,11 +88,11 @@ def rewrite(text: str, spans: Sequence[Span], changes: Mapping[str, str]) -> str
         index = record["correct_index"]
         base = index - LETTERS.index(letter) if letter and isinstance(index, int) else -1
         record["correct_index"] = LETTERS.index(chosen) + base if base in (0, 1) else None
-    return dumped(record)
+    return to_json(record)
 
 
 def _reword(record: dict[str, Any], text: str) -> None:
-    lines = [line for line in map(words, text.splitlines()) if line]
+    lines = [line for line in map(as_text, text.splitlines()) if line]
     first = next((at for at, line in enumerate(lines) if at and _OPTION.fullmatch(line)), len(lines))
     found = [_OPTION.fullmatch(line) for line in lines[first:]]
     options = {one[1].upper(): one[2] for one in found if one and one[2]}
@@ -106,7 +106,7 @@ def _reword(record: dict[str, Any], text: str) -> None:
         raise UserError("The question must come before its options.")
     reworded = {f"option_{one}": options.get(one, "") for one in LETTERS}
     reworded["question"] = " ".join(lines[:first])
-    record.update({name: new for name, new in reworded.items() if new != words(record.get(name))})
+    record.update({name: new for name, new in reworded.items() if new != as_text(record.get(name))})
 
 
 def letter_after_edit(letter: str, before: Mapping[str, str], after: Mapping[str, str]) -> str | None:

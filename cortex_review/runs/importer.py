@@ -15,7 +15,7 @@ from cortex_review.common.jsonstream import DEPTH_LIMIT, deeper_than, read_entri
 from cortex_review.common.text import NAME_LIMIT, name_fault, storable
 from cortex_review.common.uploads import discard_upload, fetch_upload
 from cortex_review.formats import ddx, ddx_case, ddx_run, medrcube, set_aside_row
-from cortex_review.formats.fields import label_of, nested, number, objects, texts, words
+from cortex_review.formats.fields import as_text, label_of, nested, number, objects, texts
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.runs.models import Run, turns_name
@@ -137,7 +137,7 @@ def _turns(
             record = {
                 "case_id": source_id,
                 "run": name,
-                "model": words(config.get("target_model")),
+                "model": as_text(config.get("target_model")),
                 "horizon": horizon,
                 "unavailable": _unavailable(result, by_id[source_id]),
                 "case": json.loads(by_id[source_id].text),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cortex_review.formats import medrcube as items
-from cortex_review.formats.fields import words
+from cortex_review.formats.fields import as_text
 from cortex_review.runs.corrections import readers_scores, settled_records
 from cortex_review.runs.metrics import ddx, medrcube
 from cortex_review.runs.models import Run
@@ -28,7 +28,7 @@ def results_of(run: Run, basis: str) -> Iterator[medrcube.Result]:
         asked = json.loads(text)
         final = json.loads(items.rewrite(text, [], verified[pk])) if verified.get(pk) else asked
         options, right = items.options_of(asked), items.right_letter(asked)
-        if not options and words(final["gt_answer"]) != words(asked["gt_answer"]):
+        if not options and as_text(final["gt_answer"]) != as_text(asked["gt_answer"]):
             # Only the authors' scorer can judge free text, and it judged this against the wrong answer.
             continue
         choice = medrcube.choice_in(reply, options)
@@ -42,10 +42,10 @@ def results_of(run: Run, basis: str) -> Iterator[medrcube.Result]:
             correct = authors_correct if basis == AUTHORS else ours
         yield medrcube.Result(
             record=pk,
-            id=words(asked["id"]),
-            place={axis: words(asked.get(axis)) or "unknown" for axis in medrcube.AXES},
-            picture=scan if words(asked.get("image_path")) else None,
-            question=words(final["question"]),
+            id=as_text(asked["id"]),
+            place={axis: as_text(asked.get(axis)) or "unknown" for axis in medrcube.AXES},
+            picture=scan if as_text(asked.get("image_path")) else None,
+            question=as_text(final["question"]),
             answer=items.read(json.dumps(final), []).stages[1].text,
             reply=reply,
             choice=choice,

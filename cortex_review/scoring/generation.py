@@ -204,7 +204,7 @@ def generate_traces(attempt: Attempt, **options: Any) -> dict[str, Any]:
     prompts, pairs, set_aside, _ = job.read()
     rubric, scores = find_rubric(job.rubric), {}
     client = LlmClient(attempt, model_name(job.model), job.token_limit, job.concurrency)
-    client.log_start("generation_started", job.dataset)
+    client.log_start("generation_started", job.dataset, model=job.model)
     with tempfile.TemporaryDirectory() as folder:
         with (file := Path(folder) / "generated.jsonl").open("w", encoding="utf-8") as lines:
             for start in range(0, len(pairs), _GROUP):

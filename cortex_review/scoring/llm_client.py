@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
@@ -58,39 +58,37 @@ def _temperature(query: Query) -> float:
 
 
 class LlmClient:
-    def __init__(
-        self, attempt: Attempt, model: str, token_limit: int, concurrency: int | None = None
-    ) -> None:
+    def __init__(self, attempt: Attempt, model: str, token_limit: int, concurrency: int | None) -> None:
         self.attempt, self.endpoint, self.limit = attempt, Endpoint(model), token_limit
         self.width = min(concurrency or settings.MODEL_CONCURRENCY, settings.MODEL_CONCURRENCY)
         self.spent: int = attempt.job.replies.aggregate(n=Sum("tokens"))["n"] or 0
         self.failures = 0
+        self.pending: dict[Future[Answer], Query] = {}
+        self.again: list[Query] = []
         self.has_worked = Reply.objects.filter(model=model, error="").exists()
 
     def answers(self, queries: Iterable[Query]) -> Iterator[tuple[Query, Reply]]:
         """Yields replies in any order. If it has to stop, it first stores and yields those in flight."""
-        pending: dict[Future[Answer], Query] = {}
         stop: BaseException | None = None
-        again: list[Query] = []
         fresh = iter(queries)
         with ThreadPoolExecutor(self.width) as threads:
             try:
-                while (query := again.pop() if again else next(fresh, None)) or pending:
+                while (query := self.again.pop() if self.again else next(fresh, None)) or self.pending:
                     if query is None:
-                        yield from self._collect(pending, again)
+                        yield from self._collect()
                     elif earlier := self._stored_reply(query):
                         yield query, earlier
                     else:
-                        while pending and not self._has_room(query, pending.values()):
-                            yield from self._collect(pending, again)
+                        while self.pending and not self._has_room(query):
+                            yield from self._collect()
                         self._check(query)
                         parameters = self.endpoint.parameters(query.reply_tokens, _temperature(query))
-                        pending[threads.submit(self.endpoint.ask, query.prompt, parameters)] = query
+                        self.pending[threads.submit(self.endpoint.ask, query.prompt, parameters)] = query
             except (UserError, GiveWay, KeyboardInterrupt) as fault:
                 stop = fault
-            while pending:
+            while self.pending:
                 try:
-                    yield from self._collect(pending, again)
+                    yield from self._collect()
                 except UserError as fault:
                     stop = stop or fault
         if stop:
@@ -99,9 +97,7 @@ class LlmClient:
     def log_start(self, event: str, dataset: str, **details: str) -> None:
         """Records in the audit log where the text is being sent, once for each job."""
         if not (job := self.attempt.job).replies.exists():
-            log_event(
-                job.created_by, event, dataset, model=self.endpoint.model, **details, endpoint=endpoint_host()
-            )
+            log_event(job.created_by, event, dataset, **details, endpoint=endpoint_host())
 
     def warnings(self) -> list[str]:
         if not (cut := self.attempt.job.replies.exclude(warning="").count()):
@@ -122,11 +118,10 @@ class LlmClient:
         reusable = Q(error="", warning="") | Q(job=self.attempt.job)
         return Reply.objects.filter(reusable, key=self._key(query)).order_by("error").first()
 
-    def _has_room(self, query: Query, pending: Collection[Query] = ()) -> bool:
-        most = (
-            tokens_in(len(one.prompt)) + self.endpoint.budget(one.reply_tokens) for one in (query, *pending)
-        )
-        return len(pending) < self.width and self.spent + sum(most) <= self.limit
+    def _has_room(self, query: Query) -> bool:
+        queries = (query, *self.pending.values())
+        most = (tokens_in(len(one.prompt)) + self.endpoint.budget(one.reply_tokens) for one in queries)
+        return len(self.pending) < self.width and self.spent + sum(most) <= self.limit
 
     def _check(self, query: Query) -> None:
         if not self._has_room(query):
@@ -142,15 +137,13 @@ class LlmClient:
             )
         self.attempt.give_way()
 
-    def _collect(
-        self, pending: dict[Future[Answer], Query], again: list[Query]
-    ) -> Iterator[tuple[Query, Reply]]:
-        for future in wait(pending, return_when=FIRST_COMPLETED).done:
-            query = pending.pop(future)
+    def _collect(self) -> Iterator[tuple[Query, Reply]]:
+        for future in wait(self.pending, return_when=FIRST_COMPLETED).done:
+            query = self.pending.pop(future)
             answer = future.result()
             if answer.unsupported:
                 self.endpoint.unsupported.add(answer.unsupported)
-                again.append(query)
+                self.again.append(query)
                 continue
             error = answer.error
             try:

@@ -18,7 +18,7 @@ from cortex_review.scoring.endpoint import model_name
 from cortex_review.scoring.judges import new_score, scoring_jobs, store_scores
 from cortex_review.scoring.llm_client import LlmClient, Query, spend_preview
 from cortex_review.scoring.models import Judge, Rubric, Score
-from cortex_review.scoring.rubrics import OWN, find_rubric
+from cortex_review.scoring.rubrics import BUILT_IN, find_rubric
 from cortex_review.scoring.rule_checks import report_text
 from cortex_review.stats.sampling import lot
 from cortex_review.traces.models import Record
@@ -67,7 +67,7 @@ def _query_for(record: Record, rules: Rules) -> Query:
 def _unscored(criteria: Mapping[str, Any], rubric: Rubric, model: str) -> tuple[list[int], list[str]]:
     """The ids to score, shuffled so that a stopped job has a fair sample, and notes on those left out."""
     rows = list(select_records(criteria).values_list("pk", "task_type", "source_id", "format"))
-    suited = [row for row in rows if rubric.name != OWN or row[3] == cortex.NAME]
+    suited = [row for row in rows if rubric.name != BUILT_IN or row[3] == cortex.NAME]
     usable = [row for row in suited if rubric.rules.wording.text_for(row[1])]
     left_out = {
         "this rubric is for CORTEX's chest CT traces": len(rows) - len(suited),
@@ -135,7 +135,7 @@ def score_traces(
     ids = [pk for pk in _unscored(criteria, found, model)[0] if pk not in outcomes]
     ids = ids[: limit and max(0, limit - len(outcomes))]
     client, total = LlmClient(attempt, model, token_limit, concurrency), len(outcomes) + len(ids)
-    client.log_start("scoring_started", dataset.name, rubric=str(found))
+    client.log_start("scoring_started", dataset.name, model=model, rubric=str(found))
 
     def queries() -> Iterator[Query]:
         for record in _records(ids):

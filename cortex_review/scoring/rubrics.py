@@ -21,12 +21,12 @@ from cortex_review.traces.companions import companions_of
 from cortex_review.traces.models import Dataset
 from cortex_review.traces.selectors import find_dataset
 
-OWN = "stagewise"
+BUILT_IN = "stagewise"
 DATA = files("cortex_review.scoring") / "data"
 
 
-def own_content() -> dict[str, Any]:
-    return tomllib.loads((DATA / f"{OWN}.toml").read_text(encoding="utf-8"))
+def built_in_content() -> dict[str, Any]:
+    return tomllib.loads((DATA / f"{BUILT_IN}.toml").read_text(encoding="utf-8"))
 
 
 def add_rubric(name: str, content: Mapping[str, Any], by: User | None = None) -> Rubric:
@@ -35,7 +35,7 @@ def add_rubric(name: str, content: Mapping[str, Any], by: User | None = None) ->
         raise UserError(f"The rubric's name {fault}.")
     rules = Rules.of(content)
     rules.check()
-    ensure_own_rubric()
+    ensure_built_in_rubric()
     versions = list(Rubric.objects.filter(name=name).order_by("version"))
     if versions and versions[-1].rules == rules:
         return versions[-1]
@@ -50,15 +50,15 @@ def add_rubric(name: str, content: Mapping[str, Any], by: User | None = None) ->
     return rubric
 
 
-def ensure_own_rubric() -> None:
-    if not Rubric.objects.filter(name=OWN).exists():
-        content = asdict(Rules.of(own_content()))
-        Rubric.objects.get_or_create(name=OWN, version=1, defaults={"content": content})
+def ensure_built_in_rubric() -> None:
+    if not Rubric.objects.filter(name=BUILT_IN).exists():
+        content = asdict(Rules.of(built_in_content()))
+        Rubric.objects.get_or_create(name=BUILT_IN, version=1, defaults={"content": content})
 
 
 def find_rubric(label: str) -> Rubric:
     """NAME@VERSION, or NAME for its latest."""
-    ensure_own_rubric()
+    ensure_built_in_rubric()
     rubrics = list(Rubric.objects.order_by("name", "-version"))
     if found := next((one for one in rubrics if label in (one.name, str(one))), None):
         return found
@@ -74,7 +74,7 @@ def release_prompts(dataset: Dataset, kind: str) -> dict[str, str]:
 def draft_rubric(prompts: Mapping[str, str]) -> dict[str, Any]:
     """A rubric for prompts written elsewhere, with the built-in criteria, scale and thresholds."""
     placeholders = guess_placeholders(prompts.values(), FIELDS)
-    return own_content() | {"levels": "", "prompts": dict(prompts), "placeholders": placeholders}
+    return built_in_content() | {"levels": "", "prompts": dict(prompts), "placeholders": placeholders}
 
 
 def parse_rubric(text: str, name: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from cortex_review.formats.stages import STAGE_NAMES
 from cortex_review.jobs.serializers import JobSerializer
 from cortex_review.language.checks.flags import CHECKS
 from cortex_review.scoring.generation import CANDIDATE_LIMIT
-from cortex_review.scoring.rubrics import OWN
+from cortex_review.scoring.rubrics import BUILT_IN
 from cortex_review.traces.models import Record
 from cortex_review.traces.serializers import RecordFilterSerializer
 
@@ -120,7 +120,7 @@ def _optional_count(most: int, about: str) -> serializers.IntegerField:
 
 
 class _ModelWorkSerializer(serializers.Serializer):
-    rubric = serializers.CharField(default=OWN, max_length=120, help_text="NAME, or NAME@VERSION.")
+    rubric = serializers.CharField(default=BUILT_IN, max_length=120, help_text="NAME, or NAME@VERSION.")
     model = serializers.CharField(default="", allow_blank=True, max_length=200)
     limit = _optional_count(10**9, "Do only this many.")
     concurrency = _optional_count(1000, "Send fewer prompts at once than the operator allows.")
@@ -167,7 +167,7 @@ class StartedSerializer(serializers.Serializer):
 
 class ScoreFileSerializer(NamedDatasetSerializer):
     file = serializers.FileField(allow_empty_file=True)
-    rubric = serializers.CharField(default=OWN, max_length=120)
+    rubric = serializers.CharField(default=BUILT_IN, max_length=120)
     model = serializers.CharField(max_length=100, help_text="The model that gave the scores.")
 
 

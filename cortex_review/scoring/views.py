@@ -33,7 +33,7 @@ class Rubrics(Resource):
 
     @extend_schema(responses=serializers.RubricSerializer(many=True), summary="Rubrics, in every version")
     def list(self, request: Request) -> Response:
-        rubrics.ensure_own_rubric()
+        rubrics.ensure_built_in_rubric()
         return Response(serializers.RubricSerializer(self.get_queryset(), many=True).data)
 
     @extend_schema(
@@ -56,15 +56,14 @@ class Rubrics(Resource):
 
 
 def _started(preview: dict[str, Any], job: Any = None) -> Response:
-    return Response(
-        serializers.StartedSerializer({"preview": preview, "job": job}).data, status=202 if job else 200
-    )
+    started = serializers.StartedSerializer({"preview": preview, "job": job})
+    return Response(started.data, status=202 if job else 200)
 
 
 class Judges(Resource):
     queryset = Judge.objects.all()
 
-    @extend_schema(responses={204: None}, summary="Remove an attempt at scoring that gave no score")
+    @extend_schema(responses={204: None}, summary="Remove a judge that has given no score")
     def destroy(self, request: Request, pk: int) -> Response:
         remove_judge(self.get_object(), caller(request))
         return Response(status=204)
@@ -140,10 +139,6 @@ class Scoring(Resource):
     @action(["post"], detail=False, url_path="import", parser_classes=[MultiPartParser])
     def import_scores(self, request: Request) -> Response:
         given = self.upload(serializers.ScoreFileSerializer, FILE_LIMIT)
-        dataset, rubric, file = (
-            find_dataset(given["dataset"]),
-            rubrics.find_rubric(given["rubric"]),
-            given["file"],
-        )
-        text = self.text_in(file, FILE_LIMIT)
-        return Response(import_scores(text, file.name, dataset, rubric, given["model"], caller(request)))
+        dataset, rubric = find_dataset(given["dataset"]), rubrics.find_rubric(given["rubric"])
+        text, name = self.text_in(given["file"], FILE_LIMIT), given["file"].name
+        return Response(import_scores(text, name, dataset, rubric, given["model"], caller(request)))

@@ -1,4 +1,4 @@
-"""The job that imports uploaded records."""
+"""Queues the import of uploaded records."""
 
 from collections.abc import Sequence
 

@@ -11,7 +11,7 @@ from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import run_job
 from cortex_review.scoring.llm_judge import score_traces
 from cortex_review.scoring.models import Score
-from cortex_review.scoring.rubrics import own_content
+from cortex_review.scoring.rubrics import built_in_content
 from cortex_review.traces.companions import keep_companions
 from cortex_review.traces.models import Dataset
 from tests.reviews.work import REJECT, load, ok, planned, refusal, send, spread, take
@@ -158,7 +158,7 @@ def test_after_a_crash_no_finished_trace_is_scored_again(model, tmp_path):
     ],
 )
 def test_a_reply_is_read_however_a_model_wraps_it(reply):
-    assert Rules.of(own_content()).read_reply(reply) == dict.fromkeys(STAGES, 4)
+    assert Rules.of(built_in_content()).read_reply(reply) == dict.fromkeys(STAGES, 4)
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_a_reply_is_read_however_a_model_wraps_it(reply):
 )
 def test_a_reply_that_would_need_guessing_is_unreadable(reply):
     with pytest.raises(UnreadableReply):
-        Rules.of(own_content()).read_reply(reply)
+        Rules.of(built_in_content()).read_reply(reply)
 
 
 def test_a_releases_prompts_become_a_rubric_once_their_placeholders_are_mapped(api, admin, model):

@@ -19,7 +19,7 @@ from cortex_review.exports.creation import create_export
 from cortex_review.exports.tasks import queue_export
 from cortex_review.runs.importer import import_run
 from cortex_review.scoring.models import Judge
-from cortex_review.scoring.rubrics import OWN, find_rubric, own_content
+from cortex_review.scoring.rubrics import BUILT_IN, built_in_content, find_rubric
 from cortex_review.scoring.tasks import queue_check
 from cortex_review.traces.companions import keep_companions
 from tests.reviews.work import (
@@ -157,7 +157,7 @@ def routes(made, folder):
         "delete batches/{pk}/": made.unread.pk,
         "disputes": made.dispute["id"],
         "judges": Judge.objects.create(
-            dataset=made.batch.dataset, rubric=find_rubric(OWN), model="failed"
+            dataset=made.batch.dataset, rubric=find_rubric(BUILT_IN), model="failed"
         ).pk,
         "exports": made.export.pk,
         "jobs": made.export.job_id,
@@ -285,7 +285,7 @@ def routes(made, folder):
                 for name in ("get scoring/summary/", "post scoring/check/", "get rubrics/draft/")
             },
             "delete judges/{pk}/": None,
-            "post rubrics/": {"name": "ours", "content": own_content()},
+            "post rubrics/": {"name": "ours", "content": built_in_content()},
             "post scoring/score/": {
                 "filter": {"dataset": "cortex"},
                 "model": "m",

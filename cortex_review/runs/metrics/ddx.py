@@ -7,7 +7,7 @@ from typing import Any
 
 from cortex_review.formats import ddx_case
 from cortex_review.formats.ddx_run import differential_in, leaders_of, match_of, requests_of, turns_of
-from cortex_review.formats.fields import nested, number, objects, texts, words
+from cortex_review.formats.fields import as_text, nested, number, objects, texts
 
 ROUTE = ("S_ER", "B_opt", "B_inv", "S_order")
 METRICS = ("S_dx", "S_loc", "S_ddx", *ROUTE, "S_traj", "S_conf", "Brier_top1")
@@ -17,13 +17,15 @@ _SIGNS = {"E": 1, "A": 1, "U": -1}
 
 def _judgement(record: Any) -> dict[str, Any]:
     judge = nested(record, "result", "judge")
-    return nested(judge, "by_mode", words(judge.get("default_mode")))
+    return nested(judge, "by_mode", as_text(judge.get("default_mode")))
 
 
 def judges_scores(record: Any) -> dict[str, float | None]:
     """The scores of the run's own judge, under the keys of the readers' rubric."""
     judged = _judgement(record)
-    each = {words(one.get("diagnosis")): one.get("score") for one in objects(judged.get("trajectory_scores"))}
+    each = {
+        as_text(one.get("diagnosis")): one.get("score") for one in objects(judged.get("trajectory_scores"))
+    }
     return {key: number(each.get(name)) for name, key in leaders_of(record).items()} | {
         key: number(nested(judged, "final_scores", theirs).get("score")) for key, theirs in _FINAL.items()
     }
@@ -61,7 +63,7 @@ def measure(record: Any, scores: Mapping[str, float | None]) -> dict[str, float 
     horizon = int(min(number(record.get("horizon")) or len(leading), 1000))
     path = (leading + leading[-1:] * horizon)[: max(1, horizon)]
     labels = {
-        words(one.get("diagnosis")): _SIGNS.get(words(one.get("label")), 0)
+        as_text(one.get("diagnosis")): _SIGNS.get(as_text(one.get("label")), 0)
         for one in objects(_judgement(record).get("trajectory_labels"))
     }
     final, diagnosis = differentials[-1], shares.get("diagnosis")

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from cortex_review.common import terminal
 from cortex_review.common.decoding import read_text
 from cortex_review.scoring.imported_scores import import_scores
-from cortex_review.scoring.rubrics import OWN, find_rubric
+from cortex_review.scoring.rubrics import BUILT_IN, find_rubric
 from cortex_review.traces.selectors import find_dataset
 
 
@@ -20,7 +20,7 @@ class Command(terminal.Command):
             "--model", required=True, type=terminal.text, help="the model that gave the scores"
         )
         parser.add_argument(
-            "--rubric", default=OWN, type=terminal.text, metavar="NAME", help="default: %(default)s"
+            "--rubric", default=BUILT_IN, type=terminal.text, metavar="NAME", help="default: %(default)s"
         )
         terminal.add_json_flag(parser)
 
