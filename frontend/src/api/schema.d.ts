@@ -931,7 +931,7 @@ export interface paths {
         put?: never;
         post?: never;
         /**
-         * Remove an attempt at scoring that gave no score
+         * Remove a judge that has given no score
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         delete: operations["judges_destroy"];
@@ -1228,7 +1228,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A figure, by the file that its trace gives
+         * A picture, by the file name that its trace gives
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["scans_figures_retrieve"];
@@ -1328,7 +1328,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * What the viewer needs before its chunks
+         * A scan's geometry and units, which the viewer needs before its chunks
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["scans_volume_retrieve"];
@@ -1370,7 +1370,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Prepare scans, and so their previews
+         * Prepare scans and their previews
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         post: operations["scans_prepare_create"];
@@ -2029,7 +2029,7 @@ export interface components {
             actions: string[];
         };
         ExclusionRequest: {
-            /** @description Empty includes it again. */
+            /** @description An empty reason includes it again. */
             reason: string;
         };
         ExplainedScore: {
@@ -2361,7 +2361,7 @@ export interface components {
              * @enum {string}
              */
             status: "missing" | "found" | "preparing" | "ready" | "needs_metadata" | "failed" | "excluded";
-            /** @description Names its voxels and geometry. Empty until it is first prepared. */
+            /** @description A digest of its voxels and geometry. Empty until prepared. */
             content: string;
             warnings: string[];
             cause: string;
@@ -3381,7 +3381,7 @@ export interface components {
              * @enum {string}
              */
             status: "missing" | "found" | "preparing" | "ready" | "needs_metadata" | "failed" | "excluded";
-            /** @description Names its voxels and geometry. Empty until it is first prepared. */
+            /** @description A digest of its voxels and geometry. Empty until prepared. */
             content: string;
         };
         ScanIdsRequest: {
@@ -3740,7 +3740,7 @@ export interface components {
              * @enum {string}
              */
             status: "missing" | "found" | "preparing" | "ready" | "needs_metadata" | "failed" | "excluded";
-            /** @description Names its voxels and geometry. Empty until it is first prepared. */
+            /** @description A digest of its voxels and geometry. Empty until prepared. */
             content: string;
             warnings: string[];
             /** @description HU, or empty when the values are something else. */
@@ -5527,7 +5527,7 @@ export interface operations {
     scans_slabs_retrieve: {
         parameters: {
             query?: {
-                /** @description It did not decode: rebuild it if it is damaged. */
+                /** @description Check the chunk, and rebuild it if damaged. */
                 check?: boolean;
             };
             header?: never;
@@ -5618,7 +5618,7 @@ export interface operations {
     scans_volume_retrieve: {
         parameters: {
             query?: {
-                /** @description Nobody is waiting, so start no work. */
+                /** @description Only fetch it if it is already prepared. */
                 ahead?: boolean;
             };
             header?: never;
