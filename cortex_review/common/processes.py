@@ -30,7 +30,7 @@ def in_second_process(
     with TemporaryDirectory(dir=scratch) as folder, pool:
         try:
             pending = deque(pool.submit(_save_next, Path(folder, str(number))) for number in range(_AHEAD))
-            while (value := pickle.loads((file := pending.popleft().result()).read_bytes())) is not None:
+            while (value := _take(file := pending.popleft().result())) is not None:
                 pending.append(pool.submit(_save_next, file))
                 yield value
         except BrokenProcessPool:
@@ -54,5 +54,13 @@ def _exit_with_parent() -> None:
 
 def _save_next(file: Path) -> Path:
     # A pool waits for ever if its process is killed part-way through returning a large value.
-    file.write_bytes(pickle.dumps(next(_values, None)))
+    with file.open("wb") as opened:
+        pickle.dump(next(_values, None), opened)
     return file
+
+
+def _take(file: Path) -> Any:
+    with file.open("rb") as opened:
+        # Overwriting the file instead would make ext4 write it to the disk.
+        file.unlink()
+        return pickle.load(opened)
