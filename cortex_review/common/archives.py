@@ -1,6 +1,5 @@
-"""Reading a release's archives. No name inside one can reach outside it, and bombs are refused."""
+"""Reads ZIP and tar archives, refusing paths that lead outside them and archives that inflate too far."""
 
-import shutil
 import tarfile
 import zipfile
 import zlib
@@ -19,7 +18,7 @@ _ENCRYPTED = 0x1
 
 
 def inside(name: str) -> PurePosixPath | None:
-    """A relative path that stays in its folder, whichever system wrote it."""
+    """The name as a relative path, with either kind of slash. None if it leads outside its folder."""
     path = PurePosixPath(name.replace("\\", "/"))
     escapes = path.is_absolute() or ".." in path.parts or not path.parts or path.parts[0].endswith(":")
     return None if escapes or "\0" in name else path
@@ -33,7 +32,7 @@ def _check(archive: Path, members: int, size: int) -> None:
 
 
 def archive_fault(archive: Path, extension: str, wanted: str) -> str | None:
-    """Why it is not the kind that is wanted, as the rest of a sentence that starts with its name."""
+    """Why the file is not the wanted kind, as the rest of a sentence that starts with its name."""
     if fault := download_fault(archive):
         return fault
     found = type_of(head_of(archive))
@@ -43,7 +42,7 @@ def archive_fault(archive: Path, extension: str, wanted: str) -> str | None:
 
 
 class _Metered:
-    """Counts what is inflated, since tarfile reads a header's claimed size into memory unasked."""
+    """Counts what is inflated, since tarfile reads into memory whatever size a header claims."""
 
     def __init__(self, archive: Path, stream: IO[bytes]) -> None:
         self.archive, self.stream, self.size = archive, stream, 0
@@ -53,7 +52,7 @@ class _Metered:
             data = self.stream.read(size)
         except zstandard.ZstdError as fault:
             raise UserError(f"{self.archive.name} cannot be read as a .tar.zst: {fault}.") from None
-        # A whole tar says where it ends. Cut between two files, it would pass for one that has fewer.
+        # A complete tar has an end marker. One that is cut between two files would otherwise look complete.
         if not data:
             raise UserError(f"{self.archive.name} {CUT_SHORT}")
         self.size += len(data)
@@ -67,9 +66,8 @@ def tar_members(archive: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
         raise UserError(f"{archive.name} {cause}")
     try:
         with archive.open("rb") as file:
-            stream = _Metered(
-                archive, zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
-            )
+            inflated = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+            stream = _Metered(archive, inflated)
             with tarfile.open(fileobj=stream, mode="r|") as tar:  # type: ignore[call-overload]
                 for count, member in enumerate(tar, 1):
                     _check(archive, count, member.size)
@@ -80,7 +78,7 @@ def tar_members(archive: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
 
 
 def unzip(archive: Path, folder: Path) -> Path:
-    """Returns the release's own folder, which a ZIP may or may not wrap its files in."""
+    """Unpacks it into `folder`. Returns that, or the single folder that the ZIP wraps its files in."""
     try:
         with zipfile.ZipFile(archive) as packed:
             members = packed.infolist()
@@ -89,13 +87,11 @@ def unzip(archive: Path, folder: Path) -> Path:
                 raise UserError(f"{archive.name} is protected by a password. Unpack it first.")
             for member in members:
                 if not (path := inside(member.filename)):
-                    raise UserError(
-                        f"{archive.name} holds a path that leads outside it: {member.filename!r}."
-                    )
+                    name = member.filename
+                    raise UserError(f"{archive.name} holds a path that leads outside it: {name!r}.")
                 if not member.is_dir() and path.parts[0] != "__MACOSX":
-                    (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                    with packed.open(member) as source, (folder / path).open("wb") as kept:
-                        shutil.copyfileobj(source, kept)
+                    member.filename = str(path)
+                    packed.extract(member, folder)
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as fault:
         cause = getattr(fault, "strerror", None) or fault
         raise UserError(f"{archive.name} cannot be read as a ZIP: {cause}.") from None

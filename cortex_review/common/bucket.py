@@ -1,4 +1,4 @@
-"""A file or folder in an S3-compatible store, with as much of Path's manner as the app uses."""
+"""A file or folder in an S3-compatible store, with the methods of Path that the app uses."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ from cortex_review.common.errors import Unavailable
 
 @contextmanager
 def _storage(name: str) -> Iterator[Any]:
-    # Here, so that an installation with no bucket never waits for them to load.
+    # They are imported here so that an installation with no bucket never waits for them to load.
     from boto3.exceptions import Boto3Error
     from botocore.exceptions import BotoCoreError, ClientError
 
@@ -43,7 +43,7 @@ class BucketPath:
             return int(storage.size(self.key))
 
     def open(self, mode: str = "rb") -> IO[bytes]:
-        """As a stream. The storage's own `open` would fetch all of a large file before giving any."""
+        """Returns a stream. The storage's own `open` would fetch all of a large file before giving any."""
         with _storage(self.key) as storage:
             body: IO[bytes] = self._object(storage).get()["Body"]
             return body
@@ -57,7 +57,7 @@ class BucketPath:
             self._object(storage).download_fileobj(file)
 
     def upload(self, file: IO[bytes]) -> None:
-        """The store shows a file only once it has all of it."""
+        """The file becomes visible only when the upload is complete."""
         with _storage(self.key) as storage:
             storage.save(self.key, file)
 
@@ -68,12 +68,12 @@ class BucketPath:
             return [one.key.removeprefix(prefix) for one in storage.bucket.objects.filter(Prefix=prefix)]
 
     def unlink(self, missing_ok: bool = True) -> None:
-        """A bucket does not say whether the file was there."""
+        """A missing file is never an error, since a bucket does not say whether it was there."""
         with _storage(self.key) as storage:
             storage.delete(self.key)
 
     def remove(self) -> None:
-        """With everything under it."""
+        """Deletes the folder and everything under it."""
         with _storage(self.key) as storage:
             storage.bucket.objects.filter(Prefix=f"{self._object(storage).key}/").delete()
 

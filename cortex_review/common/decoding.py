@@ -1,4 +1,4 @@
-"""Reading a file as text, or refusing it with the true cause."""
+"""Reads a file as text, or refuses it with the cause."""
 
 import gzip
 import io
@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import cast
 
 from cortex_review.common.errors import UserError
-from cortex_review.common.files import GZIP_MAGIC
-from cortex_review.common.filetypes import CUT_SHORT, EMPTY, HEAD, download_fault, text_fault
+from cortex_review.common.filetypes import CUT_SHORT, EMPTY, GZIP_MAGIC, HEAD, download_fault, text_fault
 from cortex_review.common.text import storable
 
 SIZE_LIMIT = 200 << 20
 AS_TEXT = "Save it as CSV or plain text."
 _WINDOWS = "windows-1252"
-# What UTF-8's accented letters, signs, byte-order mark and other scripts are made of. As Windows-1252 they
-# would be "Ã—" and the like, which nobody writes.
+# The byte sequences of UTF-8's accented letters, signs, byte-order mark and other scripts. In Windows-1252
+# they spell "Ã—" and the like, which nobody writes, so they show that a file mixes the two encodings.
 _UTF_8 = re.compile(
     rb"[\xc2-\xc5\xce\xcf][\x80-\xbf]|[\xe2\xef\xf0][\x80-\xbf]{2}"
     rb"|(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}){2}"
@@ -25,7 +24,7 @@ _UTF_8 = re.compile(
 
 
 def open_file(path: Path, name: str) -> io.BufferedReader:
-    """An empty file is left to its reader, since an empty list or licence is no fault."""
+    """Refuses an unfinished download. An empty file is opened, since a list or a licence may be empty."""
     if (fault := download_fault(path)) and fault != EMPTY:
         raise UserError(f"{name} {fault}")
     try:
@@ -66,18 +65,21 @@ def text_of(file: io.BufferedReader, name: str, limit: int, advice: str = AS_TEX
 
 
 def _decoded(data: bytes, name: str) -> str:
-    # Here, since it is slow to load and most commands read no table.
+    # It is imported here because it is slow to load, and most commands read no table.
     from bs4 import UnicodeDammit
 
     # It takes the first encoding that fits. Detectors that weigh the text misread tables full of ° and ×.
-    unicode = json.detect_encoding(data)
-    read = UnicodeDammit(data, user_encodings=[unicode, _WINDOWS])
-    if not unicode.startswith("utf-8") and not (read.original_encoding or "").startswith(unicode[:6]):
+    read = UnicodeDammit(data, user_encodings=[unicode := json.detect_encoding(data), _WINDOWS])
+    _refuse_damaged(data, name, unicode, read.original_encoding or "")
+    return read.unicode_markup or ""
+
+
+def _refuse_damaged(data: bytes, name: str, unicode: str, used: str) -> None:
+    """The library returns text for any bytes, so without this check a damaged file would be read garbled."""
+    if not unicode.startswith("utf-8") and not used.startswith(unicode[:6]):
         raise UserError(f"{name} starts as {unicode[:6].upper()} text, but is damaged or cut short.")
-    if (read.original_encoding or "").startswith("utf") or (
-        read.original_encoding == _WINDOWS and not _UTF_8.search(data)
-    ):
-        return read.unicode_markup or ""
+    if used.startswith("utf") or (used == _WINDOWS and not _UTF_8.search(data)):
+        return
     before = re.split("[\udc80-\udcff]", data.decode(errors="surrogateescape"), maxsplit=1)[0]
     lines = re.split("\r\n?|\n", before)
     stray = data[len(before.encode())]

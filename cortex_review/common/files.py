@@ -1,4 +1,4 @@
-"""Writing files that are whole or absent."""
+"""Writes files so that each is either complete or absent."""
 
 import errno
 import os
@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
-
-GZIP_MAGIC = b"\x1f\x8b"
 
 
 @contextmanager
@@ -30,7 +28,7 @@ def is_out_of_room(fault: BaseException) -> bool:
 
 
 def write_promptly(path: Path, data: bytes) -> int:
-    """Has the disk start on it at once. Left to pile up, such writes go out together and hold up commits."""
+    """Starts writing to disk at once. Large writes that pile up in memory would delay database commits."""
     with path.open("wb") as file:
         file.write(data)
         file.flush()

@@ -1,4 +1,4 @@
-"""What a file really is, going by its bytes, so that a refusal can name the true cause.
+"""Identifies a file by its bytes, so that an error can say what the file really is.
 
 The functions that end in `_fault` give the rest of a sentence that starts with the file's name, or None.
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 import filetype
 
 HEAD = 8192
+GZIP_MAGIC = b"\x1f\x8b"
 PARTIAL_SUFFIXES = (".part", ".partial", ".crdownload", ".download", ".incomplete", ".aria2")
 CUT_SHORT = "is cut short, as an unfinished download or copy is. Download or copy it again."
 EMPTY = "is empty. If it was downloaded or copied, that did not finish."
@@ -55,7 +56,7 @@ _TABLES = ("parquet", "arrow", "xlsx", "xls", "ods", "docx", "doc", "sqlite")
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head)[\s>]", re.I)
 _ANNEX = re.compile(rb"(/|(\.\./)*\.git/)annex/objects/")
-# As Amazon S3, Hugging Face and GitHub word a refusal.
+# The wording of refusals from Amazon S3, Hugging Face and GitHub.
 _REFUSAL = re.compile(
     rb"(<\?xml[^>]*>\s*)?<Error>.*?<Message>(?P<said>[^<]*)|Access to (dataset|model) \S+ is restricted"
     rb"|(Entry|Repository) not found\s*$|Invalid username or password\.\s*$|40[134]:? [A-Z][a-zA-Z ]+\s*$",
@@ -75,7 +76,7 @@ class FileType:
 
 
 class _Signature(filetype.Type):
-    """A format that the library does not know, by the bytes that it has at an offset."""
+    """Recognises a format that the library does not know, by the bytes at an offset."""
 
     def __init__(self, extension: str, *marks: tuple[int, bytes]) -> None:
         super().__init__("application/octet-stream", extension)
@@ -96,7 +97,7 @@ _MATCHERS = [one for wanted in _DESCRIPTIONS for one in (*_OWN, *filetype.types)
 
 
 def head_of(path: Path) -> bytes:
-    """Nothing if it cannot be read, which whoever opens it next will report."""
+    """The file's first bytes. They are empty if it cannot be read, which its next reader will report."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -105,7 +106,7 @@ def head_of(path: Path) -> bytes:
 
 
 def type_of(head: bytes) -> FileType | None:
-    """Of a file that starts with these bytes. None for text, gzipped or not, and for what is unknown."""
+    """The type of a file that starts with these bytes. None for text, gzipped or not, or if unknown."""
     found = _plain_type(head)
     if not found or found.extension != "gz":
         return found
@@ -124,7 +125,7 @@ def _plain_type(head: bytes) -> FileType | None:
 
 
 def placeholder_fault(head: bytes) -> str | None:
-    """Whether these first bytes are of something that a clone or a download left in a file's place."""
+    """Recognises, from its first bytes, what a clone or a failed download leaves in a file's place."""
     if not head:
         return EMPTY
     if head.startswith(b"version https://git-lfs.github.com/spec/"):
@@ -151,7 +152,7 @@ def _server_error(head: bytes) -> str | None:
 
 
 def text_fault(head: bytes, name: str, advice: str) -> str | None:
-    """Why a file that starts with these bytes is not text. `advice` is for one that could become so."""
+    """Why a file with these first bytes is not text. `advice` is for one that can be converted."""
     if name.lower().endswith(PARTIAL_SUFFIXES):
         return UNFINISHED
     if not any(head):
@@ -187,7 +188,7 @@ def download_fault(path: Path, thorough: bool = False) -> str | None:
                 return _ZEROS
         if head.startswith(b"PK\x03\x04") and not zipfile.is_zipfile(path):
             return f"is a ZIP archive that {CUT_SHORT}"
-        return _gzip_fault(path) if thorough and head.startswith(b"\x1f\x8b") else None
+        return _gzip_fault(path) if thorough and head.startswith(GZIP_MAGIC) else None
     except OSError:
         return None
 

@@ -144,7 +144,7 @@ class _Window:
         return self.at - newline - 1 + (self.columns_dropped if newline < 0 else 0)
 
     def _move(self, to: int) -> None:
-        # Looking is many times quicker than counting, and a record on one line has none.
+        # Finding a line break is far quicker than counting them, and a record on one line has none.
         if self.text.find("\n", self.at, to) >= 0:
             self.line += self.text.count("\n", self.at, to)
         self.at = to

@@ -23,13 +23,13 @@ def shared_folder(kind: Kind) -> SharedPath:
 
 
 def scratch_folder() -> Path:
-    """This process's own, for work in progress. It is in the cache, which may be a disk of its own."""
+    """A local folder for work in progress. It is in the cache folder, which may be a separate disk."""
     (folder := Path(settings.HOME, "cache/scratch")).mkdir(parents=True, exist_ok=True)
     return folder
 
 
 def clear_abandoned() -> None:
-    """What killed processes were in the middle of writing."""
+    """Deletes the partial files that killed processes left behind."""
     for left in [*scratch_folder().iterdir(), *Path(settings.HOME).glob("*/.*.part")]:
         with suppress(OSError):
             if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
@@ -38,7 +38,7 @@ def clear_abandoned() -> None:
 
 @contextmanager
 def writing(place: SharedPath) -> Iterator[BinaryIO]:
-    """Nobody can read it until all of it has been written."""
+    """Opens a file that nobody can read until all of it has been written."""
     if isinstance(place, Path):
         place.parent.mkdir(parents=True, exist_ok=True)
         with written_whole(place) as file:
@@ -60,7 +60,7 @@ def files_in(folder: SharedPath) -> list[str]:
 
 
 def move_in(folder: Path, place: SharedPath) -> None:
-    """Puts a folder of this process's own where the others will find it."""
+    """Moves a local folder into shared storage."""
     if isinstance(place, Path):
         place.parent.mkdir(parents=True, exist_ok=True)
         folder.replace(place)

@@ -1,4 +1,4 @@
-"""Small rules about text that several parts must agree on."""
+"""Rules about text that several apps share."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ def storable(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """As one line. Ids and file names come from outside, and must not steer a terminal or forge a line."""
+    """One safe line. Ids and file names come from outside, and must not control a terminal or add lines."""
     return _STEERING.sub("\ufffd", text).replace("\n", "\\n")
 
 

@@ -19,15 +19,15 @@ from cortex_review.common.storage import move_in, remove, shared_folder
 from cortex_review.common.text import storable
 
 
-def _own_folder(upload: str = "") -> Path:
+def _local_folder(upload: str = "") -> Path:
     return Path(settings.HOME, "uploads", Path(upload).name)
 
 
 @contextmanager
 def kept_uploads(files: Sequence[UploadedFile]) -> Iterator[tuple[str, list[str]]]:
-    """A new folder, and the paths of the files in it. They are deleted if the block fails."""
-    _own_folder().mkdir(parents=True, exist_ok=True)
-    folder, paths = tempfile.mkdtemp(dir=_own_folder()), []
+    """Saves the files in a new folder, and yields it and their paths. It is deleted if the block fails."""
+    _local_folder().mkdir(parents=True, exist_ok=True)
+    folder, paths = tempfile.mkdtemp(dir=_local_folder()), []
     try:
         for number, file in enumerate(files):
             # Each has a folder, since two may share a name and the name can give the task type.
@@ -37,7 +37,7 @@ def kept_uploads(files: Sequence[UploadedFile]) -> Iterator[tuple[str, list[str]
                 file_move_safe(file.temporary_file_path(), str(path))
             else:
                 path.write_bytes(file.read())
-            # The job that names it will outlast a power cut, and so must the file.
+            # The job that uses this file will survive a power cut, so the file must too.
             with path.open("rb") as kept:
                 os.fsync(kept.fileno())
             paths.append(str(path))
@@ -48,19 +48,19 @@ def kept_uploads(files: Sequence[UploadedFile]) -> Iterator[tuple[str, list[str]
 
 
 def share_upload(upload: str) -> str:
-    """To be called before a job that names it is queued."""
+    """Moves the upload to the bucket, if there is one. Call this before queueing a job that uses it."""
     if isinstance(place := shared_folder("uploads") / Path(upload).name, BucketPath):
         move_in(Path(upload), place)
     return upload
 
 
 def fetch_upload(upload: str, path: str) -> str:
-    """A path that this process can read, for one that was given to a job."""
+    """Returns a local path for a job's file, downloading it from the bucket if there is one."""
     place = shared_folder("uploads") / Path(upload).name
     if not (upload and path and isinstance(place, BucketPath)):
         return path
     name = Path(path).relative_to(upload).as_posix()
-    (own := _own_folder(upload) / name).parent.mkdir(parents=True, exist_ok=True)
+    (own := _local_folder(upload) / name).parent.mkdir(parents=True, exist_ok=True)
     try:
         with written_whole(own) as file:
             (place / name).download(file)
@@ -71,6 +71,6 @@ def fetch_upload(upload: str, path: str) -> str:
 
 def discard_upload(*, upload: str = "", **_: Any) -> None:
     if upload:
-        shutil.rmtree(_own_folder(upload), ignore_errors=True)
+        shutil.rmtree(_local_folder(upload), ignore_errors=True)
         with suppress(Unavailable):
             remove(shared_folder("uploads") / Path(upload).name)

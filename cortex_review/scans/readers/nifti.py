@@ -15,8 +15,7 @@ from isal.igzip_lib import IsalError
 from nibabel.spatialimages import HeaderDataError
 
 from cortex_review.common.errors import UserError
-from cortex_review.common.files import GZIP_MAGIC
-from cortex_review.common.filetypes import download_fault, head_of, type_of
+from cortex_review.common.filetypes import GZIP_MAGIC, download_fault, head_of, type_of
 from cortex_review.scans.readers import unit_spacing
 from cortex_review.scans.readers.source import Frame, NeedsMetadata, Rescale, Source, check_size
 
