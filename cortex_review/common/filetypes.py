@@ -3,7 +3,6 @@
 The functions that end in `_fault` give the rest of a sentence that starts with the file's name, or None.
 """
 
-import gzip
 import json
 import re
 import zipfile
@@ -166,12 +165,9 @@ def text_fault(head: bytes, name: str, advice: str) -> str | None:
     return placeholder_fault(head)
 
 
-def download_fault(path: Path, thorough: bool = False) -> str | None:
-    """Whether this is what an unfinished download or clone leaves behind.
-
-    Only `thorough` finds a cut gzip, since all of it must be read. Ask for that once reading it has failed.
-    """
-    try:
+def download_fault(path: Path) -> str | None:
+    """Recognises what an unfinished download or clone leaves behind. Only reading it finds a cut gzip."""
+    with suppress(OSError):
         if path.is_symlink() and not path.exists():
             if "annex/objects" in path.readlink().as_posix():
                 return "is a git-annex link with no content yet. Run 'git annex get' or 'datalad get' on it."
@@ -188,18 +184,4 @@ def download_fault(path: Path, thorough: bool = False) -> str | None:
                 return _ZEROS
         if head.startswith(b"PK\x03\x04") and not zipfile.is_zipfile(path):
             return f"is a ZIP archive that {CUT_SHORT}"
-        return _gzip_fault(path) if thorough and head.startswith(GZIP_MAGIC) else None
-    except OSError:
-        return None
-
-
-def _gzip_fault(path: Path) -> str | None:
-    try:
-        with gzip.open(path) as content:
-            while content.read(_CHUNK):
-                pass
-    except EOFError:
-        return CUT_SHORT
-    except (gzip.BadGzipFile, zlib.error):
-        return "is a damaged gzip file. Download or copy it again."
     return None

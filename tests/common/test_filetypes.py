@@ -63,7 +63,7 @@ def test_text_is_text_whatever_it_starts_with(text, tmp_path):
     for content in (text.encode(), text.encode("utf-16"), gzip.compress(text.encode())):
         (tmp_path / "a").write_bytes(content)
         assert type_of(content) is None
-        assert download_fault(tmp_path / "a", thorough=True) is None
+        assert download_fault(tmp_path / "a") is None
 
 
 LEFT_BEHIND = [
@@ -77,14 +77,13 @@ LEFT_BEHIND = [
     ("a.csv", b'<?xml version="1.0"?>\n<Error><Code>X</Code><Message>Expired</Message>', "Expired"),
     ("a.csv", b"Access to dataset a/b is restricted. You must have access to it.", "error message"),
     ("a.zip", zipped("a.json", "b.json")[:-30], "cut short"),
-    ("a.nii.gz", gzip.compress(NOISE)[:-30], "cut short"),
 ]
 
 
 @pytest.mark.parametrize(("name", "content", "cause"), LEFT_BEHIND, ids=[one[2] for one in LEFT_BEHIND])
 def test_what_a_download_leaves_behind_is_named(name, content, cause, tmp_path):
     (tmp_path / name).write_bytes(content)
-    assert cause in download_fault(tmp_path / name, thorough=True)
+    assert cause in download_fault(tmp_path / name)
 
 
 def test_a_dangling_link_and_a_file_that_aria2_is_still_writing_are_named(tmp_path):

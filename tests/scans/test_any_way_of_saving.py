@@ -22,7 +22,7 @@ from tests.scans.builders import (
 )
 from tests.scans.viewing import add, position, scan
 
-# More slices than a slab holds, and not a multiple of that.
+# More slices than a chunk holds, and not a multiple of that.
 VALUES = phantom((19, 10, 12))
 STORAGE = [
     ("i2", (1, 0)),

@@ -100,7 +100,7 @@ DAMAGES = {
 
 @pytest.mark.parametrize("damage", DAMAGES)
 @pytest.mark.parametrize("route", ["slices/axial/9.png", "slices/coronal/4.png", "slabs/{}/0?check=true"])
-def test_a_damaged_slab_is_rebuilt_and_never_shown(viewer, damage, route):
+def test_a_damaged_chunk_is_rebuilt_and_never_shown(viewer, damage, route):
     route = route.format(scan("a.nii").content)
     before = viewer.ask(route, "a.nii").content
     DAMAGES[damage](chunk_path(cache.folder_of(scan("a.nii")), 0))

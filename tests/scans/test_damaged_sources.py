@@ -33,6 +33,7 @@ def with_wrong_checksum(data):
         (lambda data: b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
         (lambda data: data[:-300], "cut short in slice 6 of 7"),
         (lambda data: gzip.compress(data)[:-200], "cut short"),
+        (lambda data: gzip.compress(data)[:40], "cut short"),
         (with_wrong_checksum, "cannot be read"),
         (lambda data: with_dimensions(data, 12, 10, 3, 2), "not one three-dimensional volume"),
         (lambda data: data[:280] + bytes(48) + data[328:], "do not span a volume"),

@@ -122,7 +122,7 @@ def _header(path: Path) -> Any:
     else:
         found = type_of(head_of(path))
         other = f"is {found.description}." if found and found.extension != "nii" else None
-        fault = download_fault(path, thorough=len(block) < 348) or other
+        fault = download_fault(path) or other
         raise UserError(f"{path.name} is not a NIfTI file.{f' It {fault}' if fault else ''}")
     try:
         dtype, shape = header.get_data_dtype(), header.get_data_shape()
