@@ -26,6 +26,7 @@ def contents(backup, folder):
             name: packed.read(name) for name in packed.namelist() if name.startswith(("figures/", "secret"))
         }
         with closing(sqlite3.connect(packed.extract("database.sqlite3", folder))) as database:
+            database.row_factory = sqlite3.Row
             database.execute("DELETE FROM accounts_event WHERE action = 'restored'")
             database.execute(
                 "UPDATE scans_scan SET status = 'found', cached_bytes = 0 WHERE pictures IS NULL"
@@ -33,7 +34,10 @@ def contents(backup, folder):
             tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
             return files | {
                 table: [
-                    [json.loads(one) if str(one).startswith(("{", "[")) else one for one in row]
+                    {
+                        column: json.loads(one) if str(one).startswith(("{", "[")) else one
+                        for column, one in dict(row).items()
+                    }
                     for row in database.execute(f"SELECT * FROM {table} ORDER BY 1")
                 ]
                 for (table,) in tables

@@ -3148,7 +3148,7 @@ export interface components {
             /** @description The traces left to read whose scan can be shown. */
             ready: number;
             /**
-             * @description Why `next` has no trace from it.
+             * @description Why it has no next trace.
              *
              *     * `paused` - paused
              *     * `closed` - closed
