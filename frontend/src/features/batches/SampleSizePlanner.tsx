@@ -38,7 +38,7 @@ export function SampleSizePlanner({ plan, change }: PlanProps) {
   return (
     <>
       <Group gap="xs">
-        {input("margin", "Margin of error (± percentage points)", 50)}
+        {input("margin", "Margin of error (± points)", 50)}
         {input("errors", "Expected error rate (%)", 99)}
         {input("correlation", "Correlation within a patient", 1)}
       </Group>
@@ -48,8 +48,8 @@ export function SampleSizePlanner({ plan, change }: PlanProps) {
           <Text size="sm" role="status">
             {!data.reachable &&
               "The dataset has too few scans for this margin, so take more traces from each scan. "}
-            Reading {count(data.scans, "scan")} of the whole dataset gives ±{percent(data.margin)}, in about{" "}
-            {duration(3600 * data.hours)} with one reader per trace.
+            Reading {count(data.scans, "scan")} from the whole dataset gives a margin of ±
+            {percent(data.margin)}, in about {duration(3600 * data.hours)} with one reader per trace.
           </Text>
           <Button variant="default" size="xs" flex="none" onClick={() => change({ sample: data.scans })}>
             Use this sample size

@@ -38,7 +38,7 @@ const OPTIONS: { [One in Name]: Option<Change[One]> } = {
   },
   read_once: {
     label:
-      "Grey out statements that a reader has already accepted on a scan, and offer their corrections again",
+      "Grey out statements that a reader has accepted on the same scan, and offer their earlier corrections",
     summary: "Repeated statements are greyed out",
     default: true,
   },

@@ -153,14 +153,8 @@ const DRAWS = {
     { sample: null, unit: undefined, per_scan: null, stratify: [], order: "risk" },
   ],
   trace: ["Random traces", { sample: 200, unit: "trace", per_scan: null, order: "random" }],
-  scan: [
-    "Random scans, with all their traces",
-    { sample: 20, unit: "scan", per_scan: null, order: "random" },
-  ],
-  few: [
-    "Random scans, with a few traces from each",
-    { sample: 200, unit: "scan", per_scan: 8, order: "random" },
-  ],
+  scan: ["Random scans, all traces from each", { sample: 20, unit: "scan", per_scan: null, order: "random" }],
+  few: ["Random scans, a few traces from each", { sample: 200, unit: "scan", per_scan: 8, order: "random" }],
 } satisfies Record<string, [string, Partial<PlanProps["plan"]>]>;
 
 export function SamplingFields({ plan, change }: PlanProps) {
@@ -181,7 +175,7 @@ export function SamplingFields({ plan, change }: PlanProps) {
         <Flex gap="xs">
           {draw === "risk" && (
             <WholeNumberField
-              label="Maximum number of traces"
+              label="Maximum traces"
               placeholder="All"
               value={plan.top}
               onChange={(top) => change({ top })}
@@ -197,7 +191,7 @@ export function SamplingFields({ plan, change }: PlanProps) {
           )}
           {draw === "few" && (
             <WholeNumberField
-              label="Traces per scan"
+              label="Per scan"
               value={plan.per_scan}
               onChange={(per_scan) => change({ per_scan })}
               required

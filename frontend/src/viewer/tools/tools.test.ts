@@ -1,0 +1,8 @@
+import { expect, test } from "vitest";
+import { BINDINGS } from "../../keymap/keymap";
+import { VIEWER_KEYS } from ".";
+
+test("no key is given to two tools, or to a tool and a review command", () => {
+  const keys = [...VIEWER_KEYS, ...BINDINGS.map(([, binding]) => binding)].flatMap(({ keys }) => keys);
+  expect(keys.filter((key, at) => keys.indexOf(key) !== at)).toEqual([]);
+});
