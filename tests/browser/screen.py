@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.servers import PASSWORD, until
+from tests.servers import PASSWORD
 
 # It only ends a test that would hang, so it leaves room for a slow and busy machine.
 PATIENCE_MS = 90_000
@@ -127,15 +127,9 @@ class Pane:
 
     def scroll_to(self, number):
         self.hover(self.shape[0] // 2, self.shape[1] // 2)
-
-        def arrived():
-            now = int(self.slice.inner_text().split()[0])
-            if now != number:
-                self.page.mouse.wheel(0, 100 if now < number else -100)
-                expect(self.slice).not_to_have_text(re.compile(f"^{now} /"))
-            return now == number
-
-        until(arrived)
+        while (now := int(self.slice.inner_text().split()[0])) != number:
+            self.page.mouse.wheel(0, 100 if now < number else -100)
+            expect(self.slice).to_have_text(re.compile(f"^{now + (1 if now < number else -1)} /"))
 
     def canvas(self):
         url = self.root.locator("canvas").evaluate("canvas => canvas.toDataURL()")

@@ -110,12 +110,14 @@ def test_the_readers_screens_pass_axe_on_a_laptop(demo, new_page):
 
 def test_a_page_whose_server_fails_says_so_and_can_try_again(demo, new_page):
     admin = Visit(demo, new_page, "admin")
-    page, failure = admin.page, {"status": 503, "json": {"detail": "Out of order.", "code": "unavailable"}}
+    # A 4xx error is shown at once, where a 5xx is first retried for over a second.
+    page, failure = admin.page, {"status": 429, "json": {"detail": "Out of order.", "code": "unavailable"}}
     page.route(re.compile("/api/v1/(?!session)"), lambda route: route.fulfill(**failure))
     for name in ["Queue", *PAGES]:
         page.get_by_role("link", name=name, exact=True).first.click()
         expect(page.get_by_role("heading", level=1)).to_contain_text(re.compile(name, re.I))
         expect(page.get_by_text("Out of order.").first).to_be_visible()
+    failure["status"] = 503
     page.get_by_role("link", name="Log", exact=True).click()
     page.get_by_role("heading", name="Log", level=1).wait_for()
     again = page.get_by_role("button", name="Try again")

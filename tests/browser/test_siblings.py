@@ -77,7 +77,7 @@ def test_a_medrcube_item_is_corrected_pinned_and_exported_and_its_run_measured(s
     [pin] = study.items()[item["id"]]["reviews"][0]["verdicts"][1]["pins"]
     assert (pin["picture"], pin["pixel"]) == ("pictures/us1.png", pytest.approx([10, 20], abs=0.3))
     page.goto(f"/runs?dataset={study.name}&basis=readers")
-    expect(page.get_by_role("row", name="Accuracy")).to_contain_text("0% of 1")
+    expect(page.get_by_role("row", name="Accuracy").first).to_contain_text("0% of 1")
 
 
 def test_a_case_is_revealed_step_by_step_and_exported_unchanged_and_a_runs_turns_are_scored(study):

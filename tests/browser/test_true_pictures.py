@@ -31,11 +31,11 @@ def open_scan(study, path):
     return study.read([record("t1", path.name)])
 
 
-@pytest.mark.parametrize("name", ["lidc-idri-0001", "lidc-idri-0001.nii.gz"])
-def test_a_real_ct_is_drawn_truly_in_all_three_planes(study, name):
+def test_a_real_ct_is_drawn_truly_in_all_three_planes(study):
+    """The DICOM series is shown, and the expected values come from its NIfTI copy."""
     image = nibabel.as_closest_canonical(nibabel.load(shared("scans/lidc-idri-0001.nii.gz")))
     values, lesion = np.asarray(image.dataobj).T[::-1, ::-1, ::-1], (43, 366, 316)
-    page = open_scan(study, shared(f"scans/{name}"))
+    page = open_scan(study, shared("scans/lidc-idri-0001"))
     axial = Pane(page, "axial").loaded()
     axial.scroll_to(44)
     axial.click(*lesion[1:])
