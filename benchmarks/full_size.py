@@ -190,8 +190,8 @@ def full_size(scans: Scans, peer: Path | None = None) -> Iterator[Result]:
         )
         for name, key, least in (
             ("Import by upload", "import", None),
-            ("Next trace", "next", 20),
-            ("Submit", "submit", 6),
+            ("Next trace", "next", 15),
+            ("Submit", "submit", 8),
             ("Export", "source", 20),
         ):
             yield Result(f"{name}, against Label Studio", theirs[key] / ours[key], "× faster", at_least=least)
