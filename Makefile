@@ -7,29 +7,31 @@ INSTALL ?= .venv/bin/pip install --disable-pip-version-check --no-compile
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
 PYTEST := .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo dev check test test-install browser lint bench types pins
+.PHONY: install demo dev check quick-tests test test-install browser lint bench types pins
 
 # Only what runs the app. The UI is built with a Node that is thrown away afterwards.
-install: .venv/app
+install: | .venv/bin/pip
+	@test -f $(UI) || rm -f .venv/app
+	@$(MAKE) --silent --jobs 2 .venv/packages .venv/app
 
 # With the tools to change and test it.
 dev: .venv/installed $(UI)
 
-.venv/pyvenv.cfg:
+.venv/bin/pip:
 	@test -n "$(ANY_PLATFORM)" || $(PYTHON) check_platform.py
 	$(PYTHON) -m venv .venv
 
-.venv/packages: requirements.txt | .venv/pyvenv.cfg
+.venv/packages: requirements.txt | .venv/bin/pip
 	@echo "Installing the Python packages."
 	$(INSTALL) --quiet --no-deps -r requirements.txt
 	@touch $@
 
-.venv/app: .venv/packages pyproject.toml $(UI_SOURCES)
+.venv/app: pyproject.toml $(UI_SOURCES) | .venv/bin/pip
 	@echo "Building the UI."
 	BUILD_UI=1 $(INSTALL) --quiet --no-deps --editable .
 	@touch $@
 
-.venv/installed: requirements-dev.txt pyproject.toml | .venv/pyvenv.cfg
+.venv/installed: requirements-dev.txt pyproject.toml | .venv/bin/pip
 	@echo "Installing the development tools. The first time takes a few minutes."
 	$(INSTALL) --quiet --no-deps -r requirements-dev.txt
 	$(INSTALL) --quiet --no-deps --editable .
@@ -46,10 +48,13 @@ $(UI): $(UI_SOURCES) frontend/node_modules/installed
 demo: install
 	@exec .venv/bin/cortex-review demo $(ARGS)
 
-# Lint, types, and the tests that start no browser, server or command.
-check: lint
+# Lint, types, and the tests that start no browser, server or command, without the few that are marked slow.
+check: dev
+	@$(MAKE) --silent --jobs 2 --output-sync lint quick-tests
+
+quick-tests: dev
 	cd frontend && npm run --silent test
-	TEST_WITHOUT_SERVERS=1 $(PYTEST) -m "not install" --ignore tests/browser $(ARGS)
+	TEST_WITHOUT_SERVERS=1 $(PYTEST) -m "not install and not slow" --ignore tests/browser $(ARGS)
 
 test: dev browser
 	cd frontend && npm run --silent test

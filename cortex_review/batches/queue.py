@@ -59,7 +59,7 @@ def free_for(reader: User, slots: QuerySet[Assignment, Any]) -> QuerySet[Assignm
 
 def next_assignment(reader: User, batch_id: int | None = None) -> Assignment | None:
     """From the scan that the reader has started, or else their own work in order, or else the pool."""
-    started = _STARTED if batch_id is None else _STARTED.filter(batch=batch_id)
+    started = _STARTED if batch_id is None else _STARTED.filter(batch__in=Batch.objects.filter(pk=batch_id))
     if found := started.filter(reader=reader).first():
         return found
     for batch in reader.batches.filter(state=Batch.State.OPEN).order_by("pk"):

@@ -40,7 +40,8 @@ class OptionsSerializer(serializers.ModelSerializer):
     def build_standard_field(self, field_name: str, model_field: Any) -> tuple[Any, dict[str, Any]]:
         kind, options = super().build_standard_field(field_name, model_field)
         if model_field.has_default():
-            default = {True: "on", False: "off"}.get(model_field.default, model_field.default)
+            default = model_field.default
+            default = ("off", "on")[default] if isinstance(default, bool) else default
             options["help_text"] += f" The default is {default}."
         return kind, options
 

@@ -23,7 +23,9 @@ _TO_SUBMIT = Assignment.objects.select_related("batch", "scan", "item__record").
     *("item__record__format", "item__record__spans", "item__record__text"),
 )
 _OWN_WORK = Assignment.objects.annotate(
-    review=FilteredRelation("reviews", condition=Q(reviews__revision=F("revision"))),
+    review=FilteredRelation(
+        "reviews", condition=Q(reviews__revision=F("revision"), reviews__reader=F("reader"))
+    ),
     draft=FilteredRelation("drafts", condition=Q(drafts__reader=F("reader"))),
     draft_is_empty=Q(draft__content="null"),
 ).values_list(

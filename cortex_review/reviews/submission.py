@@ -53,7 +53,7 @@ def submit_review(
     digest = submission.digest(assignment.pk)
     held = refresh_if_held(assignment, reader)
     # An assignment with no revision has no review, so this request cannot have been answered before.
-    if (assignment.revision or not held) and (
+    if (assignment.revision or submission.base_revision or not held) and (
         earlier := Review.objects.filter(reader=reader, request_id=submission.request_id).first()
     ):
         if earlier.request_digest != digest:

@@ -154,7 +154,7 @@ def test_every_pair_of_readers_shares_some_work_and_loads_stay_even(db):
         ({"sample": 5, "stratify": ["sex"]}, "No record has a value for 'sex'"),
         ({"stratify": ["task_type"]}, "needs a sample size"),
         ({"sample": 7, "unit": "scan"}, "cannot be drawn from 6 scans"),
-        ({"sample": 2, "unit": "trace", "per_scan": 2}, "drawing by scan"),
+        ({"sample": 2, "unit": "trace", "per_scan": 2}, "draw by scan"),
         ({"sample": 2, "order": "import"}, "served in random order"),
         ({"double_share": 0.5}, "A double read needs 2 readers"),
         (

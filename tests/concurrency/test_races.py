@@ -70,6 +70,7 @@ def test_readers_claiming_at_once_give_each_item_exactly_its_readers(api):
 @pytest.mark.parametrize(
     "plan", [{"readers": 3, "pool": True}, {"double_share": 0.5, "pool": True}, {"readers": 16}]
 )
+@pytest.mark.slow
 def test_sixteen_readers_over_assign_no_item_and_miss_no_completion(api, admin, plan):
     readers = [add_person(f"reader{n}", "reviewer") for n in range(16)]
     load(spread(24 if plan.get("pool") else 4, each=2))
@@ -81,6 +82,7 @@ def test_sixteen_readers_over_assign_no_item_and_miss_no_completion(api, admin, 
     assert (states(batch), Resolution.objects.count()) == (["verified"] * len(needed), len(needed))
 
 
+@pytest.mark.slow
 def test_work_reassigned_while_its_new_reader_claims_is_still_read_once_by_each(
     api, admin, first, second, third
 ):

@@ -118,6 +118,7 @@ def test_the_vocabulary_covers_ct_rates_abnormalities(words, finding):
     }
 
 
+@pytest.mark.slow
 def test_regression_on_the_traces_that_the_rules_were_tuned_on():
     # This catches a change that loses flags. It says nothing about how the rules do on unseen traces.
     flagged, total = detection(read_set("tuning"), with_report=True)

@@ -122,6 +122,7 @@ class Model:
         }
 
 
+@pytest.mark.slow
 def test_figures_lists_and_exports_follow_any_history(api, admin, first, second):
     clients, manager = {one.username: api(one) for one in (first, second)}, api(admin)
 

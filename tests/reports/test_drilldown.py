@@ -1,6 +1,7 @@
 import json
 from collections import defaultdict
 
+import pytest
 from django.utils import timezone
 
 from cortex_review.scans.models import Scan
@@ -23,6 +24,7 @@ SAID = {
 }
 
 
+@pytest.mark.slow
 def test_every_figure_of_a_batch_opens_exactly_the_traces_that_it_counts(api, admin, first, second, third):
     key = make_batch([third], [record("known", "valid_9_a_1.nii.gz")], name="key")
     review(api(third), reason=REJECT)

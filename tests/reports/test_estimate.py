@@ -121,6 +121,7 @@ def test_disputed_skipped_and_unfinished_traces_are_accounted_for(api, admin, fi
     )
 
 
+@pytest.mark.slow
 def test_flags_that_predict_errors_narrow_the_interval_and_pull_it_to_the_truth(api, admin, first):
     cites = {"reason": "The report states that it is so."}
     load([record(f"{n}", f"valid_{n}_a_1.nii.gz", **(cites if n % 4 == 0 else {})) for n in range(200)])
@@ -160,6 +161,7 @@ def test_the_planner_asks_for_more_scans_as_the_margin_narrows_or_errors_cluster
     assert narrow["hours"] == narrow["scans"] * (180 + 8 * 45) / 3600
 
 
+@pytest.mark.slow
 def test_a_stratum_that_was_read_whole_does_not_narrow_the_doubt_about_another(api, admin, first):
     load([record(f"{n}", f"valid_{n}_a_1.nii.gz", "openended" if n >= 20 else "report") for n in range(80)])
     batch = planned(api(admin), [first], sample=40, stratify=["task_type"], allocation="equal", seed=1)
@@ -209,6 +211,7 @@ def test_a_census_has_no_interval_overall_or_by_task_type_whatever_was_excluded(
         assert ("62.5%" in text, "62.5% (62" in text, "75.0% (75" in text) == (True, False, False)
 
 
+@pytest.mark.slow
 def test_importing_the_dataset_again_changes_no_figure_of_a_finished_study(api, admin, first):
     def records(kind, each, side=lambda n: "left" if n % 16 == 0 else "right"):
         nodule = "There is a nodule in the {} upper lobe.".format

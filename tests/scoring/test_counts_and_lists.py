@@ -1,5 +1,6 @@
 """Each figure on the Checks, Scans, Traces and Runs pages, beside the list that it opens."""
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from cortex_review.runs.metrics.medrcube import AXES
@@ -66,6 +67,7 @@ def figures(get):
             yield "group", number, replies, own | {"group": group}
 
 
+@pytest.mark.slow
 def test_every_figure_opens_the_traces_that_it_counts(api, admin, model):
     client = api(admin)
 

@@ -38,6 +38,7 @@ def spoiled(value):
         yield from ([other, *value[1:]] for other in [*ODD, *spoiled(value[0])])
 
 
+@pytest.mark.slow
 def test_no_odd_value_in_a_body_fails_the_server(staged_routes, faults):
     for route in staged_routes:
         if route.method != "get" and route.pattern not in UPLOADS:

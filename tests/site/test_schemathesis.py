@@ -3,6 +3,7 @@
 import os
 import re
 
+import pytest
 import schemathesis
 from django.core.signals import request_finished, request_started
 from django.core.wsgi import get_wsgi_application
@@ -16,6 +17,7 @@ from tests.site.routes import ADJUDICATOR, ADMIN
 EXAMPLES = int(os.environ.get("TEST_EXAMPLES", 4))
 
 
+@pytest.mark.slow
 def test_none_fails_the_server(staged_routes, admin, first, request):
     # The server would close the connection, and with it the test's transaction.
     for signal in (request_started, request_finished):
