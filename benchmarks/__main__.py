@@ -10,7 +10,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from benchmarks import checking, estimating, full_size, load, preparing, viewing  # noqa: E402
+from benchmarks import checking, estimating, full_size, load, paraphrased, preparing, real_reports, viewing  # noqa: E402
 from benchmarks.scans import Scans  # noqa: E402
 
 BENCHMARKS = {
@@ -25,6 +25,8 @@ BENCHMARKS = {
         viewing.thirty_scans,
         viewing.largest_scans,
         viewing.slow_network,
+        real_reports.real_reports,
+        paraphrased.paraphrases,
         checking.planted_errors,
         checking.risk_order,
         checking.whole_release,

@@ -8,9 +8,9 @@ from typing import Any
 
 from cortex_review.formats import cortex
 from cortex_review.formats.stages import STAGE_NAMES
-from cortex_review.formats.trace import Trace
 from cortex_review.language.checks.flags import Flag
 from cortex_review.language.checks.per_scan import check_scan
+from cortex_review.language.trace_reading import ReadTrace, read_trace
 
 SETS = Path(__file__).with_name("traces")
 
@@ -36,9 +36,9 @@ def record_of(trace: dict[str, Any], id: str = "1", image: str = "scan") -> dict
     return {"id": id, "type": trace["type"], "image": image, "conversations": messages}
 
 
-def parsed(trace: dict[str, Any]) -> Trace:
+def parsed(trace: dict[str, Any]) -> ReadTrace:
     record = record_of(trace)
-    return cortex.read(json.dumps(record), cortex.outline(record, "").spans)
+    return read_trace(cortex.read(json.dumps(record), cortex.outline(record, "").spans), trace["type"])
 
 
 def flags_of(traces: list[dict[str, Any]], report: str) -> list[list[Flag]]:

@@ -8,10 +8,16 @@ _LINE = re.compile(r"[^\r\n]+")
 _MARKER = re.compile(r"\s*(?:(#{1,6})\s+|[-*•]\s+|\d{1,2}[.)]\s+)?")
 _LABEL = re.compile(r"[*_]{0,2}([^\W\d_][\w /&,'’-]{0,40}?)[*_]{0,2}:[*_]{0,2}(?:\s+|$)")
 _CELL = re.compile(r"\|[ *]*([^\W\d_][^|*]{0,40}?)[ *]*\| *")
+_TABLE_TOP = re.compile(r"(?:[^\r\n]*\r?\n)?\|[ :]*-{2,}[-|: ]*(?:\r?\n|$)")
 _BOLD = re.compile(r"\*\*([^*.]{1,45})\*\*\s*$")
 _END = re.compile(
-    r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[A-H]\.)[*_\"”)]*(?:\s+|$)"
+    r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[A-H]\.)"
+    r"(?:(?<!\?)[*_\"”)]*(?:\s+|$|(?<=[a-z]{3}\.)(?=[A-Z][a-z]))|[*_\"”]*(?:\s+(?![a-z(])|$))"
+    # Translated reports part their points with a bare quotation mark or a bullet, or with nothing at all.
+    r"|(?<=[a-z)])\" (?=[A-Z])| (?:(?=[\"•] )|(?<=[.] )(?=“)|(?=\"[A-Z])(?<![:,] )(?![^\"]{0,40}\"[ ,.])|(?<=[a-z]{2} )(?=(?:No|There|The|When|In|It|As far) [a-z])"
+    r"|(?<=ted |ved |mal |pen |ral |een )(?=[A-Z][a-z]{3,} [a-z])(?!Schmorl|Kerley|Bochdalek|Morgagni|Hounsfield|Covid))"
 )
+_BULLET = re.compile(r'(?:["•]\s+|"(?=[A-Z][^"]{40}))*')
 
 
 class Sentence(NamedTuple):
@@ -23,11 +29,19 @@ class Sentence(NamedTuple):
     heading: str
     label: str
     opens: bool
+    # The label and its colon, as they stand before the sentence that opens it.
+    lead: str = ""
+
+    def with_label(self) -> "Sentence":
+        return self._replace(start=self.start - len(self.lead), text=self.lead + self.text, lead="")
 
 
 def sentences_of(text: str) -> Iterator[Sentence]:
     heading = ""
     for line in _LINE.finditer(text):
+        # A table's rule and the row of titles above it say nothing.
+        if line[0][0] == "|" and _TABLE_TOP.match(text, line.start()):
+            continue
         marker = _MARKER.match(text, line.start(), line.end())
         at, end = marker.end() if marker else line.start(), line.start() + len(line[0].rstrip())
         whole = _BOLD.match(text, at, end) or _LABEL.fullmatch(text, at, end)
@@ -38,13 +52,17 @@ def sentences_of(text: str) -> Iterator[Sentence]:
                 continue
         label, opens = "", True
         while at < end:
+            lead = ""
+            if text[at] in '"•' and (bullet := _BULLET.match(text, at, end)) and (at := bullet.end()) == end:
+                break
             if (
                 (named := _LABEL.match(text, at, end) or _CELL.match(text, at, end))
                 and named[1].count(" ") < 4
                 and named.end() < end
+                and (opens or text[at] != "|")
             ):
-                label, at, opens = named[1], named.end(), True
+                label, lead, at, opens = named[1], named[0], named.end(), True
             stop = _END.search(text, at, end)
             sentence = text[at : stop.end() if stop else end].rstrip()
-            yield Sentence(at, at + len(sentence), sentence, heading, label, opens)
+            yield Sentence(at, at + len(sentence), sentence, heading, label, opens, lead)
             at, opens = stop.end() if stop else end, False

@@ -2,9 +2,6 @@
 
 import re
 
-from cortex_review.language.places_and_sizes import SIDES, places_in
-from cortex_review.language.vocabulary import Term
-
 _NAMED = (
     r"(?:right|left)\w*|[rl]t?|[rl](?:[uml][lz]|mb|pa|hs)|lad|rca|lcx|lingul\w+|middle lobe|dextr\w+|"
     r"la?evo\w+|sinist\w+|bi(?:lateral|bas|apical)\w*|(?:minor|horizontal) fissure|intermedius"
@@ -36,8 +33,6 @@ def is_relative(sides: tuple[str, ...]) -> bool:
     return any(map(_IS_RELATIVE.match, sides))
 
 
-def gives_own_side(text: str, terms: list[Term]) -> bool:
-    """Whether it names a side for each of its findings."""
-    placed = [group for _, group in places_in(terms) if all(side in SIDES for side, _ in group)]
-    findings = {meaning["finding"] for _, meaning in terms if "finding" in meaning}
-    return len(placed) >= max(1, len(findings)) and not _ADVERB.search(text)
+def names_side_as_adverb(text: str) -> bool:
+    """As in "right next to the aorta"."""
+    return bool(_ADVERB.search(text))

@@ -14,12 +14,12 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from cortex_review.common.text import comparable
-from cortex_review.language.claim import setting_of
-from cortex_review.language.claim_extraction import OPTION
-from cortex_review.language.places_and_sizes import places_in
+from cortex_review.language.mentions import PRESENT, SIDES, Place
+from cortex_review.language.reader import OPTION, read_sentences, setting_of
 from cortex_review.language.sentences import Sentence, sentences_of
-from cortex_review.language.sides import gives_own_side, is_relative, sides_in
-from cortex_review.language.vocabulary import Term, terms_in, words_of
+from cortex_review.language.sides import is_relative, names_side_as_adverb, sides_in
+from cortex_review.language.terms import words_of
+from cortex_review.language.vocabulary import vocabulary
 
 _FILLER = re.compile(
     r"\*\*|__|[.!]$|\b(?:there (?:is|are)|(?:is|are) (?:seen|noted|identified|"
@@ -45,6 +45,17 @@ _QUALIFIES = re.compile(
     r"[;|]|\b(?:but|(?:al)?though|however|except|apart|with(?! no| contrast)|its?|them|t?here|same|nearby|"
     r"adjacent|associated|surrounding|(?:und|ov)erlying|other\w*|elsewhere|remaining|rest)\b"
 )
+_PLAIN_LABELS = {
+    "lung",
+    "lungs",
+    "pulmonary",
+    "parenchyma",
+    "pleura",
+    "pleurae",
+    "pleural",
+    "space",
+    "spaces",
+}
 _MIDLINE = frozenset(("cardiomegaly", "pericardial effusion", "hiatal hernia"))
 
 
@@ -96,6 +107,17 @@ class _Parsed(NamedTuple):
     names_finding: bool
 
 
+class _About(NamedTuple):
+    """What the reader of language makes of a sentence on its own."""
+
+    findings: frozenset[str]
+    understood: bool
+    # It names a side for each of its findings.
+    sided: bool
+    affirms: bool
+    places: list[Place]
+
+
 def _digest(*parts: object) -> bytes:
     """A key that holds another's digest stays small and flat, however long a text goes on referring back."""
     return blake2b(ascii(parts).encode(), digest_size=16).digest()
@@ -110,9 +132,8 @@ def gist_of(text: str) -> tuple[str, ...]:
 def _context(title: str) -> bytes:
     """The labels "Lungs" and "Lung parenchyma" are one context. Any other label is its own."""
     words = [word for word in words_of(title) if word not in ("and", "findings")]
-    regions = [meaning.get("region") for _, meaning in terms_in(words)]
-    one_region = len(words) == len(regions) and set(regions) in ({"lungs"}, {"pleura"})
-    return _digest(*(regions[:1] if one_region else words)) if words else b""
+    plain = set(words) <= _PLAIN_LABELS and set(setting_of("", title).structures) in ({"lung"}, {"pleura"})
+    return _digest(*(setting_of("", title).structures[:1] if plain else words)) if words else b""
 
 
 @lru_cache(256)
@@ -120,23 +141,30 @@ def _titles(heading: str, label: str) -> tuple[bytes, bool, bool]:
     """Their context, whether they name a region, and whether they name exactly one side."""
     outer, inner, setting = _context(heading), _context(label), setting_of(heading, label)
     context = _digest(outer, inner) if outer and inner and outer != inner else outer or inner
-    return context, bool(setting.regions), {side for side, _ in setting.places} in ({"right"}, {"left"})
+    return context, bool(setting.structures), {side for side, _ in setting.places} in ({"right"}, {"left"})
 
 
-def _named(terms: list[Term]) -> set[str]:
-    return {
-        name for _, meaning in terms for name in (*meaning.get("finding", ()), meaning.get("organ")) if name
-    }
+@lru_cache(4096)
+def _about(text: str) -> _About:
+    mentions = read_sentences([Sentence(0, len(text), text, "", "", True)]).mentions
+    named = [one for one in mentions if one.finding and not one.implied]
+    findings = frozenset(one.finding for one in named if not vocabulary().findings[one.finding].whole_organ)
+    placed = [one.details for one in named or mentions]
+    sided = bool(placed) and all(
+        details.places and not details.inferred and all(side in SIDES for side, _ in details.places)
+        for details in placed
+    )
+    affirms = any(one.status == PRESENT for one in named)
+    places = sorted({place for one in mentions for place in one.details.places})
+    return _About(findings, bool(named), sided and not names_side_as_adverb(text), affirms, places)
 
 
-def _only_denies(gist: tuple[str, ...]) -> bool:
+def _only_denies(gist: tuple[str, ...], about: _About) -> bool:
     """Unlike "The ribs show no fracture", "The nodule is not calcified" says that something is there."""
     words = " ".join(gist)
-    if not (denial := _DENIES.search(words)) or _QUALIFIES.search(words):
+    if about.affirms or not (denial := _DENIES.search(words)) or _QUALIFIES.search(words):
         return False
-    subject = words[: denial.start()]
-    affirms = any("finding" in meaning for _, meaning in terms_in(words_of(subject)))
-    return not affirms and not subject.endswith((", ", " and ", " with "))
+    return not words[: denial.start()].endswith((", ", " and ", " with "))
 
 
 @lru_cache(128)
@@ -149,19 +177,17 @@ def _parse(text: str) -> tuple[_Parsed, ...]:
         if above:
             titled, under_relative = _digest(above), is_relative(above)
         context, regional, one_sided = _titles(sentence.heading, sentence.label)
-        terms, gist, own = terms_in(words_of(sentence.text)), gist_of(sentence.text), sides_in(sentence.text)
-        named, refers = _named(terms), bool(_REFERS_BACK.match(sentence.text))
-        sided = gives_own_side(sentence.text, terms)
+        about, gist, own = _about(sentence.text), gist_of(sentence.text), sides_in(sentence.text)
+        named, sided, refers = about.findings, about.sided, bool(_REFERS_BACK.match(sentence.text))
         placed = sided or one_sided or bool(placed and refers and last and last.context == context)
         if sided or (named and named <= _MIDLINE):
             reach = _Reach.OWN
         elif placed:
             reach = _Reach.SECTION
         else:
-            reach = _Reach.SUBJECT if _only_denies(gist) else _Reach.TRACE
+            reach = _Reach.SUBJECT if _only_denies(gist, about) else _Reach.TRACE
         # "It is 5 mm." and "On the right." mean something else after each sentence that they may follow.
-        stands = named or (sided and any(meaning.keys() & {"region", "clears"} for _, meaning in terms))
-        lobes = sorted({place for _, group in places_in(terms) for place in group})
+        stands, lobes = named or (sided and about.understood), about.places
         found.append(
             _Parsed(
                 sentence,

@@ -20,6 +20,7 @@ from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.language.checks.flags import CHECKS, Flag
 from cortex_review.language.checks.per_scan import check_scan
+from cortex_review.language.trace_reading import read_trace
 from cortex_review.scoring.endpoint import model_name
 from cortex_review.scoring.judges import new_score, store_scores
 from cortex_review.scoring.llm_client import LlmClient, Query, spend_preview
@@ -107,7 +108,7 @@ def _write_candidates(
         by_pair[pair].append(candidate := _Candidate(query.candidate, pair, reply))
         record = candidate.record()
         trace = cortex.read(json.dumps(record), cortex.outline(record, "").spans)
-        candidate.flags = check_scan([trace], pair.report)[0]
+        candidate.flags = check_scan([read_trace(trace, pair.task_type)], pair.report)[0]
         if rules.wording.text_for(pair.task_type):
             fields = fields_of(trace, pair.task_type, pair.id, pair.report, pair.answer)
             scoring.append(scoring_query(candidate, rules, fields))

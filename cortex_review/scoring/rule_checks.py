@@ -67,7 +67,7 @@ def check_traces(attempt: Attempt, *, dataset: str) -> dict[str, Any]:
         if digests[scan] != done.get(scan)
         for start in range(0, len(ids), _COMPARED)
     ]
-    records = Record.objects.order_by("pk").values_list("text", "spans")
+    records = Record.objects.order_by("pk").values_list("text", "spans", "task_type")
     stored = ((list(records.filter(pk__in=ids)), reports.get(scan, "")) for scan, ids in groups)
     results = check_many(stored, parallel=sum(len(ids) for _, ids in groups) > _WORTH_PROCESSES)
     flags: dict[int, list[Any]] = {}

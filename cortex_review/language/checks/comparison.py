@@ -4,178 +4,197 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from cortex_review.language.checks.flags import quoted
-from cortex_review.language.claim import ABSENT, PRESENT, UNNAMED, Claim
-from cortex_review.language.places_and_sizes import OTHER_SIDE, SIDES, Place, Size, alike
-from cortex_review.language.vocabulary import FINDINGS
+from cortex_review.language.mentions import ABSENT, PRESENT, SIDES, Mention, Place, Size, alike, may_coincide
+from cortex_review.language.vocabulary import vocabulary
 
-_EVERYWHERE = ("", "")
-_COVERS = {name: finding["covers"] for name, finding in FINDINGS.items() if "covers" in finding}
+_NOTHING: frozenset = frozenset()
+# Where a finding is denied: its places and its sites. With none, it is denied everywhere.
+Denial = tuple[frozenset[Place], frozenset[str]]
 
 
 class Account(NamedTuple):
-    """All that one text says of one finding. It is `present` only where it is named, not just described."""
+    """All that one text says of one finding. Equal accounts are compared once, so it is hashable."""
 
-    present: bool
-    places: frozenset[Place]
-    sizes: frozenset[Size]
-    denied: frozenset[Place] = frozenset()
-    pairs: frozenset[tuple[Size, Place]] = frozenset()
-    # It is also named with no side, so it may be on more than those given.
+    # It is named as present, or at least described or thought possible.
+    present: bool = False
+    mentioned: bool = False
+    places: frozenset[Place] = _NOTHING
+    sizes: frozenset[Size] = _NOTHING
+    pairs: frozenset[tuple[Size, Place]] = _NOTHING
+    sites: frozenset[str] = _NOTHING
+    denials: frozenset[Denial] = _NOTHING
+    # It is also named with no side, so it may be on more sides than those given.
     loose: bool = False
 
 
 class Telling:
-    """A text's claims, with each account made only when it is wanted."""
+    """A text's mentions, with each account made only when it is wanted."""
 
-    def __init__(self, claims: list[Claim]) -> None:
-        self.claims = claims
-        self.about: dict[str, list[Claim]] = defaultdict(list)
-        self._accounts: dict[str, Account | None] = {}
-        for claim in claims:
-            self.about[claim.finding].append(claim)
+    def __init__(self, mentions: list[Mention]) -> None:
+        self.mentions = mentions
+        self.by_finding: dict[str, list[Mention]] = defaultdict(list)
+        self._accounts: dict[str, Account] = {}
+        for mention in mentions:
+            self.by_finding[mention.finding].append(mention)
 
-    def of(self, finding: str) -> Account | None:
+    def about(self, finding: str) -> list[Mention]:
+        """Its own mentions, the denials that take it in, and what the text has under a related name."""
+        known, own = vocabulary(), self.by_finding
+        found = [*own.get(finding, ())]
+        for other in known.kin[finding].intersection(own):
+            found += [one for one in own[other] if one.status != ABSENT]
+        for other in known.wider[finding].intersection(own):
+            found += [one for one in own[other] if one.status == ABSENT]
+        return found
+
+    def of(self, finding: str) -> Account:
         if finding not in self._accounts:
-            covered = [claim for name in _COVERS.get(finding, ()) for claim in self.about[name]]
-            claims = self.about[finding] + ([claim for claim in covered if claim.status != ABSENT] or covered)
-            self._accounts[finding] = account_of(claims) if claims and finding != UNNAMED else None
+            self._accounts[finding] = account_of(self.about(finding), finding)
         return self._accounts[finding]
 
     @cached_property
     def anywhere(self) -> Account:
-        return everything_in(self.claims)
-
-    def witness(self, claim: Claim, check: str) -> str:
-        """The sentence that best shows how it differs from the claim."""
-        status = ABSENT if check == "presence" and claim.status == PRESENT else PRESENT
-        same = (claim.finding != UNNAMED and self.about[claim.finding]) or self.claims
-        return quoted(
-            max(
-                same,
-                key=lambda one: (one.status == status, bool(one.sizes if check == "size" else one.places)),
-            ).sentence.text
-        )
+        return everything_in(self.mentions)
 
 
-def account_of(claims: list[Claim]) -> Account:
-    present = loose = False
-    places: set[Place] = set()
-    sizes: set[Size] = set()
-    denied: set[Place] = set()
-    pairs: set[tuple[Size, Place]] = set()
-    for claim in claims:
-        if claim.status == PRESENT:
-            places |= claim.places
-            sizes |= claim.sizes
-            pairs |= claim.pairs
-            if not claim.sign:
-                present, loose = True, loose or not any(side for side, _ in claim.places)
-        elif claim.status == ABSENT and not claim.sign:
-            denied |= claim.places or {_EVERYWHERE}
-    if present:
-        # Beside a finding, a bare denial means "and no more of it".
-        denied.discard(_EVERYWHERE)
-    return Account(present, frozenset(places), frozenset(sizes), frozenset(denied), frozenset(pairs), loose)
+def account_of(mentions: list[Mention], finding: str) -> Account:
+    if not mentions:
+        return _SILENT
+    about = vocabulary().findings.get(finding)
+    possible_sites, covers = (about.sites, about.covers) if about else (_NOTHING, _NOTHING)
+    present = mentioned = loose = False
+    places, sizes, pairs, sites, denials = _NOTHING, _NOTHING, _NOTHING, _NOTHING, set()
+    for one in mentions:
+        details = one.details
+        own_sites = possible_sites.intersection(details.structures) if possible_sites else _NOTHING
+        if one.status != ABSENT:
+            mentioned = True
+            places, sizes, pairs = places | details.places, sizes | details.sizes, pairs | details.pairs
+            if (
+                one.status == PRESENT
+                and not one.implied
+                and (one.finding == finding or one.finding in covers)
+            ):
+                present, sites = True, sites | own_sites
+                loose = loose or not any(side for side, _ in details.places)
+        elif not (one.partial or one.implied):
+            denials.add((details.places, own_sites))
+    if mentioned:
+        # Beside a finding, a denial means "and no more of it", unless it is of another side.
+        stated = {side for side, _ in places}
+        denials = {
+            one for one in denials if one[0] and stated and not stated & {"", *(side for side, _ in one[0])}
+        }
+    return Account(present, mentioned, places, sizes, pairs, sites, frozenset(denials), loose)
 
 
-def everything_in(claims: list[Claim]) -> Account:
+_SILENT = Account()
+
+
+def everything_in(mentions: list[Mention]) -> Account:
     """Every place and size that a text gives for anything, however doubtfully."""
-    given = [claim for claim in claims if claim.status != ABSENT]
-    places = frozenset(place for claim in given for place in claim.places)
-    return Account(False, places, frozenset(size for claim in given for size in claim.sizes), loose=True)
+    given = [one.details for one in mentions if one.status != ABSENT]
+    places = frozenset([place for details in given for place in details.places])
+    sizes = frozenset([size for details in given for size in details.sizes])
+    return Account(False, bool(given), places, sizes, loose=True)
 
 
-def difference(said: Account, other: Account, finding: str) -> str | None:
+def difference(said: Account, other: Account) -> str | None:
     """The check that `said` fails, taking `other` as the fuller account."""
-    if not (said.places or said.sizes or said.denied or other.denied):
-        return None
-    sides, known = ({side for side, _ in one.places if side} for one in (said, other))
-    if OTHER_SIDE in sides | known:
-        said, sides = said._replace(places=frozenset(), pairs=frozenset()), set()
-    if known and sides - known and not (other.loose and sides & known):
-        return "side"
-    for side, lobe in said.places:
-        lobes = {its for own, its in other.places if not side or own in (side, "")}
-        # "Both lungs", in so many words, has room for any lobe.
-        roomy = other.present and len(known) > 1 and (side, "") in other.places and not _narrowed(other)
-        if lobe and lobes - {""} and lobe not in lobes and not roomy:
-            return "lobe"
-    if other.sizes and not all(any(alike(one, size) for size in other.sizes) for one in said.sizes):
-        return "size"
-    for size, (side, lobe) in said.pairs:
-        if places := [place for its, place in other.pairs if alike(size, its)]:
-            if side and all(own not in (side, "") for own, _ in places):
-                return "side"
-            if lobe and all(its not in (lobe, "") for _, its in places):
-                return "lobe"
-    if FINDINGS.get(finding, {}).get("vague"):
-        return None
+    if said.places and other.places and (check := _misplaced(said, other)):
+        return check
+    if said.sizes and other.sizes:
+        if not all(any(alike(one, size) for size in other.sizes) for one in said.sizes):
+            return "size"
+        for size, (side, lobe) in said.pairs:
+            if places := [place for its, place in other.pairs if alike(size, its)]:
+                if side and all(own not in (side, "") for own, _ in places):
+                    return "side"
+                if lobe and all(its not in (lobe, "") for _, its in places):
+                    return "lobe"
     return "presence" if _denies(said, other) or _denies(other, said) else None
 
 
-def _narrowed(account: Account) -> bool:
-    """As in "both lungs, mostly the lower lobes", where the lobes are those of either side."""
-    sided = {side for side, lobe in account.places if lobe}
-    return "" in sided or sided == SIDES
+def _misplaced(said: Account, other: Account) -> str | None:
+    sides, known = ({side for side, _ in one.places if side} for one in (said, other))
+    if known and sides - known and not (other.loose and sides & known):
+        return "side"
+    for side, lobe in said.places:
+        if not lobe:
+            continue
+        lobes = {its for own, its in other.places if not side or own in (side, "")}
+        if lobes - {""} and lobe not in lobes and not (len(known) > 1 and _has_room(other, side)):
+            # The same lobe of the other lung is a slip of side.
+            return "side" if side and any(its == lobe for _, its in other.places) else "lobe"
+    return None
+
+
+def _has_room(account: Account, side: str) -> bool:
+    """ "Both lungs" has room for any lobe, unless it is "both lungs, mostly the lower lobes"."""
+    lobed = {its for its, lobe in account.places if lobe}
+    return (side, "") in account.places and "" not in lobed and lobed != SIDES
 
 
 def _denies(denier: Account, other: Account) -> bool:
-    if not other.present or not denier.denied:
+    if not other.present:
         return False
-    if not denier.present and (
-        _EVERYWHERE in denier.denied or {(side, "") for side in SIDES} <= denier.denied
-    ):
-        return True
-    return any(
-        side == own and lobe in ("", its) and not any(side == also for also, _ in denier.places)
-        for side, lobe in denier.denied
-        for own, its in other.places
-    )
+    for places, sites in denier.denials:
+        if sites and not (other.sites and other.sites <= sites):
+            continue
+        everywhere = not places or {(side, "") for side in SIDES} <= places
+        if everywhere or any(
+            side == own and lobe in ("", its) for side, lobe in places for own, its in other.places
+        ):
+            return True
+    return False
 
 
 def supports(other: Account, said: Account, check: str) -> bool:
     """Whether it says the same on that point, which is more than not contradicting it."""
     if check == "presence":
-        return other.present == said.present and (other.present or bool(other.denied))
+        return other.mentioned if said.present else bool(other.denials) and not other.present
     if check == "size":
         return all(any(alike(one, size) for size in other.sizes) for one in said.sizes)
-    if difference(said, other, "") == check:
+    if difference(said, other) in ("side", "lobe"):
         return False
     if check == "side":
         return {side for side, _ in said.places} - {""} <= {side for side, _ in other.places}
     return all(
-        any(its == lobe and (own == side or not own or not side) for own, its in other.places)
-        for side, lobe in said.places
-        if lobe
+        any(its[1] and may_coincide(place, its) for its in other.places) for place in said.places if place[1]
     )
 
 
-def excused(claim: Claim, check: str, others: list[Claim]) -> bool:
+def excused(mention: Mention, check: str, others: list[Mention]) -> bool:
     """A place or a size is easily tied to the wrong finding of its sentence, or to one that has no name."""
     if check == "presence":
         return False
-    beside = {id(one.sentence) for one in others if one.finding == claim.finding and one.status != ABSENT}
+    kin = {mention.finding, *vocabulary().kin[mention.finding]}
+    own = [one for one in others if one.finding in kin and one.status != ABSENT]
+    unplaced = {
+        one.sentence.start for one in own if check == "size" or not one.details.places or one.details.inferred
+    }
     doubtful = [
         one
         for one in others
-        if claim.sign
-        or one.finding == UNNAMED
-        or (check == "size" and (claim.crowded or one.sign or id(one.sentence) in beside))
+        if mention.implied
+        or (not one.finding and _same_region(one, mention))
+        or one.sentence.start in unplaced
     ]
-    own = [one for one in others if one.finding == claim.finding and one.status == PRESENT]
-    return (
-        bool(doubtful)
-        and supports(everything_in(doubtful + own), account_of([claim]), check)
-        and not _swapped(claim, own, check)
-    )
+    said = account_of([mention], mention.finding)
+    if not doubtful or not supports(everything_in(doubtful + own), said, check):
+        return False
+    # Its size may still be at another place there.
+    paired = account_of(own, mention.finding)
+    return check == "size" or difference(said, paired._replace(places=_NOTHING, denials=_NOTHING)) != check
 
 
-def _swapped(claim: Claim, others: list[Claim], check: str) -> bool:
-    """Whether its size is at another place there."""
-    places = {place for one in others for place in one.places} | claim.places
-    return (
-        check != "size"
-        and difference(account_of([claim]), account_of(others)._replace(places=frozenset(places)), UNNAMED)
-        == check
-    )
+def region_of(mention: Mention) -> set[str]:
+    """The organs that it may be in, with one name for all those of the chest. Empty if it does not say."""
+    known = vocabulary()
+    names = [known.findings[mention.finding].organ] if mention.finding else mention.details.structures
+    return {known.structures[name].lineage[-1] if known.structures[name].region else "" for name in names}
+
+
+def _same_region(one: Mention, other: Mention) -> bool:
+    mine, theirs = region_of(one), region_of(other)
+    return not mine or not theirs or bool(mine & theirs)

@@ -14,8 +14,8 @@ CHECKS = {
     "repeated": 0.8,
     "other_traces": 0.6,
     "report": 0.6,
+    "omission": 0.4,
 }
-DIFFERS = {"side": "in side", "lobe": "in lobe", "size": "in size", "presence": "on whether it is there"}
 _QUOTED = 160
 
 

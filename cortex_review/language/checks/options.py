@@ -7,7 +7,7 @@ from cortex_review.formats.question import Question
 from cortex_review.formats.trace import Stage
 from cortex_review.language.checks.flags import Flag, quoted
 from cortex_review.language.sentences import sentences_of
-from cortex_review.language.vocabulary import terms_in, words_of
+from cortex_review.language.terms import terms_in, words_of
 
 _LETTER = re.compile(
     r"^\W*(?:(?:final |correct |best )?answer\W+)?(?:\(([a-z])\)|([a-z])(?:[).:,]|\s+[-–—]|\W*$))"
@@ -15,7 +15,7 @@ _LETTER = re.compile(
     r"(?:(?<=\()([a-z])\)|(?-i:([A-Z]))\b|([b-z])\b)|\(([a-h])\)",
     re.I,
 )
-_FILLER = frozenset(("a", "an", "the", "of", "in", "is", "are", "there", ",", ":", "(", ")"))
+_FILLER = frozenset(("a", "an", "the", "of", "in", "is", "are", "there", *",:;()?—|"))
 
 
 def chosen_letter(answer: str) -> re.Match[str] | None:
@@ -32,8 +32,17 @@ def _content(text: str) -> list[str]:
 
 def _senses(text: str) -> set[str]:
     """Its words, with what abbreviations and synonyms stand for."""
-    meanings = [meaning for _, meaning in terms_in(words_of(text))]
-    known = [name for meaning in meanings for name in (meaning.get("place", ""), *meaning.get("finding", ()))]
+    known = [
+        name
+        for _, _, meaning in terms_in(words_of(text))
+        for name in (
+            *meaning.sides,
+            *meaning.lobes,
+            meaning.appearance,
+            meaning.structure,
+            *dict(meaning.findings),
+        )
+    ]
     return set(_content(" ".join([text, *known])))
 
 

@@ -14,15 +14,22 @@ from cortex_review.formats import cortex
 from cortex_review.formats.trace import Span
 from cortex_review.language.checks.flags import Flag
 from cortex_review.language.checks.per_scan import check_scan
+from cortex_review.language.trace_reading import read_trace
 
-# A scan's records, each as its text and its spans, and its report.
-Stored = tuple[list[tuple[str, Any]], str]
+# A scan's records, each as its text, its spans and its task type, and its report.
+Stored = tuple[list[tuple[str, Any, str]], str]
 PROCESS_LIMIT = 8
 
 
 def _check(stored: Stored) -> list[list[Flag]]:
     records, report = stored
-    return check_scan([cortex.read(text, [Span(*span) for span in spans]) for text, spans in records], report)
+    return check_scan(
+        [
+            read_trace(cortex.read(text, [Span(*span) for span in spans]), kind)
+            for text, spans, kind in records
+        ],
+        report,
+    )
 
 
 def _start() -> None:

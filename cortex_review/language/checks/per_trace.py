@@ -1,161 +1,181 @@
 """The checks that need only the trace itself."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cortex_review.formats.trace import Stage, Trace
+from cortex_review.formats.trace import Trace
 from cortex_review.language.checks.comparison import (
     Account,
     Telling,
     account_of,
     difference,
+    everything_in,
     excused,
+    region_of,
     supports,
 )
-from cortex_review.language.checks.flags import DIFFERS, Flag, quoted
-from cortex_review.language.checks.options import chosen_letter, letter_of, option_flags
+from cortex_review.language.checks.flags import Flag
+from cortex_review.language.checks.messages import differs
+from cortex_review.language.checks.options import option_flags
+from cortex_review.language.checks.restated_sides import restated_side_flags
 from cortex_review.language.checks.text_faults import text_flags
-from cortex_review.language.claim import ABSENT, PRESENT, UNNAMED, UNSURE, Claim
-from cortex_review.language.claim_extraction import claims_in, claims_of
-from cortex_review.language.sentences import sentences_of
-from cortex_review.language.vocabulary import FINDINGS
+from cortex_review.language.checks.unobserved import unobserved_flags
+from cortex_review.language.mentions import ABSENT, PRESENT, UNCERTAIN, Mention
+from cortex_review.language.terms import terms_in, words_of
+from cortex_review.language.trace_reading import ReadStage
+from cortex_review.language.vocabulary import vocabulary
 
-_NEGATIVE = re.compile(r"\b(?:not|absent|except|least|missing|excluded|ruled out|false)\b", re.I)
-_ASKS_FOR_REPORT = re.compile(r"report|impression|write.up|dictate", re.I)
+_ARGUING = frozenset(("supposes", "generalises", "dismisses", "local", "lacks"))
+ASKS_FOR_REPORT = re.compile(r"report|impression|write.up|dictate", re.I)
 
 
 @dataclass
 class Examined:
-    """A trace's flags so far, and its firm claims, each with the key of its stage."""
+    """A trace's flags so far, and the mentions of its observations and answers, each with its stage's key."""
 
     flags: list[Flag] = field(default_factory=list)
-    claims: list[tuple[str, Claim]] = field(default_factory=list)
+    mentions: list[tuple[str, Mention]] = field(default_factory=list)
 
-    def flag(self, stage: str, check: str, claim: Claim, why: str) -> None:
-        sentence = claim.sentence
+    def flag(self, stage: str, check: str, mention: Mention, message: str) -> None:
+        sentence = mention.sentence
         if not any((one.stage, one.start, one.check) == (stage, sentence.start, check) for one in self.flags):
-            self.flags.append(
-                Flag(stage, check, sentence.start, sentence.end, f"{quoted(sentence.text)} {why}")
-            )
+            self.flags.append(Flag(stage, check, sentence.start, sentence.end, message))
 
 
-def check_trace(trace: Trace) -> Examined:
+def check_trace(trace: Trace, stages: list[ReadStage]) -> Examined:
     examined = Examined()
-    sentences = {stage.key: list(sentences_of(stage.text)) for stage in trace.stages}
     punctuated = sum(stage.text.endswith(".") for stage in trace.stages) >= len(trace.stages) / 2
-    for stage in trace.stages:
-        reporting = not stage.key.startswith("observation") and bool(
-            _ASKS_FOR_REPORT.search(trace.questions[stage.turn].prompt)
+    for one in stages:
+        reporting = one.kind != "observation" and bool(
+            ASKS_FOR_REPORT.search(trace.questions[one.stage.turn].prompt)
         )
-        examined.flags += text_flags(stage, sentences[stage.key], punctuated, reporting)
+        examined.flags += text_flags(one.stage, one.sentences, punctuated, reporting)
     observed = Telling([])
     for turn, question in enumerate(trace.questions):
-        stages = {stage.key.partition("_")[0]: stage for stage in trace.stages if stage.turn == turn}
-        if "answer" not in stages:
+        own = {one.kind: one for one in stages if one.stage.turn == turn}
+        if "answer" not in own:
             continue
-        seeing, reasoning, answering = (stages[name] for name in ("observation", "reason", "answer"))
-        examined.flags += option_flags(question, answering)
-        letter = letter_of(chosen_letter(answering.text)) if question.options else ""
-        seen, weighed, answered = (
-            claims_of(sentences[stage.key], letter, "\n" in stage.text)
-            for stage in (seeing, reasoning, answering)
-        )
-        if question.options and _NEGATIVE.search(question.prompt):
-            # The option chosen is the one that is not there.
-            answered = [
-                claim for claim in answered if claim.sentence.start >= len(answering.text.partition(".")[0])
-            ]
-        # Reasoning speaks of findings in general, too: "consolidation hides the vessels".
-        reason = Telling([claim for claim in weighed if claim.definite or claim.status == ABSENT])
-        observed, answer = Telling(observed.claims + seen), Telling(answered)
-        _compare(examined, reasoning, reason, observed, "observation")
-        _compare(examined, answering, answer, observed, "observation")
-        _compare(examined, answering, answer, reason, "reasoning", observed)
-        if seeing.text:
-            examined.flags += _unobserved(answering, answered, observed, weighed, question.text)
-        for stage, claims in ((seeing, seen), (answering, answered)):
-            examined.claims += [
-                (stage.key, claim) for claim in claims if claim.status != UNSURE and claim.finding != UNNAMED
-            ]
+        observation, reason, answer = own["observation"], own["reason"], own["answer"]
+        examined.flags += option_flags(question, answer.stage)
+        observed = Telling(observed.mentions + observation.mentions)
+        reasoned, answered = Telling(reason.mentions), Telling(answer.mentions)
+        _compare(examined, reason, reasoned, observed, "the observation")
+        _compare(examined, answer, answered, observed, "the observation")
+        _compare(examined, answer, answered, reasoned, "the reasoning", backing=observed)
+        flagged = {(flag.stage, flag.start) for flag in examined.flags}
+        examined.flags += [
+            one
+            for one in restated_side_flags(answer, observation, observed)
+            if (one.stage, one.start) not in flagged
+        ]
+        if observation.stage.text:
+            examined.flags += unobserved_flags(
+                answer, observation, observed, f"{question.text}\n{reason.stage.text}"
+            )
+        examined.mentions += [
+            (one.stage.key, mention) for one in (observation, answer) for mention in one.mentions
+        ]
     return examined
 
 
 def _compare(
     examined: Examined,
-    stage: Stage,
+    stage: ReadStage,
     own: Telling,
     earlier: Telling,
-    name: str,
+    who: str,
     backing: Telling | None = None,
 ) -> None:
     """What `backing` bears out is not held against the stage, since `earlier` need not say everything."""
-    for claim in own.claims:
-        finding = claim.finding
-        if claim.status == UNSURE or (
-            claim.sign and (claim.status == ABSENT or not (claim.places or claim.sizes))
-        ):
+    for mention in own.mentions:
+        if not (said := claimed(mention, own)):
             continue
-        if claim.status == ABSENT and not claim.places and (whole := own.of(finding)) and whole.present:
-            continue
-        said, known = account_of([claim]), earlier.of(finding)
-        check = difference(said, known, finding) if known else None
-        backed = backing and backing.of(finding)
-        if check == "presence" and (backed or (stage.key.startswith("reason") and not claim.plain)):
+        known = earlier.of(mention.finding)
+        check = difference(said, known) if mention.finding else None
+        if check == "presence" and (backing or not _is_firm(mention, stage)):
             continue
         if check and (
-            excused(claim, check, earlier.claims)
-            or (check in ("side", "lobe") and _misplaced(claim, earlier))
+            excused(mention, check, earlier.mentions) or _belongs_beside(mention, check, own, earlier)
         ):
             continue
-        if (
-            not check
-            and not backing
-            and (said.sizes or (said.places and (finding or stage.key.startswith("answer"))))
-        ):
+        if not check and not backing and mention.status == PRESENT and not (known.places and known.sizes):
             # Whatever it is said of, a place or a size should have been observed.
-            check = difference(said, earlier.anywhere, UNNAMED)
-        if check and not (backed and supports(backed, said, check)):
-            examined.flag(
-                stage.key,
-                check,
-                claim,
-                f"differs {DIFFERS[check]} from the {name}: {earlier.witness(claim, check)}",
-            )
+            if mention.finding or said.sizes or stage.kind == "answer":
+                check, known = _observed_nowhere(mention, said, earlier)
+        if check and not (backing and supports(backing.of(mention.finding), said, check)):
+            examined.flag(stage.stage.key, check, mention, differs(mention, said, known, check, who))
 
 
-def _misplaced(claim: Claim, earlier: Telling) -> bool:
-    """Whether it has its own right place, and the rest may be those of the sentence's other findings."""
-    known = earlier.of(claim.finding)
-    if not known or not claim.crowded or len(claim.places) < 2:
-        return False
-    fits = any(
-        not difference(Account(False, frozenset([place]), frozenset()), known, UNNAMED)
-        for place in claim.places
-    )
-    return fits and not difference(account_of([claim]), earlier.anywhere, UNNAMED)
-
-
-def _unobserved(
-    stage: Stage, answer: list[Claim], observed: Telling, weighed: list[Claim], question: str
-) -> Iterator[Flag]:
-    """A finding that the question names or the reasoning arrives at is a diagnosis of what was described."""
-    seen = {claim.finding for claim in observed.claims if claim.status != ABSENT}
-    named = seen | {claim.finding for claim in observed.claims if not claim.sign}
-    for claim in answer:
-        finding, sentence = claim.finding, claim.sentence
-        if (
-            claim.status != PRESENT
-            or claim.sign
-            or finding in named
-            or not seen.isdisjoint(FINDINGS[finding].get("like", ()))
-        ):
-            continue
-        reasoned = any(
-            one.finding == finding and one.status != ABSENT and not one.sign
-            for one in [*weighed, *claims_in(question)]
+def claimed(mention: Mention, own: Telling) -> Account | None:
+    """What a mention commits its text to. None if it is hedged, or denies only more of what its text states."""
+    details = mention.details
+    if mention.status == ABSENT:
+        if mention.partial or mention.implied or not own.of(mention.finding).denials:
+            return None
+        return (
+            account_of([mention], mention.finding) if vocabulary().findings[mention.finding].checked else None
         )
-        if not reasoned or not supports(observed.anywhere, account_of([claim]), "size"):
-            message = f"{quoted(sentence.text)} names {finding}, which the observation never mentions."
-            yield Flag(stage.key, "unobserved", sentence.start, sentence.end, message)
-            named.add(finding)
+    if mention.status == UNCERTAIN and not (details.places and not details.inferred):
+        return None
+    if mention.implied and not (details.places or details.sizes):
+        return None
+    return account_of([mention], mention.finding)
+
+
+def _is_firm(mention: Mention, stage: ReadStage) -> bool:
+    """Reasoning argues about findings, so only its outright statements are held against the observation."""
+    if stage.kind != "reason":
+        return True
+    details, terms = mention.details, terms_in(words_of(mention.sentence.text))
+    cues = {cue for _, _, meaning in terms for cue in meaning.cues}
+    if not cues.isdisjoint(_ARGUING):
+        return False
+    if mention.status == ABSENT:
+        if not mention.cue or mention.head[2].appearance == "normal":
+            return False
+        return "denied" in mention.cue[2].cues or words_of(mention.sentence.text)[mention.cue[0]] == "no"
+    return any(side for side, _ in details.places) or bool(
+        details.degree and not cues.isdisjoint(("the", "seen", "affirms"))
+    )
+
+
+def _observed_nowhere(mention: Mention, said: Account, earlier: Telling) -> tuple[str | None, Account]:
+    regions = region_of(mention)
+    near = (
+        [one for one in earlier.mentions if not regions or not region_of(one) or regions & region_of(one)]
+        if said.places
+        else earlier.mentions
+    )
+    account = everything_in(near)._replace(sizes=earlier.anywhere.sizes, loose=False)
+    if mention.details.inferred or len({side for side, _ in said.places}) > 1:
+        said = said._replace(places=frozenset(), pairs=frozenset())
+    return difference(said._replace(present=False), account), account
+
+
+def _belongs_beside(mention: Mention, check: str, own: Telling, earlier: Telling) -> bool:
+    """Whether the place or the size fits another finding of its sentence, to which it may really belong."""
+    if check == "presence":
+        return False
+    details = mention.details
+    beside = [
+        one
+        for one in own.mentions
+        if one.sentence is mention.sentence and one.finding != mention.finding and one.status != ABSENT
+    ]
+    said = account_of([mention], mention.finding)
+    if check != "size" and len(details.places) > 1:
+        # It has a right place of its own, and the rest may be those of something that has no name here.
+        known = earlier.of(mention.finding)
+        fits = any(not difference(Account(places=frozenset([place])), known) for place in details.places)
+        crowded = beside or len({side for side, _ in details.places}) > 1
+        if fits and (
+            len(details.places) > 2
+            or (crowded and not difference(Account(places=details.places), earlier.anywhere))
+        ):
+            return True
+    shared = [
+        one for one in beside if details.inferred or one.details.terms == details.terms or check == "size"
+    ]
+    return any(
+        supports(earlier.of(one.finding) if one.finding else earlier.anywhere, said, check) for one in shared
+    )

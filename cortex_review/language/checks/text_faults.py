@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cortex_review.formats.trace import Stage
 from cortex_review.language.checks.flags import Flag, quoted
 from cortex_review.language.sentences import Sentence
+from cortex_review.language.terms import terms_in, words_of
 
 _SOURCE = (
     r"(?:(?:the|this|that|an?|its|\w+['’]s) (?:[\w'’]+ ){0,2}?)"
@@ -60,6 +61,7 @@ _DANGLING = re.compile(
     ),
     re.I,
 )
+_ROUTINE = re.compile(r"^(?:no|it)\b|\bnot\b")
 _LOOP_WORDS = 8
 
 
@@ -111,18 +113,45 @@ def _is_cut_off(stage: Stage, sentences: Sequence[Sentence], punctuated: bool) -
     # A list or a bare answer may do without full stops, if it does so throughout.
     bare = stage.key.startswith("answer") and (last.opens or "(" in last.text) and last.text.count(" ") < 7
     bare = bare or (stage.key.startswith("answer") and stage.text.count(" ") < 8)
+    if stage.key.startswith("answer") and _is_whole_point(stage.text, last):
+        return False
     return not bare and (all(_CLOSED.search(one.text[-4:]) for one in earlier) if earlier else punctuated)
 
 
+def _is_whole_point(text: str, last: Sentence) -> bool:
+    """A point of an impression often has no full stop. It is whole if it ends in a finding or a part of the body."""
+    words = words_of(last.text)
+    terms = terms_in(words)
+    bulleted = last.start > 0 and text[: last.start].rstrip()[-1:] in '"“”•'
+    if not terms or terms[-1][1] < len(words) - 1:
+        return bulleted and (len(words) < 4 or not _DANGLING.search(last.text))
+    ending = terms[-1][2]
+    whole = ending.head or ending.structure or ending.lobes or ending.segment or words[-2:-1] == ["the"]
+    return (
+        bool(whole)
+        and (bulleted or last.start == 0)
+        and (bulleted or not any("copula" in one.cues for _, _, one in terms))
+    )
+
+
 def _repeated(sentences: Sequence[Sentence]) -> Sentence | None:
-    seen: Counter[tuple[str, str, str]] = Counter()
+    """A report says "No mass was detected" of one organ after another, and that is no fault."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    previous = ""
     for sentence in sentences:
         words = sentence.text.lower().replace(",", " ").rstrip(".").split()
-        seen[key := (sentence.heading, sentence.label, " ".join(words))] += 1
-        if seen[key] > (1 if len(words) > 3 else 2):
+        said = " ".join(words)
+        key = (sentence.heading, sentence.label, said)
+        if said != previous and _ROUTINE.search(said):
+            key += (previous,)
+        seen[key] += 1
+        if seen[key] > (1 if len(words) > 3 else 2) or (
+            said == previous and len(words) > 3 and not sentence.opens
+        ):
             return sentence
         if len(words) - len(set(words)) > 1 and _loops(words):
             return sentence
+        previous = said
     return None
 
 
@@ -131,7 +160,7 @@ def _loops(words: list[str]) -> bool:
     for period in range(1, min(_LOOP_WORDS, len(words) // 2) + 1):
         run = 0
         for one, other in zip(words, words[period:], strict=False):
-            run = run + 1 if one == other else 0
-            if run >= (period if period > 2 else 2 * period):
+            run = run + 1 if one == other and not one.isdigit() else 0
+            if run >= (period if period > 4 else 2 * period):
                 return True
     return False
