@@ -15,6 +15,7 @@ def placed_rows(status: str, by_finding: dict[str, list[Source]], settled: list[
     rows: list[Row] = []
     for name in sorted(by_finding, key=lambda name: len(known[name].covers)):
         finding, by_place = known[name], defaultdict(list)
+        rows = _without_synonyms(rows) if finding.covers else rows
         for source in by_finding[name]:
             # A trace that states a finding and then hedges about it has not made a second claim.
             if stated := [row for row in settled if source.trace in row.traces and row.may_be(finding)]:

@@ -76,7 +76,7 @@ def test_an_operators_file_adds_words_and_findings(tmp_path):
         ('[structures.lung]\npart_of = "bronchus"\n', "a part of itself"),
         ('[appearances.nodule]\nusually_in = "diaphragm"\n', "no finding appears as nodule in diaphragm"),
         ('[findings.emphysema]\nterms = ["' + "a|b|c|d " * 12 + '"]\n', "more than 10,000 wordings"),
-        (None, "does not exist"),
+        (None, "cannot be read"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_name_and_the_cause(tmp_path, monkeypatch, content, cause):
