@@ -10,8 +10,8 @@ from typing import Any
 
 from benchmarks.planted import flags_of, parsed
 from benchmarks.results import Result
-from cortex_review.language.row_groups import rows_of
 from cortex_review.language.mentions import PRESENT
+from cortex_review.language.row_groups import rows_of
 
 REPORTS = Path(__file__).parents[2] / "shared/reports/labelled.csv"
 # The impression follows the findings in the same cell, and starts at the first bullet.

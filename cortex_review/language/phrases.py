@@ -78,8 +78,7 @@ def _goes_on(clause: list[Term], pause: int, words: list[str]) -> bool:
         return (
             bool(after.size)
             or "pronoun" in after.cues
-            or after.cues == {"article"}
-            and "aspects" in clause[pause + 2][2].cues
+            or (after.cues == {"article"} and "aspects" in clause[pause + 2][2].cues)
         )
     return word in ("(", ":", "|", "which", "that") and not (after.degree or "article" in after.cues)
 
@@ -149,7 +148,8 @@ def _read_details(phrase: Phrase, clause: list[Term], words: list[str]) -> None:
     used += [clause[at] for at in located] if inferred else []
     if not used:
         return
-    places, pairs, segments = _NOTHING, _NOTHING, ()
+    places, pairs = _NOTHING, _NOTHING
+    segments: tuple[str, ...] = ()
     if located:
         placed = places_in(clause, located, words)
         places = frozenset([place for _, group in placed for place in group])

@@ -82,7 +82,8 @@ def _read_sentence(text: str, setting: Setting, earlier: tuple[str, ...]) -> _Sa
     terms = terms_in(words)
     claims: list[Claim] = []
     named: tuple[str, ...] = ()
-    start, cues, telling, is_aside = 0, set(), False, False
+    cues: set[str] = set()
+    start, telling, is_aside = 0, False, False
     for end, (_, _, meaning) in enumerate([*terms, _END]):
         if "turns" not in meaning.cues:
             cues |= meaning.cues

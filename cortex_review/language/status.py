@@ -4,6 +4,8 @@ As in NegEx and ConText, a cue reaches forward ("no X or Y") or back ("X and Y w
 statement starts.
 """
 
+from itertools import takewhile
+
 from cortex_review.language.mentions import ABSENT, PRESENT, UNCERTAIN, WEIGHED
 from cortex_review.language.terms import Term
 
@@ -83,7 +85,11 @@ class _Scope:
     def _deny_earlier(self, index: int) -> None:
         term = self.clause[index]
         denied = self.waiting if self.stance[0] != ABSENT else []
-        if "stands in" in term[2].cues and not term[2].head:
+        if "stands in" in term[2].cues and self._names_next(index):
+            # "I do not see any effusion" and "nodes: none enlarged" deny what follows.
+            self.stance, self.used, self.closed, self.waiting = (ABSENT, term), False, False, []
+            return
+        if "stands in" in term[2].cues:
             # "I looked for a nodule and found none."
             earlier = [at for at in range(index) if self.clause[at][2].head]
             sought = [at for at in earlier if self.found.get(at, STATED)[0] == WEIGHED]
@@ -91,6 +97,10 @@ class _Scope:
         self.found |= dict.fromkeys(denied, (ABSENT, term))
         # What follows is denied too, in "nodes were not seen in pathological size".
         self.stance, self.used, self.closed, self.waiting = (ABSENT, term), True, True, []
+
+    def _names_next(self, index: int) -> bool:
+        following = takewhile(lambda term: "pauses" not in term[2].cues, self.clause[index + 1 :])
+        return any(meaning.head for _, _, meaning in following)
 
     def _denial_follows(self, index: int) -> bool:
         last = self.clause[index][1]

@@ -70,6 +70,10 @@ def said(text):
             {"present pleural effusion right", "absent pleural effusion left"},
         ),
         ("I looked for a pneumothorax and found none.", {"absent pneumothorax"}),
+        (
+            "A RUL nodule, and I do not see any effusion.",
+            {"present lung nodule right upper", "absent pleural effusion"},
+        ),
         ("I cannot identify a nodule or a mass.", {"absent lung nodule", "absent lung mass"}),
         ("No effusion, and the heart is enlarged.", {"absent pleural effusion", "present cardiomegaly"}),
         ("No cavity is seen within the mass.", {"absent cavity", "present lung mass"}),
@@ -140,10 +144,60 @@ def test_a_sentence_that_is_not_understood_is_reported_but_one_about_technique_i
     assert [one.text for one in reading.not_understood] == ["The zorbule is askew."]
 
 
-WORDS = (
-    "no not none left right both upper lobe nodule effusion nodes 12 1,5 mm x cm ( ) (a) , . : ; | # ** \n the "
-    'heart enlarged and or with than normal is seen in of it same side lingula base " • ? — ² ٣ İ 🫁'
-).split(" ")
+WORDS = [
+    "no",
+    "not",
+    "none",
+    "left",
+    "right",
+    "both",
+    "upper",
+    "lobe",
+    "nodule",
+    "effusion",
+    "nodes",
+    "12",
+    "1,5",
+    "mm",
+    "x",
+    "cm",
+    "(",
+    ")",
+    "(a)",
+    ",",
+    ".",
+    ":",
+    ";",
+    "|",
+    "#",
+    "**",
+    "\n",
+    "the",
+    "heart",
+    "enlarged",
+    "and",
+    "or",
+    "with",
+    "than",
+    "normal",
+    "is",
+    "seen",
+    "in",
+    "of",
+    "it",
+    "same",
+    "side",
+    "lingula",
+    "base",
+    '"',
+    "•",
+    "?",
+    "—",
+    "²",
+    "٣",
+    "İ",
+    "🫁",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(WORDS), max_size=30).map(" ".join), max_size=20))

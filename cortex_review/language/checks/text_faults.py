@@ -141,9 +141,12 @@ def _repeated(sentences: Sequence[Sentence]) -> Sentence | None:
     for sentence in sentences:
         words = sentence.text.lower().replace(",", " ").rstrip(".").split()
         said = " ".join(words)
-        key = (sentence.heading, sentence.label, said)
-        if said != previous and _ROUTINE.search(said):
-            key += (previous,)
+        key = (
+            sentence.heading,
+            sentence.label,
+            said,
+            previous if said != previous and _ROUTINE.search(said) else "",
+        )
         seen[key] += 1
         if seen[key] > (1 if len(words) > 3 else 2) or (
             said == previous and len(words) > 3 and not sentence.opens
