@@ -32,7 +32,7 @@ from cortex_review.traces.importer import import_traces
 PEOPLE = {"admin": Role.ADMIN, "reader-1": Role.REVIEWER, "reader-2": Role.REVIEWER}
 _PHANTOM_BATCH, _LIDC_BATCH = "Synthetic phantoms", "LIDC-IDRI-0001, invented traces"
 _GUIDELINES = (
-    "These traces are **invented**, and some hold a planted error. "
+    "These traces are **invented** and model-written, and some hold a planted error. "
     "A rule has flagged some of those, but not all.\n\n"
     "- Judge each stage against the scan.\n"
     "- Edit a stage that a small change would put right. Reject one that cannot be saved.\n"

@@ -1,7 +1,6 @@
-"""Invented CORTEX-shaped traces for the demo, assembled from the text in data/.
+"""The demo's invented, model-written traces, as CORTEX records. Each file in data/ covers one scan.
 
-Each data file covers one scan. Its `observation` table holds the sentences that the scan's traces
-share, by region, laid over those of normal_chest.toml; a trace's own table is laid over both.
+As in real traces, each observation is worded in its own way, and only a few short denials recur.
 """
 
 import tomllib
@@ -18,13 +17,6 @@ TYPE_OF_TOKEN = {
     "short_answer": "openended",
     "long_answer": "openended",
     "report_generation": "report",
-}
-LAYOUTS = {
-    "plain": "{region}: {text}",
-    "bold": "**{region}:** {text}",
-    "list": "- **{region}:** {text}",
-    "numbered": "{number}. {region}: {text}",
-    "headings": "### {region}\n{text}\n",
 }
 
 
@@ -60,12 +52,11 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def _records(scan: dict[str, Any], image: str) -> list[dict[str, Any]]:
-    shared = _read("normal_chest.toml")["observation"] | scan["observation"]
     records = []
     for trace in scan["traces"]:
-        messages = _exchange(trace, shared, opening=f"<image>\nClinical history: {scan['history']}.\n")
+        messages = _exchange(trace, opening=f"<image>\nClinical history: {scan['history']}.\n")
         if "follow_up" in trace:
-            messages += _exchange(trace["follow_up"], shared)
+            messages += _exchange(trace["follow_up"])
         records.append(
             {
                 "id": trace["id"],
@@ -79,14 +70,8 @@ def _records(scan: dict[str, Any], image: str) -> list[dict[str, Any]]:
     return records
 
 
-def _exchange(turn: dict[str, Any], shared: dict[str, str], opening: str = "") -> list[dict[str, str]]:
-    regions = shared | turn.get("observation", {})
-    observation = "\n".join(
-        LAYOUTS[turn["layout"]].format(number=number, region=region, text=text)
-        for number, (region, text) in enumerate(regions.items(), start=1)
-    )
-    stages = turn | {"observation": observation}
-    reply = "\n".join(f"<{key}>\n{stages[key].strip()}\n</{key}>" for key in STAGES)
+def _exchange(turn: dict[str, Any], opening: str = "") -> list[dict[str, str]]:
+    reply = "\n".join(f"<{key}>\n{turn[key].strip()}\n</{key}>" for key in STAGES)
     return [
         {"from": "human", "value": f"{opening}{turn['question']}<{turn['token']}>"},
         {"from": "gpt", "value": reply},

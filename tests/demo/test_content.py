@@ -8,6 +8,7 @@ import pytest
 
 from cortex_review.demo.phantoms.chest import write_phantoms
 from cortex_review.demo.traces import lidc_records, phantom_records, planted_errors
+from cortex_review.language.sentences import sentences_of
 
 NAMES = ["synthetic_1_a_1.nii.gz", "synthetic_2_a_1.nii.gz", "synthetic_3_a_1.nii.gz"]
 STAGES = ["task", "observation", "reason", "answer"]
@@ -166,7 +167,7 @@ def test_a_record_is_shaped_like_cortex_and_marked_synthetic(record):
     assert question.startswith("<image>\nClinical history: ")
     for reply in replies(record):
         assert re.findall(r"</?(\w+)>", reply) == [key for key in STAGES for _ in range(2)]
-        assert 1500 <= len(reply.encode()) <= 4000
+        assert 800 <= len(reply.encode()) <= 4000
     if record["type"] == "closedended":
         assert question.endswith("<multiple_choice>")
         assert re.search(r"\([a-d]\) [^.]+", stage(record, "answer"))[0] in question
@@ -191,21 +192,14 @@ def test_about_a_quarter_hold_an_error_that_only_the_answer_key_reveals():
     assert not re.search("|".join(["planted", *reasons]), json.dumps(RECORDS))
 
 
-@pytest.mark.parametrize(
-    ("image", "findings"),
-    [
-        (NAMES[0], ["14 mm lies in the right upper lobe"]),
-        (NAMES[1], ["left pleural space, about 3 cm deep", "back of the left lower lobe"]),
-        (NAMES[2], ["back of the right lower lobe", "heart is enlarged"]),
-        ("lidc.nii.gz", ["31 mm lies at the back of the left lower lobe"]),
-    ],
-)
-def test_sound_traces_observe_what_their_scan_shows(image, findings):
-    errors = planted_errors()
-    sound = [record for record in RECORDS if record["image"] == image and record["id"] not in errors]
-    assert sound
-    for record in sound:
-        assert all(finding in stage(record, "observation") for finding in findings), record["id"]
+@pytest.mark.parametrize("image", [*NAMES, "lidc.nii.gz"])
+def test_only_a_few_short_sentences_recur_among_a_scans_observations(image):
+    observations = [stage(record, "observation") for record in RECORDS if record["image"] == image]
+    sentences = Counter(one.text for text in observations for one in sentences_of(text))
+    recurring = [text for text, times in sentences.items() if times > 2]
+    assert "No pneumothorax." in recurring or "No pleural effusion." in recurring
+    assert all(len(text.split()) <= 4 for text in recurring)
+    assert len(sentences) > 0.7 * sentences.total()
 
 
 def test_the_first_lidc_trace_has_the_wrong_side_and_size_throughout():
