@@ -24,7 +24,7 @@ class Flag(models.Model):
 
 
 class Checked(models.Model):
-    """A scan's traces have been checked, and need not be again until they, its report or the rules change."""
+    """A scan's traces have been checked, and need not be again until its examination or the rules change."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+", db_index=False)
     scan = models.ForeignKey(Scan, models.CASCADE, related_name="+")
@@ -35,6 +35,43 @@ class Checked(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "scan"], name="one_check_a_scan")]
+
+
+class StatedFindings(models.Model):
+    """The findings that a record states as present, in one row, for `traces/stated_findings.py` to search."""
+
+    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="stated")
+    # A digest of the rules and the vocabulary that read it.
+    rules = models.CharField(max_length=16)
+    findings = models.TextField()
+
+
+class UnreadSentence(models.Model):
+    """A sentence of a record's observation that was not understood."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="+")
+    text = models.TextField()
+
+
+class ExaminationSummary(models.Model):
+    """What the rule checks read in one dataset's traces of an examination."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+", db_index=False)
+    examination = models.CharField(max_length=300)
+    # These three tell whether it is still true: a digest of the rules, and the traces' number and highest id.
+    rules = models.CharField(max_length=16)
+    traces = models.PositiveIntegerField()
+    last_record = models.PositiveBigIntegerField()
+    sentences = models.PositiveIntegerField()
+    not_understood = models.PositiveIntegerField()
+    # How many traces state each finding as present, and the findings that the traces disagree about.
+    present = models.JSONField()
+    disagreeing = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "examination"], name="one_summary_an_examination")
+        ]
 
 
 class Rubric(models.Model):

@@ -24,6 +24,7 @@ COMMANDS = (
     "delete_dataset",
     "add_scans",
     "check_traces",
+    "list_findings",
     "add_rubric",
     "score_traces",
     "import_run",

@@ -119,6 +119,7 @@ FEATURE_APPS = [
     "scoring",
     "batches",
     "reviews",
+    "findings",
     "runs",
     "reports",
     "exports",

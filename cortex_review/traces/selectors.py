@@ -1,6 +1,7 @@
 """The one filter over records, used both to browse them and to make a batch of them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,9 +11,11 @@ from django.db.models.functions import Collate, Lower, StrIndex
 from django.db.models.lookups import GreaterThan
 
 from cortex_review.common.errors import UserError
+from cortex_review.formats import cortex
 from cortex_review.language.checks.flags import CHECKS
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.traces.models import Dataset, Record, RecordQuerySet
+from cortex_review.traces.stated_findings import stating
 
 # The values of `flag`, besides the name of any one check.
 _FLAGS: dict[str, dict[str, Any]] = {"any": {"flags__isnull": False}}
@@ -50,6 +53,8 @@ def select_records(criteria: Mapping[str, Any]) -> RecordQuerySet:
     if criteria.get("has_scan") is not None:
         showable = Q(scan__in=Scan.objects.filter(status__in=SHOWABLE))
         records = records.filter(showable if criteria["has_scan"] else ~showable)
+    if finding := criteria.get("finding"):
+        records = stating(records, finding)
     if flag := criteria.get("flag"):
         wanted = (_FLAGS | _SCORES).get(flag, {"flags__rule": flag})
         if flag in _SCORES and criteria.get("judge"):
@@ -58,6 +63,30 @@ def select_records(criteria: Mapping[str, Any]) -> RecordQuerySet:
     if search := criteria.get("search", "").strip():
         records = _containing(records, search)
     return records
+
+
+def cortex_records(dataset: Dataset) -> RecordQuerySet:
+    """Its current traces in the CORTEX format. The rules and the vocabulary would mislead about another."""
+    records = Record.objects.current().filter(dataset=dataset)
+    # A record's format is not in the index that counting reads.
+    if len(dataset.formats) > 1:
+        return records.filter(format=cortex.NAME)
+    return records if dataset.formats in ([], [cortex.NAME]) else records.none()
+
+
+def ids_by_examination(records: RecordQuerySet) -> dict[str, dict[int, list[int]]]:
+    """The records' ids, by examination and then by scan, all in import order."""
+    by_scan = defaultdict(list)
+    for pk, scan in sorted(records.order_by().values_list("pk", "scan")):
+        by_scan[scan].append(pk)
+    scans = Scan.objects.filter(pk__in=records.order_by().values("scan"))
+    examination_of = dict(scans.values_list("pk", "examination"))
+    found: dict[str, dict[int, list[int]]] = {}
+    for scan, ids in by_scan.items():
+        # A scan is missing if its records have just been superseded or deleted.
+        if scan in examination_of:
+            found.setdefault(examination_of[scan], {})[scan] = ids
+    return found
 
 
 def ids_in(dataset: str) -> set[str]:

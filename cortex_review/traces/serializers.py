@@ -10,6 +10,7 @@ from cortex_review.scans.models import Scan
 from cortex_review.scans.serializers import ScanSerializer
 from cortex_review.traces.models import Record
 from cortex_review.traces.selectors import FLAG_FILTERS
+from cortex_review.traces.stated_findings import find_finding
 
 
 class OptionSerializer(serializers.Serializer):
@@ -110,6 +111,9 @@ class RecordFilterSerializer(serializers.Serializer):
     task_type = serializers.CharField(required=False, allow_blank=True)
     scan = serializers.CharField(required=False, allow_blank=True, help_text="A scan's exact name.")
     has_scan = serializers.BooleanField(required=False, help_text="Whether its scan can be shown.")
+    finding = serializers.CharField(
+        required=False, allow_blank=True, max_length=200, help_text="A finding that it states as present."
+    )
     flag = serializers.ChoiceField(
         FLAG_FILTERS, required=False, help_text="A check that flagged it, or a scoring outcome."
     )
@@ -117,6 +121,9 @@ class RecordFilterSerializer(serializers.Serializer):
         required=False, min_value=1, max_value=2**31 - 1, help_text="Apply `flag` to this judge only."
     )
     search = serializers.CharField(required=False, allow_blank=True, max_length=200)
+
+    def validate_finding(self, name: str) -> str:
+        return name and find_finding(name)
 
 
 class DatasetSerializer(serializers.Serializer):

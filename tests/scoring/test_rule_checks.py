@@ -84,7 +84,7 @@ def test_a_reader_gets_flags_only_if_the_batch_says_so_and_none_that_quotes_a_hi
 
 
 def test_a_large_dataset_is_checked_in_other_processes_with_the_same_result(db, monkeypatch):
-    monkeypatch.setattr("cortex_review.scoring.rule_checks._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("cortex_review.language.checks.parallel._WORTH_PROCESSES", 0)
     monkeypatch.setattr("cortex_review.scoring.rule_checks._COMPARED", 4)
     load(traces())
     assert check_traces.run_here("Check", dataset="cortex")["checked"] == 30

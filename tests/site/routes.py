@@ -253,6 +253,8 @@ def routes(made, folder):
                 "years_of_experience": 9,
             },
             "post imports/": {"dataset": "more", "files": [SimpleUploadedFile("a.json", b"[]")]},
+            **dict.fromkeys(["get findings/", "get datasets/{pk}/findings/"]),
+            "get scans/{pk}/findings/": {"dataset": "cortex"},
             "get records/": criteria | {"page": 1},
             "post scans/add/": {"path": str(folder), "reports": "", "trust_header": False},
             "post scans/prepare/": {"ids": [made.scan.pk]},

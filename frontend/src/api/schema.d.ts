@@ -520,6 +520,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/datasets/{id}/findings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * How common each finding is
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["datasets_findings_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/disputes/": {
         parameters: {
             query?: never;
@@ -701,6 +721,26 @@ export interface paths {
         };
         /** The JSON Schema of the audit format */
         get: operations["exports_audit_schema_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The known findings
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_list"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1240,6 +1280,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/scans/{id}/findings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The findings that the traces of its examination state
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["scans_findings_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/scans/{id}/preview.png": {
         parameters: {
             query?: never;
@@ -1747,6 +1807,8 @@ export interface components {
             scan?: string;
             /** @description Whether its scan can be shown. */
             has_scan?: boolean;
+            /** @description A finding that it states as present. */
+            finding?: string;
             /**
              * @description A check that flagged it, or a scoring outcome.
              *
@@ -1767,9 +1829,10 @@ export interface components {
              *     * `repeated` - repeated
              *     * `other_traces` - other_traces
              *     * `report` - report
+             *     * `omission` - omission
              * @enum {string}
              */
-            flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
+            flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report" | "omission";
             /** @description Apply `flag` to this judge only. */
             judge?: number;
             search?: string;
@@ -1799,6 +1862,12 @@ export interface components {
             /** @description The start of the line to set. Empty for the whole stage. */
             prefix: string;
             values: string[];
+        };
+        CommonSentence: {
+            text: string;
+            traces: number;
+            /** @description One of those traces. */
+            record: number;
         };
         Criterion: {
             key: string;
@@ -1870,6 +1939,20 @@ export interface components {
             formats: string[];
             /** @description As its dataset card states it. Empty without a card. */
             licence: string;
+        };
+        DatasetFindings: {
+            /** @description Those whose rule checks are up to date. */
+            examinations: number;
+            /** @description Of those examinations. */
+            traces: number;
+            /** @description Others are left out until the rule checks have been run. */
+            pending: boolean;
+            /** @description In the traces' observations. */
+            sentences: number;
+            not_understood: number;
+            /** @description The commonest first. */
+            findings: components["schemas"]["FindingTotal"][];
+            commonest_not_understood: components["schemas"]["CommonSentence"][];
         };
         DatasetName: {
             name: string;
@@ -2100,6 +2183,93 @@ export interface components {
             assisted: number;
             agreement_unassisted: components["schemas"]["Agreement"][];
         };
+        FindingDisagreement: {
+            /**
+             * @description * `presence` - presence
+             *     * `side` - side
+             *     * `lobe` - lobe
+             *     * `size` - size
+             * @enum {string}
+             */
+            kind: "presence" | "side" | "lobe" | "size";
+            /** @description How many traces say otherwise. */
+            traces: number;
+            /** @description The key of their row, if it is another. */
+            row: string | null;
+            message: string;
+        };
+        FindingList: {
+            /** @description Null if no dataset has traces of it. */
+            dataset: string | null;
+            /** @description Those with CORTEX traces of the examination, latest first. */
+            datasets: string[];
+            examination: string;
+            /** @description Every scan of the examination. */
+            scans: string[];
+            traces: number;
+            /** @description In the traces' observations. */
+            sentences: number;
+            findings: components["schemas"]["FindingRow"][];
+            not_understood: components["schemas"]["TraceSentence"][];
+        };
+        FindingName: {
+            name: string;
+            organ: string;
+        };
+        FindingRow: {
+            /** @description Unique within the list. */
+            key: string;
+            scan: string;
+            finding: string;
+            organ: string;
+            /**
+             * @description * `present` - present
+             *     * `absent` - absent
+             *     * `uncertain` - uncertain
+             * @enum {string}
+             */
+            status: "present" | "absent" | "uncertain";
+            title: string;
+            /**
+             * @description * `right` - right
+             *     * `left` - left
+             *     * `bilateral` - bilateral
+             * @enum {string|null}
+             */
+            side: "right" | "left" | "bilateral" | null;
+            lobes: ("upper" | "middle" | "lower")[];
+            /** @description Of the lung. */
+            segments: string[];
+            /** @description In words, or empty. */
+            place: string;
+            /**
+             * Format: double
+             * @description The size that most traces give.
+             */
+            size_mm: number | null;
+            sizes: components["schemas"]["StatedSize"][];
+            number: string | null;
+            degree: string | null;
+            /** @description It denies only some, as “no other nodule” does. */
+            partial: boolean;
+            /** @description CT-RATE's names for it. */
+            labels: string[];
+            traces: number;
+            /** @description No trace of the type `report` states it. */
+            left_out_of_report: boolean;
+            disagreements: components["schemas"]["FindingDisagreement"][];
+            mentions: components["schemas"]["Mention"][];
+        };
+        FindingTotal: {
+            finding: string;
+            organ: string;
+            /** @description Those that state it as present. */
+            traces: number;
+            /** @description Those with such a trace. */
+            examinations: number;
+            /** @description Examinations whose traces disagree about it. */
+            disagreeing: number;
+        };
         Finished: {
             id: number;
             /**
@@ -2135,9 +2305,10 @@ export interface components {
              *     * `repeated` - repeated
              *     * `other_traces` - other_traces
              *     * `report` - report
+             *     * `omission` - omission
              * @enum {string}
              */
-            check: "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
+            check: "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report" | "omission";
             /** @description In code points of the stage's text. */
             start: number;
             end: number;
@@ -2397,6 +2568,24 @@ export interface components {
             has_second_factor: boolean;
             /** @description One must be added before anything else. */
             owes_second_factor: boolean;
+        };
+        Mention: {
+            /** @description The trace's id in the source file. */
+            id: string;
+            record: number;
+            stage: string;
+            /** @description The sentence. */
+            text: string;
+            question: string;
+            /** @description The heading that the sentence stands under, or empty. */
+            heading: string;
+            /** @description Of the sentence, in code points of the stage's text. */
+            start: number;
+            end: number;
+            /** @description The [start, end] of the words that give the finding, status, organ, side, lobe, segment, size, number and degree, in code points of the stage's text. */
+            spans: {
+                [key: string]: number[][];
+            };
         };
         NamedAccuracy: {
             n: number;
@@ -3438,6 +3627,8 @@ export interface components {
             scan?: string;
             /** @description Whether its scan can be shown. */
             has_scan?: boolean;
+            /** @description A finding that it states as present. */
+            finding?: string;
             /**
              * @description A check that flagged it, or a scoring outcome.
              *
@@ -3458,9 +3649,10 @@ export interface components {
              *     * `repeated` - repeated
              *     * `other_traces` - other_traces
              *     * `report` - report
+             *     * `omission` - omission
              * @enum {string}
              */
-            flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
+            flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report" | "omission";
             /** @description Apply `flag` to this judge only. */
             judge?: number;
             search?: string;
@@ -3592,6 +3784,14 @@ export interface components {
             /** @description Null for a preview. */
             job: components["schemas"]["Job"] | null;
         };
+        StatedSize: {
+            /**
+             * Format: double
+             * @description The longest dimension.
+             */
+            mm: number;
+            traces: number;
+        };
         States: {
             pending: number;
             verified: number;
@@ -3658,6 +3858,14 @@ export interface components {
             figures: components["schemas"]["Figure"][] | null;
             /** @description How many stages are still to be revealed. */
             held_back: number;
+        };
+        TraceSentence: {
+            /** @description The trace's id in the source file. */
+            id: string;
+            record: number;
+            stage: string;
+            /** @description The sentence. */
+            text: string;
         };
         UnusedRow: {
             id: string;
@@ -4468,6 +4676,27 @@ export interface operations {
             };
         };
     };
+    datasets_findings_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetFindings"];
+                };
+            };
+        };
+    };
     disputes_list: {
         parameters: {
             query?: {
@@ -4725,6 +4954,25 @@ export interface operations {
                     "application/json": {
                         [key: string]: unknown;
                     };
+                };
+            };
+        };
+    };
+    findings_list: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingName"][];
                 };
             };
         };
@@ -5156,6 +5404,8 @@ export interface operations {
         parameters: {
             query?: {
                 dataset?: string;
+                /** @description A finding that it states as present. */
+                finding?: string;
                 /**
                  * @description A check that flagged it, or a scoring outcome.
                  *
@@ -5176,8 +5426,9 @@ export interface operations {
                  *     * `repeated` - repeated
                  *     * `other_traces` - other_traces
                  *     * `report` - report
+                 *     * `omission` - omission
                  */
-                flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report";
+                flag?: "any" | "scored" | "passing" | "low_score" | "unscorable" | "option" | "side" | "lobe" | "size" | "presence" | "unobserved" | "cites_report" | "empty" | "cut_off" | "repeated" | "other_traces" | "report" | "omission";
                 /** @description Whether its scan can be shown. */
                 has_scan?: boolean;
                 /** @description Apply `flag` to this judge only. */
@@ -5499,6 +5750,30 @@ export interface operations {
                 content: {
                     "image/png": string;
                     "image/jpeg": string;
+                };
+            };
+        };
+    };
+    scans_findings_retrieve: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest with traces of the examination. */
+                dataset?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingList"];
                 };
             };
         };
