@@ -1,16 +1,20 @@
 """The rule checks: what they find, what they put first, how long they take. And what reading once saves."""
 
 import json
+import os
 import random
-import time
+import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import mkdtemp
 from typing import Any
 
+from benchmarks.measuring import timed, watched
 from benchmarks.planted import detection, flags_of, read_set, spoiled
-from benchmarks.release import write_release
+from benchmarks.release import SIZES, scan_name, write_release
 from benchmarks.results import Result
 from benchmarks.scans import Scans
 from cortex_review.demo.traces import phantom_records
@@ -19,7 +23,7 @@ from cortex_review.formats import cortex
 from cortex_review.formats.verdicts import ACCEPT, REJECT, Verdict
 from cortex_review.reviews.read_once import Lesson, lesson_of, recall
 from cortex_review.scoring.risk import flag_risk
-from tests.servers import Site
+from tests.servers import Person, Site
 
 _KINDS = {
     "within": "that show within the trace",
@@ -85,12 +89,40 @@ def risk_order(_: Any) -> Iterator[Result]:
         )
 
 
+def _cost(site: Site, title: str, *command: Any, at_most: float | None = None) -> Iterator[Result]:
+    """The processor time and the memory include those of the command's own processes."""
+    before = os.times()
+    with (site.folder / "output").open("w") as output:
+        memory = watched(subprocess.Popen([site.command, *command], env=site.environment, stdout=output))
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    yield Result(title, after.elapsed - before.elapsed, "s", at_most=at_most)
+    yield Result(f"{title}: processor time", used, "s")
+    yield Result(f"{title}: memory", memory, "MiB")
+
+
+def _median_ms(admin: Person, paths: list[str]) -> float:
+    return 1000 * median(timed(partial(admin.request, "GET", path))[0] for path in paths)
+
+
 def whole_release(scans: Scans) -> Iterator[Result]:
     with Site(Path(mkdtemp(dir=scans.folder))) as site:
         site.run("import_traces", write_release(scans.folder / "release-1"), "--dataset", "d")
-        start = time.perf_counter()
-        checked = site.json("check_traces", "--dataset", "d")["checked"]
-        yield Result(f"`check_traces` on {checked:,} traces", time.perf_counter() - start, "s", at_most=180)
+        whole = f"on {sum(SIZES.values()):,} traces"
+        yield from _cost(site, f"`check_traces` {whole}", "check_traces", "--dataset", "d", at_most=180)
+        yield from _cost(site, f"`list_findings --json` {whole}", "list_findings", "--dataset", "d", "--json")
+        admin = site.person("admin", "admin")
+        site.serve("serve", "--port", 0, "--no-workers")
+        [dataset] = admin.get("datasets/")
+        totals = f"datasets/{dataset['id']}/findings/"
+        yield Result("The dataset's totals of findings", _median_ms(admin, [totals] * 5), "ms", at_most=1000)
+        search = f"records/?dataset=d&finding={admin.get(totals)['findings'][0]['finding']}"
+        yield Result("Filtering by the commonest finding", _median_ms(admin, [search] * 5), "ms", at_most=500)
+        # Each examination is asked for once, so that its sentences have not been read before.
+        found = (admin.get(f"scans/?name={scan_name(number)}")["results"][0] for number in range(1000, 1021))
+        lists = [f"scans/{scan['id']}/findings/" for scan in found]
+        taken, traces = _median_ms(admin, lists), admin.get(lists[0])["traces"]
+        yield Result(f"An examination's list of findings, from {traces} traces", taken, "ms", at_most=200)
 
 
 def words_left(_: Any) -> Iterator[Result]:

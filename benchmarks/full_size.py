@@ -14,7 +14,7 @@ import requests
 
 from benchmarks import label_studio
 from benchmarks.measuring import peak_memory, timed, watched
-from benchmarks.release import PATIENTS, SCANS, scan_name, write_release
+from benchmarks.release import SCANS, scan_name, write_release
 from benchmarks.results import Result
 from benchmarks.scans import Scans
 from tests.servers import Person, Site
@@ -77,7 +77,7 @@ class Release:
         folder.mkdir()
         scan = scan or write_nifti(self.site.folder / "small.nii.gz")
         for number in range(SCANS * self.times):
-            (folder / scan_name(number, PATIENTS * self.times)).hardlink_to(scan)
+            (folder / scan_name(number, self.times)).hardlink_to(scan)
         self.admin.finished(self.admin.post("scans/add/", {"path": str(folder)}), _LONG)
         people = [self.admin.invite(f"reader-{number}") for number in range(readers)]
         for person in people:

@@ -1,4 +1,7 @@
-"""An invented release of CORTEX's size: 76,160 records of about 3.4 KB, on 3,039 scans of 1,304 patients."""
+"""An invented release of CORTEX's size.
+
+It has 76,160 records of about 3.4 KB, on 3,039 scans from 1,564 examinations of 1,304 patients.
+"""
 
 import json
 from collections.abc import Iterator
@@ -8,11 +11,13 @@ from typing import Any
 from benchmarks.planted import read_set, record_of
 
 SIZES = {"closedended": 8910, "openended": 64_211, "report": 3039}
-SCANS, PATIENTS = 3039, 1304
+SCANS, EXAMINATIONS, PATIENTS = 3039, 1564, 1304
 
 
-def scan_name(number: int, patients: int = PATIENTS) -> str:
-    return f"valid_{number % patients}_{'abc'[number // patients]}_1.nii.gz"
+def scan_name(number: int, times: int = 1) -> str:
+    reconstruction, examination = divmod(number, EXAMINATIONS * times)
+    visit, patient = divmod(examination, PATIENTS * times)
+    return f"valid_{patient}_{'ab'[visit]}_{reconstruction + 1}.nii.gz"
 
 
 def _records(task_type: str, times: int) -> Iterator[dict[str, Any]]:
@@ -20,7 +25,7 @@ def _records(task_type: str, times: int) -> Iterator[dict[str, Any]]:
     scans = read_set("tuning")
     for number in range(SIZES[task_type] * times):
         scan = number % (SCANS * times)
-        traces = scans[scan % len(scans)]["traces"]
+        traces = scans[scan % (EXAMINATIONS * times) % len(scans)]["traces"]
         turn = number // (SCANS * times) % len(traces)
         traces = traces[turn:] + traces[:turn]
         longer = {
@@ -30,7 +35,7 @@ def _records(task_type: str, times: int) -> Iterator[dict[str, Any]]:
         yield record_of(
             traces[0] | longer | {"type": task_type},
             f"{task_type}_{number}",
-            scan_name(scan, PATIENTS * times),
+            scan_name(scan, times),
         )
 
 

@@ -44,6 +44,7 @@ def describe_population(batch: Batch) -> str:
         f"about {criteria.get('scan')}": criteria.get("scan"),
         f"whose scan could {'' if criteria.get('has_scan') else 'not '}be shown": criteria.get("has_scan")
         is not None,
+        f"read automatically as reporting “{criteria.get('finding')}”": criteria.get("finding"),
         "picked by their flags or scores": criteria.get("flag"),
         f"holding “{criteria.get('search')}”": criteria.get("search"),
     }

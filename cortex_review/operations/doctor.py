@@ -22,9 +22,11 @@ from cortex_review.common.text import count, listed
 from cortex_review.jobs.broker import QUEUES
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.sweeper import SILENCE
-from cortex_review.operations.tasks import answer, key_fingerprint
+from cortex_review.language.vocabulary_files import SETTING
+from cortex_review.operations.tasks import answer, key_fingerprint, vocabulary_digest
 from cortex_review.operations.upgrade import prepare_store
 from cortex_review.scans.models import Scan
+from cortex_review.traces.stated_findings import named_findings
 
 _LEAST_FREE = 1e9
 _DAMAGED = "If the disk is sound and has room, restore a backup into a new home folder."
@@ -90,6 +92,11 @@ def _workers(queue: str, probe: str, patience: float) -> tuple[Status, str]:
         return "failed", "A worker has another secret key. Give each the same CORTEX_REVIEW_SECRET_KEY."
     if not reply["sees_files"]:
         return "failed", "A worker does not see the same files. All must share a home folder or a bucket."
+    if reply.get("vocabulary") != vocabulary_digest():
+        return "warning", (
+            f"A worker has another vocabulary. Give every process the same {SETTING}, "
+            "and restart them all after changing that file."
+        )
     return "ok", "A worker answered."
 
 
@@ -128,6 +135,11 @@ def _pictures() -> tuple[Status, str]:
     return "ok", f"{count(len(named), 'imported picture')}, all there."
 
 
+def _vocabulary() -> tuple[Status, str]:
+    known = count(len(named_findings()), "finding")
+    return "ok", f"{os.environ[SETTING]} can be used. With it, the vocabulary has {known}."
+
+
 def _proxy() -> tuple[Status, str]:
     if settings.PROXIES:
         return "ok", f"A client's address is entry {settings.PROXIES} from the end of X-Forwarded-For."
@@ -152,6 +164,8 @@ def run_checks(patience: float) -> Iterator[Result]:
         ("scan folders", _scan_folders, ("database",)),
         ("pictures", _pictures, ("database", "files")),
     ]
+    if os.environ.get(SETTING):
+        checks.append(("vocabulary", _vocabulary, ()))
     if settings.SITE_URL.startswith("https:"):
         checks.append(("proxy", _proxy, ()))
     for name, check, needs in checks:

@@ -2,9 +2,11 @@
 
 from django.utils.crypto import salted_hmac
 
+from cortex_review.common.errors import UserError
 from cortex_review.common.storage import shared_folder
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
+from cortex_review.language.vocabulary import vocabulary
 
 
 def key_fingerprint() -> str:
@@ -12,6 +14,18 @@ def key_fingerprint() -> str:
     return salted_hmac("doctor", "", algorithm="sha256").hexdigest()[:8]
 
 
+def vocabulary_digest() -> str:
+    """Empty if the operator's file is faulty."""
+    try:
+        return vocabulary().digest
+    except UserError:
+        return ""
+
+
 @task(BULK)
 def answer(attempt: Attempt, *, probe: str) -> dict[str, str | bool]:
-    return {"key": key_fingerprint(), "sees_files": (shared_folder("uploads") / probe / "probe").is_file()}
+    return {
+        "key": key_fingerprint(),
+        "sees_files": (shared_folder("uploads") / probe / "probe").is_file(),
+        "vocabulary": vocabulary_digest(),
+    }

@@ -40,6 +40,7 @@ def why_no_estimate(batch: Batch) -> str | None:
         return "A practice batch is not used for an estimate."
     if batch.order == Batch.Order.RISK:
         return "The batch is ordered by risk, so the traces read are not typical. Draw a random sample."
+    # A filter by finding, like a search, only narrows the population, which the estimate then names.
     if batch.criteria.get("flag"):
         return "The traces were chosen by their flags, so they are not typical. Draw a random sample."
     pending = batch.items.filter(state=Item.State.PENDING).exclude(scan__status=Scan.Status.EXCLUDED)

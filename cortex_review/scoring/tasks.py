@@ -7,9 +7,11 @@ import orjson
 
 from cortex_review.accounts.models import User
 from cortex_review.jobs.models import Job
+from cortex_review.scans.models import Scan
 from cortex_review.scans.tasks import add_scans
 from cortex_review.scoring.generation import generate_traces
 from cortex_review.scoring.llm_judge import score_traces
+from cortex_review.scoring.models import ExaminationSummary
 from cortex_review.scoring.rule_checks import check_traces
 from cortex_review.traces.importer import import_traces
 from cortex_review.traces.selectors import datasets, find_dataset
@@ -39,6 +41,11 @@ def _check_new_traces(job: Job) -> None:
 
 
 @add_scans.then
-def _check_against_new_reports(job: Job) -> None:
-    for dataset in datasets() if job.arguments.get("reports") else ():
+def _check_against_new_scans(job: Job) -> None:
+    """A DICOM series says which examination its scan is of, and so changes which traces are compared."""
+    regrouped = ExaminationSummary.objects.exclude(examination__in=Scan.objects.values("examination"))
+    affected = (
+        datasets() if job.arguments.get("reports") else datasets().filter(pk__in=regrouped.values("dataset"))
+    )
+    for dataset in affected:
         queue_check(dataset.name, job.created_by)

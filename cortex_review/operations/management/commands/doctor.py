@@ -13,7 +13,7 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": "dim
 
 
 class Command(terminal.Command):
-    help = "Check the database, broker, workers, disk and scan folders."
+    help = "Check the database, broker, workers, disk, scan folders and vocabulary."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(

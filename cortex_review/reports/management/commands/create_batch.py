@@ -32,6 +32,7 @@ class Command(terminal.Command):
         add("--dataset", required=True, type=text)
         add("--task-type", type=text, metavar="TYPE", help="only traces of this type")
         add("--search", type=text, metavar="TEXT", help="only traces that hold this text")
+        add("--finding", type=text, metavar="NAME", help="only traces that state this finding as present")
         add(
             "--flag",
             choices=FLAG_FILTERS,
@@ -47,7 +48,7 @@ class Command(terminal.Command):
     def handle(self, ids: Path | None, **options: Any) -> None:
         criteria = {
             key: options[key]
-            for key in ("dataset", "task_type", "search", "flag")
+            for key in ("dataset", "task_type", "search", "finding", "flag")
             if options[key] is not None
         }
         if ids:
