@@ -1,4 +1,4 @@
-"""The reader of language on real chest CT reports: their labels, and the checks when they are laid out as traces."""
+"""The reader of language on real chest CT reports: their labels, and the checks on them as traces."""
 
 import csv
 import random

@@ -69,7 +69,7 @@ class Clause:
         return not all(self.known.structures[name].region for name in named)
 
     def _gives_way(self, finding: str, found: _Found) -> bool:
-        """A general word adds nothing beside a particular one: "a cystic lesion", "the nodes are enlarged"."""
+        """A general word adds nothing beside a particular one, as in "the nodes are enlarged"."""
         about, status = self.known.findings[finding], found[finding][1]
         for other, (_, its, how) in found.items():
             if other in about.covers and how != HINTS and not about.whole_organ:
@@ -105,7 +105,7 @@ class Clause:
             and len({not side for side, _ in phrase.zones}) == 1
         ):
             details = details._replace(places=phrase.zones)
-        if about.if_denied and "reassures" in cues and not details.sizes:
+        if about.if_denied and status == PRESENT and not details.sizes and self._reassures():
             finding, status = about.if_denied, ABSENT
         described = bool(details.sizes or (details.places and not details.inferred))
         known = "the" in cues and self._follows_the(phrase, index)
@@ -128,6 +128,11 @@ class Clause:
         )
         cue = self.terms[index] if how == DENIES else self.stances.get(index, STATED)[1]
         return (finding, status, details, self.terms[index], cue, how == HINTS, partial, definite)
+
+    def _reassures(self) -> bool:
+        """Whether nodes are named only to be called small or normal."""
+        normal = "seen" not in self.cues and any(one.appearance == "normal" for _, _, one in self.terms)
+        return normal or "reassures" in self.cues
 
     def _follows_the(self, phrase: Phrase, index: int) -> bool:
         first = self.terms[index][0]

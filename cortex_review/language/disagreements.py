@@ -20,7 +20,7 @@ class Disagreement(NamedTuple):
 
 
 def size_votes(row: Row) -> list[tuple[float, set[int]]]:
-    """Each size that the row is given, as its longest dimension, with its traces. The commonest comes first."""
+    """Each size that the row is given, as its longest dimension, with its traces. Commonest first."""
     given = defaultdict(set)
     for source in row.sources:
         for size in row.sizes_of(source.mention):

@@ -48,7 +48,7 @@ def places_in(clause: list[Term], located: list[int], words: list[str], zones: b
         if bare is not None and (
             not own or (first - clause[bare][1] < (9 if own == sides else 3 * bool(meaning.segment)))
         ):
-            # The side that is written outranks the one that a segment implies, so "right lingula" is compared as right.
+            # The written side outranks the one that a segment implies, so "right lingula" is on the right.
             own = sides if len(sides) == 1 and not _parted(clause, bare, index) else own
             found.pop()
         sides, bare = meaning.sides or sides, None

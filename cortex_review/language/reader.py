@@ -15,6 +15,7 @@ from cortex_review.language.vocabulary import Meaning, vocabulary
 
 OPTION = re.compile(r"\(([a-h])\)|\b(?:option|choice)\s+([a-h])\b|^\W*([a-h])[).:]\W", re.I)
 _ASKS = re.compile(r"\W*(?:is|are|does|do|could|can|might|what|which|where|how|why|any)\b", re.I)
+_BARE_DENIAL = re.compile(r"[*_]*(?:no|none|nil|absent|negative)\W*", re.I)
 # Mentions are compared in pairs, so these bound the cost of a text that never ends.
 SENTENCE_LIMIT = 1_000
 MENTION_LIMIT = 300
@@ -66,11 +67,12 @@ def setting_of(heading: str, label: str) -> Setting:
         (side or _one_side(outer.places), lobe) for one in details for side, lobe in one.places
     )
     cues = {cue for _, _, meaning in terms for cue in meaning.cues}
+    names_finding = any(meaning.head and not meaning.structure for _, _, meaning in terms)
     return Setting(
         tuple(name for one in details for name in one.structures) or outer.structures,
         places or outer.places,
-        any(meaning.head and not meaning.structure for _, _, meaning in terms),
-        outer.denies or "denied" in cues or "lists denials" in cues,
+        names_finding,
+        outer.denies or (not names_finding and not cues.isdisjoint(("denies", "denied", "lists denials"))),
         outer.is_history or "history" in cues,
     )
 
@@ -97,9 +99,9 @@ def _read_sentence(text: str, setting: Setting, earlier: tuple[str, ...]) -> _Sa
                 named = phrase.details.structures or named
         is_aside = is_aside or "aside" in cues
         start, cues, telling = end + 1, set(), False
-    if not claims and setting.structures and len(terms) == 1 and terms[0][2].cues & {"denies", "denied"}:
+    if not claims and setting.structures and _BARE_DENIAL.fullmatch(text):
         # "Pleura: none" says what "Pleura: normal" does.
-        normal = _read_sentence("normal", setting, ()).claims if len(words) < 3 else []
+        normal = _read_sentence("normal", setting, ()).claims
         claims = [(*claim[:3], terms[0], terms[0], *claim[5:]) for claim in normal]
     refers_back = any(
         "pronoun" in meaning.cues and (first < 2 or words[first] in ("it", "they"))
@@ -140,7 +142,7 @@ def read_sentences(sentences: Iterable[Sentence], chosen: str = "", listed: bool
         weighed = any("".join(found).lower() != chosen for found in letters) if letters else False
         if sentence.opens or (letters and OPTION.match(text.lstrip("*_"))):
             weighing = weighed and listed
-        weighed = weighed or weighing or (text[-1] == "?" and bool(_ASKS.match(text)))
+        weighed = weighed or weighing or (text[-1] == "?" and (" " not in text or bool(_ASKS.match(text))))
         understood, own_subject = said.is_aside, None
         for claim in said.claims:
             mention = Mention(*claim, sentence)
@@ -188,7 +190,7 @@ def _with_side(mention: Mention, earlier: list[Mention]) -> Mention:
 
 
 def _continued(mention: Mention, subject: Mention | None, setting: Setting, refers_back: bool) -> Mention:
-    """ "It measures 8 mm", "The largest is on the right" and "None on the left" go on about the last finding."""
+    """Words such as "it measures 8 mm" and "none on the left" go on about the last finding."""
     details, known = mention.details, vocabulary()
     if not subject:
         # Under "Lymph nodes:", a size is that of a node.

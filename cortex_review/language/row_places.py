@@ -1,4 +1,4 @@
-"""Which mentions of a finding are of one lesion: "left lung" may be "left lower lobe", and "mass" a nodule."""
+"""Which mentions are of one lesion: "left lung" may be "left lower lobe", and a "mass" a "nodule"."""
 
 from collections import defaultdict
 
@@ -77,7 +77,7 @@ def _rows_meant(new: Row, rows: list[Row], stating: int) -> list[Row]:
         return sided if sorted(row.place[0] for row in sided) == ["left", "right"] else []
     if new.finding.extent == "focal" and lobe:
         return []
-    # One side of a bilateral finding, unless so few traces call it bilateral that they disagree with the rest.
+    # One side of a bilateral finding, unless the few traces that call it bilateral are outvoted.
     bilateral = [row for row in kin if row.place[0] == BOTH and 3 * len(row.traces) >= stating]
     return [row for row in bilateral if not lobe or row.place[1] in ("", lobe)]
 

@@ -10,13 +10,20 @@ _LABEL = re.compile(r"[*_]{0,2}([^\W\d_][\w /&,'’-]{0,40}?)[*_]{0,2}:[*_]{0,2}
 _CELL = re.compile(r"\|[ *]*([^\W\d_][^|*]{0,40}?)[ *]*\| *")
 _TABLE_TOP = re.compile(r"(?:[^\r\n]*\r?\n)?\|[ :]*-{2,}[-|: ]*(?:\r?\n|$)")
 _BOLD = re.compile(r"\*\*([^*.]{1,45})\*\*\s*$")
-_END = re.compile(
-    r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[A-H]\.)"
-    r"(?:(?<!\?)[*_\"”)]*(?:\s+|$|(?<=[a-z]{3}\.)(?=[A-Z][a-z]))|[*_\"”]*(?:\s+(?![a-z(])|$))"
+_STOP = r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bapprox\.)(?<!\b[A-H]\.)"
+_NAMES = "Schmorl|Kerley|Bochdalek|Morgagni|Hounsfield|Covid"
+_ENDINGS = (
+    rf'{_STOP}(?<!\?)[*_"”)]*(?:\s+|$|(?<=[a-z]{{3}}\.)(?=[A-Z][a-z]))',
+    # A question mark in mid-sentence marks a doubt: "a lesion (cyst?) in the liver".
+    rf'{_STOP}[*_"”]*(?:\s+(?![a-z(])|$)',
     # Translated reports part their points with a bare quotation mark or a bullet, or with nothing at all.
-    r"|(?<=[a-z)])\" (?=[A-Z])| (?:(?=[\"•] )|(?<=[.] )(?=“)|(?=\"[A-Z])(?<![:,] )(?![^\"]{0,40}\"[ ,.])|(?<=[a-z]{2} )(?=(?:No|There|The|When|In|It|As far) [a-z])"
-    r"|(?<=ted |ved |mal |pen |ral |een )(?=[A-Z][a-z]{3,} [a-z])(?!Schmorl|Kerley|Bochdalek|Morgagni|Hounsfield|Covid))"
+    r'"(?<=[a-z)]") (?=[A-Z])',
+    r' (?:(?=["•] )|(?<=\. )(?=“)|(?="[A-Z])(?<![:,] )(?![^"]{0,40}"[ ,.]))',
+    r" (?=[A-Z])(?<=[a-z]{2} )(?=(?:No|There|The|When|In|It|As far) [a-z])",
+    rf" (?=[A-Z][a-z]{{3,}} [a-z])(?<=ted |ved |mal |pen |ral |een )(?!{_NAMES})",
 )
+# The lookahead spares most characters a try at every ending.
+_END = re.compile(rf'(?=[.!?"]| [A-Z"•“])(?:{"|".join(_ENDINGS)})')
 _BULLET = re.compile(r'(?:["•]\s+|"(?=[A-Z][^"]{40}))*')
 
 

@@ -59,7 +59,9 @@ def subjects_of(
     if len(phrases) > 1 and admits(found := _borrowed(clause, phrases, position, appearance)):
         return found
     found = [name for name in context.labelled if name in makes]
-    if admits(found) and usual not in context.labelled:
+    if usual and usual in context.labelled and not (appearance in _VAGUE and named):
+        return [usual]
+    if admits(found):
         return found if appearance in ("normal", "abnormality") else found[:1]
     found = [name for name in context.earlier if name in makes][:1]
     if admits(found) and appearance not in _NEVER_CARRIED_OVER:
@@ -68,7 +70,7 @@ def subjects_of(
             return found
     if not usual or (appearance in _VAGUE and named):
         return []
-    # A mass in a sentence about only the abdomen is not in the lung, nor is fluid in the oesophagus an effusion.
+    # A mass in a sentence about the abdomen is not in the lung, and fluid in the oesophagus is no effusion.
     others = {
         known.structures[one.structure or "lung"].lineage[-1]
         for _, _, one in clause
@@ -82,7 +84,7 @@ def subjects_of(
 
 
 def _borrowed(clause: list[Term], phrases: list[Phrase], position: int, appearance: str) -> list[str]:
-    """From the end of its list ("fluid or air in the pleura"), or from the phrase before ("the liver is large and fatty")."""
+    """From the end of its list ("fluid or air in the pleura"), or else from the phrase before it."""
     for later in range(position + 1, len(phrases)):
         other = phrases[later]
         if not coordinated(clause, phrases[later - 1], other):

@@ -102,7 +102,7 @@ def _add_size(terms: list[Term], words: list[str], unit: int) -> None:
         and (first < 2 or words[first - 2] not in ("t", "l", "segment", "station"))
         and _number(words[first - 1]) < _number(words[first])
     )
-    if sizes and not is_range:
+    if sizes and not is_range and "to" not in words[first:unit]:
         while terms and terms[-1][1] >= first:
             terms.pop()
         terms.append((first, unit, Meaning(size=tuple(sizes[::-1]), anchor=True)))

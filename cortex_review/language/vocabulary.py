@@ -13,7 +13,7 @@ from typing import Any
 from cortex_review.language.vocabulary_files import Tables, read_tables
 
 LOBES = ("upper", "middle", "lower")
-WORD = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d_]+|[,:;()<>≤≥×?—|]")
+WORD = re.compile(r"\(-\)|\d+(?:[.,]\d+)?|[^\W\d_]+|[,:;()<>≤≥×?—|]")
 # The words that may come next, and under ENDS the meaning of a phrase that ends here.
 Branch = dict[str, Any]
 ENDS = ""

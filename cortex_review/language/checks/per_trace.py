@@ -98,16 +98,16 @@ def _compare(
             excused(mention, check, earlier.mentions) or _belongs_beside(mention, check, own, earlier)
         ):
             continue
-        if not check and not backing and mention.status == PRESENT and not (known.places and known.sizes):
-            # Whatever it is said of, a place or a size should have been observed.
-            if mention.finding or said.sizes or stage.kind == "answer":
-                check, known = _observed_nowhere(mention, said, earlier)
+        # Whatever it is said of, a place or a size should have been observed.
+        unconfirmed = not check and mention.status == PRESENT and not (known.places and known.sizes)
+        if unconfirmed and not backing and (mention.finding or said.sizes or stage.kind == "answer"):
+            check, known = _observed_nowhere(mention, said, earlier)
         if check and not (backing and supports(backing.of(mention.finding), said, check)):
             examined.flag(stage.stage.key, check, mention, differs(mention, said, known, check, who))
 
 
 def claimed(mention: Mention, own: Telling) -> Account | None:
-    """What a mention commits its text to. None if it is hedged, or denies only more of what its text states."""
+    """What a mention commits its text to. None if it is hedged, or denies only more of a finding."""
     details = mention.details
     if mention.status == ABSENT:
         if mention.partial or mention.implied or not own.of(mention.finding).denials:

@@ -119,7 +119,7 @@ def _is_cut_off(stage: Stage, sentences: Sequence[Sentence], punctuated: bool) -
 
 
 def _is_whole_point(text: str, last: Sentence) -> bool:
-    """A point of an impression often has no full stop. It is whole if it ends in a finding or a part of the body."""
+    """An impression's point needs no full stop if it ends in a finding or a part of the body."""
     words = words_of(last.text)
     terms = terms_in(words)
     bulleted = last.start > 0 and text[: last.start].rstrip()[-1:] in '"“”•'

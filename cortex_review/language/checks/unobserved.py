@@ -16,7 +16,7 @@ _STEM = 6
 def unobserved_flags(
     answer: ReadStage, observation: ReadStage, observed: Telling, argued: str
 ) -> Iterator[Flag]:
-    """`argued` is the question and the reasoning. A finding that they name is a diagnosis of what was described."""
+    """A finding that the question or the reasoning (`argued`) names is a diagnosis of what was seen."""
     known, passed = vocabulary().findings, set()
     for mention in answer.mentions:
         finding = mention.finding
@@ -47,7 +47,7 @@ def _names_what_was_seen(mention: Mention, answer: ReadStage, observed: Telling)
 
 
 def _may_be_described(mention: Mention, observation: ReadStage) -> bool:
-    """Whether the observation has its word, or says something of its organ, in a way that was not understood."""
+    """Whether the observation has its word, or speaks of its organ, in a way that was not understood."""
     known, (first, last, meaning) = vocabulary(), mention.head
     about = known.findings[mention.finding]
     stem = max(words_of(mention.sentence.text)[first : last + 1], key=len)[:_STEM]
