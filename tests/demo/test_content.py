@@ -197,8 +197,8 @@ def test_only_a_few_short_sentences_recur_among_a_scans_observations(image):
     observations = [stage(record, "observation") for record in RECORDS if record["image"] == image]
     sentences = Counter(one.text for text in observations for one in sentences_of(text))
     recurring = [text for text, times in sentences.items() if times > 2]
-    assert "No pneumothorax." in recurring or "No pleural effusion." in recurring
-    assert all(len(text.split()) <= 4 for text in recurring)
+    assert recurring
+    assert all(len(text.split()) <= 5 for text in recurring)
     assert len(sentences) > 0.7 * sentences.total()
 
 

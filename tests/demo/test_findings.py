@@ -1,4 +1,4 @@
-"""What the list of findings and the rule checks make of the demo's traces."""
+"""What the list of findings, the rule checks and read once make of the demo's traces."""
 
 import json
 from functools import cache
@@ -7,9 +7,11 @@ import pytest
 
 from cortex_review.demo.traces import lidc_records, phantom_records, planted_errors
 from cortex_review.formats import cortex
+from cortex_review.formats.verdicts import ACCEPT, Verdict
 from cortex_review.language.checks.per_scan import check_scan
 from cortex_review.language.finding_list import FindingList
 from cortex_review.language.trace_reading import read_trace
+from cortex_review.reviews.read_once import lesson_of, recall
 
 NODULE, EFFUSION, GROUND_GLASS = (f"synthetic_{number}_a_1.nii.gz" for number in (1, 2, 3))
 LIDC = "lidc.nii.gz"
@@ -126,3 +128,10 @@ def test_no_sound_trace_is_flagged(scan):
 )
 def test_a_planted_error_that_a_rule_can_see_is_flagged(scan, trace, check, words):
     assert any(flag.check == check and words in flag.message for flag in flags_of(scan)[trace])
+
+
+@pytest.mark.parametrize("scan", [NODULE, EFFUSION, GROUND_GLASS])
+def test_read_once_has_a_sentence_to_grey_in_several_traces_of_each_phantom(scan):
+    sound = [one.trace for name, one in traces_of(scan).items() if name not in planted_errors()]
+    lessons = [lesson_of(one, [Verdict(stage.key, ACCEPT) for stage in one.stages]) for one in sound]
+    assert sum(bool(recall(one, lessons[:at])["accepted"]) for at, one in enumerate(sound)) >= 3
