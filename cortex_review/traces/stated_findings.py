@@ -63,7 +63,7 @@ def stating(records: RecordQuerySet, finding: str) -> RecordQuerySet:
         raise Conflict(
             f"Filtering by finding needs up-to-date rule checks, and they are still to be run on "
             f"{count(number, 'trace')} of {listed(datasets)}. If they are running, wait for them. "
-            "Otherwise run them from the dataset's page, or with check_traces.",
+            "Otherwise run them under Checks, or with check_traces.",
             "checks_behind",
         )
     return records.filter(GreaterThan(StrIndex("stated__findings", Value(name)), 0))

@@ -1,6 +1,7 @@
 """A well installation is examined in test_backup.py and tests/faults, and a full disk there too."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -70,3 +71,23 @@ def test_behind_https_it_warns_until_the_proxy_is_declared(settings, monkeypatch
     settings.SITE_URL, settings.PROXIES = "https://review.example.org", proxies
     monkeypatch.setattr(doctor, "_database", lambda: ("failed", "It is not needed here."))
     assert {one.check: one.status for one in doctor.run_checks(0)}["proxy"] == status
+
+
+def test_it_reads_the_operators_vocabulary_and_names_a_fault_in_it(tmp_path):
+    site = Site(tmp_path, CORTEX_REVIEW_VOCABULARY=str(own := tmp_path / "own.toml"))
+
+    def result(content):
+        own.write_text(content)
+        checks = json.loads(site.run("doctor", "--json", "--wait", 0, status=1).stdout)["checks"]
+        return next(f"{one['status']}: {one['detail']}" for one in checks if one["check"] == "vocabulary")
+
+    assert result('[findings.x]\norgan = "lung"\n').startswith(f"ok: {own} can be used.")
+    assert re.fullmatch(r"failed: .*own\.toml.*needs an organ.*", result("[findings.x]\n"))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_with_another_vocabulary_is_found_out(monkeypatch):
+    monkeypatch.setattr(doctor.time, "sleep", lambda seconds: run_queued_jobs())
+    monkeypatch.setattr(doctor, "vocabulary_digest", lambda: "of the file as it is now")
+    found = {one.check: one for one in doctor.run_checks(patience=60)}["bulk worker"]
+    assert (found.status, "another vocabulary" in found.detail) == ("warning", True)

@@ -93,3 +93,16 @@ def test_a_large_dataset_is_checked_in_other_processes_with_the_same_result(db, 
         ("2.7", "empty"),
         ("2.7", "cites_report"),
     ]
+
+
+def test_an_examinations_reconstructions_are_compared_with_each_other_and_with_its_report(db):
+    right, left = (f"There is a nodule in the {side} upper lobe." for side in ("right", "left"))
+    load([record("odd", "valid_1_a_2.nii.gz", observation=left)])
+    run_queued_jobs()
+    assert not Flag.objects.exists()
+    load([record(f"{n}", "valid_1_a_1.nii.gz", observation=right) for n in range(4)])
+    run_queued_jobs()
+    assert list(Flag.objects.values_list("record__source_id", "rule")) == [("odd", "other_traces")]
+    Scan.objects.filter(name="valid_1_a_1.nii.gz").update(report={"Findings": right})
+    check_traces.run_here("Check", dataset="cortex")
+    assert list(Flag.objects.values_list("record__source_id", "rule")) == [("odd", "report")]

@@ -5,7 +5,7 @@ from cortex_review.accounts.people import add_person
 from cortex_review.exports.creation import create_export
 from cortex_review.exports.tasks import queue_export
 from tests.reviews.work import edit, make_batch, ok, prepared_scan, review, skip, spread, submit, take
-from tests.support import record
+from tests.support import record, run_queued_jobs
 
 
 def queries(client, path):
@@ -22,7 +22,7 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(api, admin, first
             name = f"{size}-{number}"
             batch = make_batch(
                 [first, add_person(name, "reviewer")],
-                spread(2 * size),
+                spread(2 * size, size),
                 readers=2,
                 name=name,
                 sample=2 * size,
@@ -31,6 +31,7 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(api, admin, first
             queue_export(create_export(batch, "source"), admin)
             ok(skip(reader, take(reader, batch=batch.pk), comment="Hm."))
             ok(submit(reader, take(reader, batch=batch.pk)))
+        run_queued_jobs()
         paths = [
             "people/",
             "datasets/",
@@ -43,8 +44,12 @@ def test_a_list_takes_as_many_queries_for_many_rows_as_for_one(api, admin, first
             "records/?search=nodule",
             "scoring/summary/?dataset=cortex",
             "disputes/",
+            "findings/",
+            "records/?finding=emphysema",
+            f"datasets/{batch.dataset_id}/findings/",
         ]
         found = {f"admin {path}": queries(manager, path) for path in paths}
+        found["list"] = queries(manager, f"scans/{batch.items.earliest('pk').scan_id}/findings/")
         found["items"] = queries(manager, f"items/?batch={batch.pk}")
         for part in ("", "figures/", "estimate/", "machines/", "needed-scans/"):
             found[f"batch {part}"] = queries(manager, f"batches/{batch.pk}/{part}")

@@ -68,3 +68,22 @@ def test_its_work_is_all_there_and_its_exports_are_made_again_byte_for_byte(stor
     ]
     assert {(item["readers"], item["inclusion_probability"]) for item in audit["items"]} == {(2, 7 / 8)}
     assert audit["batch"]["order"] == "random"
+
+
+def test_the_next_check_fills_in_an_earlier_releases_findings_and_changes_no_export(tmp_path):
+    exports = json.loads((HERE / "0.3.0.json").read_text())["exports"]
+    with Site(tmp_path) as site:
+        site.run("restore", HERE / "0.3.0.zip")
+        admin = site.person("upgrader", "admin")
+        site.serve("serve", "--port", 0, "--no-workers")
+        [dataset] = (one for one in admin.get("datasets/") if one["name"] == "cortex")
+        totals, search = f"datasets/{dataset['id']}/findings/", "records/?finding=lung nodule"
+        assert (admin.get(totals)["pending"], admin.send("GET", search).status_code) == (True, 409)
+        site.run("check_traces", "--dataset", "cortex")
+        found = admin.get(totals)
+        assert (found["pending"], found["traces"]) == (False, dataset["records"])
+        assert admin.send("GET", search).ok
+        subprocess.run(
+            [sys.executable, "-c", AGAIN, *exports], env=site.environment, cwd=tmp_path, check=True
+        )
+    assert {name: hashlib.sha256((tmp_path / name).read_bytes()).hexdigest() for name in exports} == exports
