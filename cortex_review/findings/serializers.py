@@ -60,7 +60,9 @@ class FindingRowSerializer(serializers.Serializer):
     sizes = StatedSizeSerializer(many=True)
     number = serializers.CharField(allow_null=True)
     degree = serializers.CharField(allow_null=True)
-    partial = serializers.BooleanField(help_text="It denies only some, as “no other nodule” does.")
+    partial = serializers.BooleanField(  # type: ignore[assignment]
+        help_text="It denies only some, as “no other nodule” does."
+    )
     labels = _texts("CT-RATE's names for it.")
     traces = serializers.IntegerField()
     left_out_of_report = serializers.BooleanField(help_text="No trace of the type `report` states it.")
