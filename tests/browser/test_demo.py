@@ -15,6 +15,7 @@ from tests.support import shared, write_nifti
 PAGES = {
     "Batches": [],
     "Traces": ["Import traces"],
+    "Findings": [],
     "Checks": ["Generate traces", "Import scores", "Add a rubric"],
     "Runs": ["Import a run"],
     "Scans": ["Add scans"],

@@ -5,6 +5,7 @@ import { BatchesPage } from "../features/batches/BatchesPage";
 import { BatchPage } from "../features/batches/BatchPage";
 import { ItemPage } from "../features/batches/ItemPage";
 import { NewBatchPage } from "../features/batches/NewBatchPage";
+import { FindingsPage } from "../features/findings/FindingsPage";
 import { JobsPage } from "../features/jobs/JobsPage";
 import { RunsPage } from "../features/runs/RunsPage";
 import { ScanPage } from "../features/scans/ScanPage";
@@ -23,6 +24,7 @@ export default function AdminRoutes() {
       <Route path="items/:id" element={<ItemPage />} />
       <Route path="traces" element={<TracesPage />} />
       <Route path="traces/:id" element={<TracePage />} />
+      <Route path="findings" element={<FindingsPage />} />
       <Route path="checks" element={<ScoringPage />} />
       <Route path="runs" element={<RunsPage />} />
       <Route path="scans" element={<ScansPage />} />

@@ -1,5 +1,6 @@
 /** What a reader has settled on this scan already, placed in the text as it now stands. */
 
+import { inUnitsOf } from "./codePoints";
 import { changeStage, finalText, type ReviewState, type StageState, type } from "./reviewRules";
 import { withoutSentence } from "./sentenceRemoval";
 import { type Change, changesBetween, follow, type Span } from "./textDiff";
@@ -30,11 +31,10 @@ export function placed<T extends StageSpan>(spans: readonly T[], stage: StageSta
   const own = spans.filter((span) => span.stage === stage.key);
   if (!own.length) return [];
   const text = finalText(stage);
-  const units = [0];
-  for (const character of stage.original) units.push((units.at(-1) ?? 0) + character.length);
+  const inUnits = inUnitsOf(stage.original);
   const changes = changesBetween(stage.original, text);
   return own.flatMap((span) => {
-    const was = { ...span, start: units[span.start] ?? 0, end: units[span.end] ?? 0 };
+    const was = inUnits(span);
     // Of the changes before a span, only the last decides where it is now.
     const near = changes.slice(
       Math.max(0, countBefore(changes, was.start) - 1),

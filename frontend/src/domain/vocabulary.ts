@@ -83,6 +83,7 @@ export const CHECKS = {
   repeated: "Repeats itself",
   other_traces: "Other traces differ",
   report: "The report differs",
+  omission: "Finding left out",
 } as const;
 
 /** A value of a prepared scan in the units of its source, which was multiplied by `scale`. */

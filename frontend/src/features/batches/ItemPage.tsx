@@ -7,7 +7,7 @@ import { ExcludeButton } from "../../ui/ExcludeButton";
 import { Form } from "../../ui/Form";
 import { Status } from "../../ui/Status";
 import { ViewerPage } from "../scans/ViewerPage";
-import { Flags, Scores } from "../traces/flagsAndScores";
+import { Scores } from "../traces/flagsAndScores";
 import { StageVerdict } from "../traces/StageVerdict";
 import { PlainStage, TraceBody } from "../traces/TraceBody";
 import { remarkOf } from "./Items";
@@ -96,8 +96,7 @@ export function ItemPage() {
             <TraceBody
               trace={record}
               stage={(stage) => (
-                <PlainStage stage={stage}>
-                  <Flags flags={flags} stage={stage.key} />
+                <PlainStage stage={stage} flags={flags}>
                   {current.map((review) => (
                     <StageVerdict key={review.reader} by={review.reader} {...review} stage={stage} />
                   ))}

@@ -18,6 +18,7 @@ import { useState } from "react";
 import type { Schemas } from "../../api/client";
 import { upload } from "../../api/upload";
 import { count } from "../../domain/vocabulary";
+import { FindingSelect, IncompleteFilterNotice } from "../findings/findingFilter";
 import { useJudgeName } from "../scoring/queries";
 import {
   type Filter,
@@ -34,6 +35,7 @@ import { SampleSizePlanner } from "./SampleSizePlanner";
 export function FilterFields({ plan: { filter }, change }: PlanProps) {
   const { data: datasets = [] } = useDatasets();
   const narrow = (changed: Filter): void => change({ filter: { ...filter, ...changed } });
+  const dataset = datasets.find(({ name }) => name === filter.dataset);
   const judge = useJudgeName(filter);
   const about = [filter.scan && `Only those about ${filter.scan}.`, judge && `By the scores of ${judge}.`];
   return (
@@ -49,10 +51,7 @@ export function FilterFields({ plan: { filter }, change }: PlanProps) {
         />
         <NativeSelect
           aria-label="Task type"
-          data={taskTypeChoices(
-            datasets.find(({ name }) => name === filter.dataset),
-            filter.task_type,
-          )}
+          data={taskTypeChoices(dataset, filter.task_type)}
           value={filter.task_type ?? ""}
           onChange={({ target }) => narrow({ task_type: target.value || undefined })}
         />
@@ -70,15 +69,16 @@ export function FilterFields({ plan: { filter }, change }: PlanProps) {
             narrow({ flag: (target.value || undefined) as Filter["flag"], judge: undefined })
           }
         />
+        <FindingSelect value={filter.finding} onChange={(finding) => narrow({ finding })} />
         <TextInput
           aria-label="Containing this text"
-          style={{ gridColumn: "1 / -1" }}
           placeholder="Containing this text"
           maxLength={200}
           value={filter.search ?? ""}
           onChange={({ target }) => narrow({ search: target.value || undefined })}
         />
       </SimpleGrid>
+      {filter.finding && <IncompleteFilterNotice dataset={dataset?.id} />}
       <Ids dataset={filter.dataset} ids={filter.ids} onChange={(ids) => narrow({ ids })} />
     </FieldGroup>
   );

@@ -5,7 +5,19 @@ import { useMe, useSignOut } from "../accounts/SignedIn";
 import "./page.css";
 
 const PAGES = {
-  admin: ["Batches", "Disputes", "Traces", "Checks", "Runs", "Scans", "People", "Jobs", "Log", "Queue"],
+  admin: [
+    "Batches",
+    "Disputes",
+    "Traces",
+    "Findings",
+    "Checks",
+    "Runs",
+    "Scans",
+    "People",
+    "Jobs",
+    "Log",
+    "Queue",
+  ],
   adjudicator: ["Queue", "Disputes"],
   reviewer: ["Queue"],
 };

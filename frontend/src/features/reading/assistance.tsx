@@ -3,6 +3,7 @@
 import { type Offer, offersOn, placed, takeOffers } from "../../domain/readOnce";
 import { finalText, type ReviewState, type StageState } from "../../domain/reviewRules";
 import { KeyButton } from "../../keymap/KeyButton";
+import { withWordsAtFault } from "../traces/flagsAndScores";
 import { type Highlight, StageText } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
 import type { ReviewEditor } from "./useReviewEditor";
@@ -16,7 +17,7 @@ export function assistanceOn({ read_once: earlier, flags }: Assignment, editor: 
   const next = offers[cursor.at]?.length ? cursor.at : offers.findIndex((own) => own.length);
   const highlightsOn = (at: number): Highlight[] => {
     const stage = work.stages[at] as StageState;
-    const flagged = placed(flags, stage);
+    const flagged = placed(withWordsAtFault(flags), stage);
     const settled = placed(earlier?.accepted ?? [], stage).filter(
       ({ start, end }) => !flagged.some((flag) => flag.start < end && start < flag.end),
     );

@@ -5,6 +5,7 @@ import { api, byId, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
 import { TextLink } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
+import { ScanFindings } from "../findings/ScanFindings";
 import { ScanActions, ScanNotes } from "./scanDetails";
 import { ViewerPage } from "./ViewerPage";
 
@@ -16,9 +17,13 @@ export function ScanPage() {
     refetchInterval: 2000,
   });
   return (
-    <ViewerPage query={query} scanOf={(scan) => scan} titleOf={({ name }) => name}>
+    <ViewerPage
+      query={query}
+      scanOf={(scan) => (scan.status === "missing" ? null : scan)}
+      titleOf={({ name }) => name}
+    >
       {(scan) => (
-        <Stack px={6}>
+        <Stack px={6} gap="xs">
           <Group>
             <Status is={scan.status} />
             <TextLink path={`/traces?${new URLSearchParams({ scan: scan.name })}`}>
@@ -27,6 +32,7 @@ export function ScanPage() {
             <ScanActions scan={scan} />
           </Group>
           <ScanNotes scan={scan} />
+          <ScanFindings id={id} />
           {scan.path && (
             <div>
               <Text fw={600}>Source</Text>

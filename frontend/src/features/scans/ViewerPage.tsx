@@ -9,7 +9,8 @@ import { Page, TopBar } from "../layout/Page";
 
 interface Props<Data> {
   query: UseQueryResult<Data>;
-  scanOf(data: Data): Schemas["Scan"];
+  /** With none, the panel stands alone. */
+  scanOf(data: Data): Schemas["Scan"] | null;
   imageSetOf?(data: Data): Schemas["Trace"]["figures"];
   titleOf(data: Data): string;
   children(data: Data): ReactNode;
@@ -34,10 +35,11 @@ export function ViewerPage<Data>({
       <TopBar title="Loading" />
     );
   }
+  const scan = scanOf(data);
   return (
     <div className="workspace">
       <TopBar title={titleOf(data)} />
-      <Viewer view={view} scan={scanOf(data)} imageSet={imageSetOf?.(data)} />
+      {scan && <Viewer view={view} scan={scan} imageSet={imageSetOf?.(data)} />}
       <main className="panel">
         <div className="panel-title">
           <KeyButton className="quiet" onClick={() => navigate(-1)}>

@@ -1,8 +1,10 @@
 import { createContext, Fragment, type ReactNode, use } from "react";
 import type { Schemas } from "../../api/client";
+import { inUnitsOf } from "../../domain/codePoints";
 import { REASONS, type Reason, taskTypeName } from "../../domain/vocabulary";
+import { Flags, withWordsAtFault } from "./flagsAndScores";
 import { StageNote } from "./StageNote";
-import { StageText } from "./StageText";
+import { type Highlight, StageText } from "./StageText";
 
 interface Props {
   trace: Schemas["Trace"];
@@ -64,15 +66,28 @@ function Outside({ text }: { text: string }) {
 
 const Stages = createContext<Schemas["Stage"][]>([]);
 
-export function PlainStage({ stage, children }: { stage: Schemas["Stage"]; children?: ReactNode }) {
+interface PlainStageProps {
+  stage: Schemas["Stage"];
+  /** The whole trace's. This stage's are listed, and their words are underlined. */
+  flags?: readonly Schemas["Flag"][];
+  highlights?: readonly Highlight[];
+  children?: ReactNode;
+}
+
+export function PlainStage({ stage, flags = [], highlights = [], children }: PlainStageProps) {
   const stages = use(Stages);
+  const flagged = withWordsAtFault(flags)
+    .filter((flag) => flag.stage === stage.key)
+    .map(({ start, end }) => ({ start, end, kind: "flagged" }))
+    .map(inUnitsOf(stage.text));
   return (
     <section className="stage" aria-label={stage.title}>
       <header>
         <h3>{stage.title}</h3>
       </header>
       <StageNote stages={stages} at={stages.findIndex(({ key }) => key === stage.key)} />
-      <StageText text={stage.text} />
+      <StageText text={stage.text} highlights={[...flagged, ...highlights]} />
+      <Flags flags={flags} stage={stage.key} />
       {children}
     </section>
   );

@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { useParams } from "react-router";
 import { api, byId, call } from "../../api/client";
 import { ViewerPage } from "../scans/ViewerPage";
-import { Flags, Scores } from "./flagsAndScores";
+import { Scores } from "./flagsAndScores";
+import { useLinkedSentence } from "./SentenceLink";
 import { PlainStage, TraceBody } from "./TraceBody";
 
 export function TracePage() {
@@ -11,6 +13,14 @@ export function TracePage() {
     queryKey: ["record", id],
     queryFn: () => call(() => api.GET("/api/v1/records/{id}/", byId(id))),
   });
+  const sentence = useLinkedSentence();
+  const linkedIn = (text: string) => {
+    const start = sentence ? text.indexOf(sentence) : -1;
+    return sentence && start >= 0 ? [{ start, end: start + sentence.length, kind: "linked" }] : [];
+  };
+  useEffect(() => {
+    if (query.isSuccess) document.querySelector(".linked")?.scrollIntoView({ block: "center" });
+  }, [query.isSuccess]);
   return (
     <ViewerPage
       query={query}
@@ -23,11 +33,7 @@ export function TracePage() {
           <Scores scores={scores} />
           <TraceBody
             trace={record}
-            stage={(stage) => (
-              <PlainStage stage={stage}>
-                <Flags flags={flags} stage={stage.key} />
-              </PlainStage>
-            )}
+            stage={(stage) => <PlainStage stage={stage} flags={flags} highlights={linkedIn(stage.text)} />}
           />
         </>
       )}

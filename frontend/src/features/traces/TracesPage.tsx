@@ -7,6 +7,7 @@ import { Loaded } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
 import { NewBatchButton } from "../batches/NewBatchPage";
+import { FindingSelect, IncompleteFilterNotice } from "../findings/findingFilter";
 import { Page } from "../layout/Page";
 import { useJudgeName } from "../scoring/queries";
 import { DatasetControls } from "./DatasetControls";
@@ -39,6 +40,7 @@ export function TracesPage() {
     scan: filters.get("scan"),
     has_scan: hasScan(filters.get("has_scan")),
     flag: filters.get("flag") as Filter["flag"],
+    finding: filters.get("finding"),
     judge: Number(filters.get("judge")) || undefined,
     search: filters.get("search"),
   };
@@ -121,6 +123,11 @@ export function TracesPage() {
                   choose("task_type", "Task type", taskTypeChoices(dataset, filter.task_type))}
                 {choose("has_scan", "Scan", SCAN_CHOICES)}
                 {choose("flag", "Flag", FLAG_CHOICES)}
+                <FindingSelect
+                  maw={190}
+                  value={filter.finding}
+                  onChange={(name) => filters.set("finding", name ?? null)}
+                />
                 <SearchBox label="Search ids, scans and text" filters={filters} />
                 {judge && (
                   <Pill size="md" withRemoveButton onRemove={() => filters.set("judge", null)}>
@@ -133,6 +140,7 @@ export function TracesPage() {
                   </Pill>
                 )}
               </Group>
+              {filter.finding && <IncompleteFilterNotice dataset={dataset?.id} />}
               {list}
             </>
           ) : (

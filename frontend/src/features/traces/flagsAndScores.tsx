@@ -1,12 +1,16 @@
 import type { Schemas } from "../../api/client";
 import { CHECKS } from "../../domain/vocabulary";
 
+/** An omission has a place in its stage, but the words there are not at fault. */
+export const withWordsAtFault = (flags: readonly Schemas["Flag"][]): Schemas["Flag"][] =>
+  flags.filter(({ check }) => check !== "omission");
+
 /** What the rule checks say of one stage. */
 export function Flags({ flags, stage }: { flags: readonly Schemas["Flag"][]; stage: string }) {
   return flags.map(
     (flag) =>
       flag.stage === stage && (
-        <p key={`${flag.check} ${flag.start}`} className="flag">
+        <p key={`${flag.check} ${flag.start} ${flag.message}`} className="flag">
           <b>⚑ {CHECKS[flag.check]}.</b> {flag.message}
         </p>
       ),

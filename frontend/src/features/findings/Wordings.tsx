@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from "react";
+import { count, number } from "../../domain/vocabulary";
+import { StageText } from "../traces/StageText";
+import { type Said, type Wording, wordingsOf } from "./rows";
+
+const FIRST_SOURCES = 3;
+
+interface Props {
+  sentences: readonly Said[];
+  /** Names the trace that a sentence is from, as a link if the page can open it. */
+  source(said: Said): ReactNode;
+}
+
+export function Wordings({ sentences, source }: Props) {
+  return (
+    <ul className="wordings">
+      {wordingsOf(sentences).map((wording) => (
+        <WordingItem key={wording.text} {...wording} source={source} />
+      ))}
+    </ul>
+  );
+}
+
+function WordingItem({ text, heading, highlights, sources, source }: Wording & Pick<Props, "source">) {
+  const [all, setAll] = useState(false);
+  const more = sources.length - FIRST_SOURCES;
+  return (
+    <li>
+      <StageText text={text} highlights={highlights} />
+      <div className="wording-sources">
+        {sources.length > 1 && <b>{count(sources.length, "trace")}</b>}
+        {heading && <span>Under “{heading}”</span>}
+        {sources.slice(0, all ? undefined : FIRST_SOURCES).map((said) => (
+          <span key={said.record}>{source(said)}</span>
+        ))}
+        {more > 0 && (
+          <button type="button" aria-expanded={all} onClick={() => setAll(!all)}>
+            {all ? "Show fewer" : `${number(more)} more`}
+          </button>
+        )}
+      </div>
+    </li>
+  );
+}

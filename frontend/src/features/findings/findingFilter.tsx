@@ -1,0 +1,39 @@
+import { NativeSelect, Text } from "@mantine/core";
+import { capitalised } from "../../domain/vocabulary";
+import { useFindingSummary, useKnownFindings } from "./queries";
+
+interface Props {
+  value?: string;
+  onChange(finding?: string): void;
+  maw?: number;
+}
+
+export function FindingSelect({ value, onChange, maw }: Props) {
+  const { data: known = [] } = useKnownFindings();
+  // The chosen one is offered even if the vocabulary lacks it, so that no filter is on unseen.
+  const names = [...new Set([...known.map(({ name }) => name), value || []].flat())];
+  const choices = names.map((name) => ({ value: name, label: capitalised(name) }));
+  return (
+    <NativeSelect
+      aria-label="Finding"
+      maw={maw}
+      data={[
+        { value: "", label: "Any finding, or none" },
+        ...choices.sort((one, other) => one.label.localeCompare(other.label)),
+      ]}
+      value={value ?? ""}
+      onChange={({ target }) => onChange(target.value || undefined)}
+    />
+  );
+}
+
+/** A filter by finding misses the traces whose findings have not been read yet. */
+export function IncompleteFilterNotice({ dataset }: { dataset?: number }) {
+  return (
+    useFindingSummary(dataset).data?.pending && (
+      <Text size="sm" c="yellow.5" role="status">
+        This dataset's findings are still being read, so the filter may miss some traces.
+      </Text>
+    )
+  );
+}
