@@ -29,7 +29,7 @@ def test_a_scan_with_no_file_lists_its_findings_and_each_wording_leads_to_its_tr
     rows = page.get_by_role("region", name="Said to be there").locator(".finding-top")
     expect(rows).to_contain_text(["Cardiomegaly"])
     page.get_by_label("Dataset").select_option(study.name)
-    expect(rows.locator("b")).to_have_text(["Nodule", "Pleural effusion", "No pleural effusion"])
+    expect(rows.locator("b")).to_have_text(["Lung nodule", "Pleural effusion", "No pleural effusion"])
     expect(rows.first).to_contain_text("left lower lobe · 12 mm 3 traces 1 trace gives 30 mm, not 12 mm.")
 
     page.get_by_role("heading", name="Findings").click()
@@ -63,8 +63,8 @@ def test_a_bar_of_the_chart_opens_the_traces_that_state_it_and_they_can_be_made_
 
     page.get_by_role("link", name="Pleural effusion: 2 traces").click()
     expect(page.get_by_text("2 traces", exact=True)).to_be_visible()
-    page.get_by_label("Finding", exact=True).select_option("nodule")
+    page.get_by_label("Finding", exact=True).select_option("lung nodule")
     expect(page.get_by_text("3 traces", exact=True)).to_be_visible()
     page.get_by_role("button", name="Make a batch of these").click()
     page.get_by_role("heading", name="Make a batch").wait_for()
-    expect(page.get_by_label("Finding", exact=True)).to_have_value("nodule")
+    expect(page.get_by_label("Finding", exact=True)).to_have_value("lung nodule")

@@ -64,9 +64,7 @@ export function FindingList({ list, open, onToggle, source }: Props) {
               top={
                 <span className="finding-name">
                   <b>{count(unread, "sentence")}</b>{" "}
-                  <span className="dim">
-                    of {number(list.sentences)} in the observations {unread === 1 ? "is" : "are"} in no row
-                  </span>
+                  <span className="dim">of {number(list.sentences)} in the observations</span>
                 </span>
               }
               {...opening(NOT_UNDERSTOOD)}

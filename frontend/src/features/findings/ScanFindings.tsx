@@ -1,5 +1,5 @@
 import { NativeSelect, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useSearchParams } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { count, stageName } from "../../domain/vocabulary";
@@ -23,6 +23,7 @@ export function ScanFindings({ id }: { id: number }) {
     queryKey: ["scan findings", id, dataset],
     queryFn: () =>
       call(() => api.GET("/api/v1/scans/{id}/findings/", { params: { path: { id }, query: { dataset } } })),
+    placeholderData: keepPreviousData,
   });
   const toggle = (key: string): void => {
     const was = new URLSearchParams(location.search).getAll("open");
@@ -42,7 +43,7 @@ export function ScanFindings({ id }: { id: number }) {
             size="xs"
             maw={200}
             data={datasets}
-            value={list?.dataset ?? ""}
+            value={dataset ?? list?.dataset ?? ""}
             onChange={({ target }) => setSearch({ dataset: target.value }, { replace: true })}
           />
         )}
@@ -53,8 +54,8 @@ export function ScanFindings({ id }: { id: number }) {
             <>
               <FindingList list={found} open={search.getAll("open")} onToggle={toggle} source={traceLink} />
               <Text size="xs" c="dimmed">
-                Rules read these from the traces' text, and nobody has checked them against the scan.{" "}
-                <kbd>J</kbd> and <kbd>K</kbd> move between rows, and <kbd>↵</kbd> opens one.
+                Rules read these from the traces' text, not from the scan. <kbd>J</kbd> and <kbd>K</kbd> move
+                between rows, and <kbd>↵</kbd> opens one.
               </Text>
             </>
           ) : (

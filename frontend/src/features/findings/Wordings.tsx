@@ -3,6 +3,7 @@ import { count, number } from "../../domain/vocabulary";
 import { StageText } from "../traces/StageText";
 import { type Said, type Wording, wordingsOf } from "./rows";
 
+const FIRST_WORDINGS = 4;
 const FIRST_SOURCES = 3;
 
 interface Props {
@@ -12,12 +13,23 @@ interface Props {
 }
 
 export function Wordings({ sentences, source }: Props) {
+  const [all, setAll] = useState(false);
+  const wordings = wordingsOf(sentences);
+  // The button takes as much room as one more wording would.
+  const long = wordings.length > FIRST_WORDINGS + 1;
   return (
-    <ul className="wordings">
-      {wordingsOf(sentences).map((wording) => (
-        <WordingItem key={wording.text} {...wording} source={source} />
-      ))}
-    </ul>
+    <>
+      <ul className="wordings">
+        {wordings.slice(0, long && !all ? FIRST_WORDINGS : undefined).map((wording) => (
+          <WordingItem key={wording.text} {...wording} source={source} />
+        ))}
+      </ul>
+      {long && (
+        <button type="button" className="key-button outlined" onClick={() => setAll(!all)}>
+          {all ? "Show fewer" : `All ${count(wordings.length, "wording")}`}
+        </button>
+      )}
+    </>
   );
 }
 

@@ -5,10 +5,9 @@ import { useFindingSummary, useKnownFindings } from "./queries";
 interface Props {
   value?: string;
   onChange(finding?: string): void;
-  maw?: number;
 }
 
-export function FindingSelect({ value, onChange, maw }: Props) {
+export function FindingSelect({ value, onChange }: Props) {
   const { data: known = [] } = useKnownFindings();
   // The chosen one is offered even if the vocabulary lacks it, so that no filter is on unseen.
   const names = [...new Set([...known.map(({ name }) => name), value || []].flat())];
@@ -16,7 +15,7 @@ export function FindingSelect({ value, onChange, maw }: Props) {
   return (
     <NativeSelect
       aria-label="Finding"
-      maw={maw}
+      flex="1 1 180px"
       data={[
         { value: "", label: "Any finding, or none" },
         ...choices.sort((one, other) => one.label.localeCompare(other.label)),

@@ -29,6 +29,15 @@ test("a disputed size is left out of a row's details, and a second lesion's is n
   expect(detailsOf({ ...mass, disagreements })).toBe("left · 31\u00a0mm · large");
 });
 
+test("a number is put in words that cannot be taken for a size", () => {
+  const plain = { place: "", sizes: [], degree: null, disagreements: [] };
+  expect(["1", "3", "multiple"].map((number) => detailsOf({ ...plain, number }))).toEqual([
+    "single",
+    "3 of them",
+    "multiple",
+  ]);
+});
+
 const said = (record: number, text: string, more: Partial<Said> = {}): Said => ({
   id: `t${record}`,
   record,

@@ -33,7 +33,8 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[
 export function detailsOf(row: Pick<Row, "place" | "sizes" | "number" | "degree" | "disagreements">): string {
   const disputed = row.disagreements.some(({ kind }) => kind === "size");
   const sizes = (disputed ? row.sizes.slice(0, 1) : row.sizes).map(({ mm }) => `${mm}\u00a0mm`);
-  return [row.place, sizes.join(", "), row.number, row.degree].filter(Boolean).join(" · ");
+  const howMany = row.number === "1" ? "single" : row.number?.replace(/^\d+$/, "$& of them");
+  return [row.place, sizes.join(", "), howMany, row.degree].filter(Boolean).join(" · ");
 }
 
 /** A sentence of a trace. One that was not understood has no more than this. */

@@ -32,7 +32,7 @@ export function ScanPage() {
             <ScanActions scan={scan} />
           </Group>
           <ScanNotes scan={scan} />
-          <ScanFindings id={id} />
+          <ScanFindings key={id} id={id} />
           {scan.path && (
             <div>
               <Text fw={600}>Source</Text>

@@ -124,7 +124,6 @@ export function TracesPage() {
                 {choose("has_scan", "Scan", SCAN_CHOICES)}
                 {choose("flag", "Flag", FLAG_CHOICES)}
                 <FindingSelect
-                  maw={190}
                   value={filter.finding}
                   onChange={(name) => filters.set("finding", name ?? null)}
                 />
