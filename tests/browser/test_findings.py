@@ -15,6 +15,8 @@ def load_three_traces(study):
     study.load(
         [record(id, scan, observation=text) for id, text in zip("abc", (USUAL, USUAL, dissent), strict=True)]
     )
+    [id] = [one["id"] for one in study.site.admin.get("datasets/") if one["name"] == study.name]
+    until(lambda: not study.site.admin.get(f"datasets/{id}/findings/")["pending"])
     return scan
 
 
@@ -51,8 +53,6 @@ def test_a_scan_with_no_file_lists_its_findings_and_each_wording_leads_to_its_tr
 
 def test_a_bar_of_the_chart_opens_the_traces_that_state_it_and_they_can_be_made_a_batch(study):
     load_three_traces(study)
-    [id] = [one["id"] for one in study.site.admin.get("datasets/") if one["name"] == study.name]
-    until(lambda: not study.site.admin.get(f"datasets/{id}/findings/")["pending"])
     page = study.person("admin", viewport=LAPTOP)
     page.goto(f"/findings?dataset={study.name}")
     expect(page.get_by_role("row", name="Pleural effusion")).to_contain_text("1 of 1")

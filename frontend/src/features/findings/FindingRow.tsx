@@ -45,7 +45,7 @@ export function FindingRow({ row, traces, children, ...opening }: Opening & { ro
           <span style={{ width: `${(100 * row.traces) / traces}%` }} />
         </span>
       </span>{" "}
-      {warnings.length > 0 && <span className="finding-warnings">{warnings.join(" ")}</span>}
+      {warnings.length > 0 && <span className="finding-warnings">{warnings.join("\n")}</span>}
     </>
   );
   return (
