@@ -1,5 +1,6 @@
 """An examination's list of findings, from its stored records. Other processes run it, without Django."""
 
+import json
 from typing import Any, NamedTuple
 
 from cortex_review.language.checks.parallel import observed_sentences, read_stored
@@ -45,3 +46,10 @@ def finding_list(examination: Examination) -> dict[str, Any]:
             for at, stage, sentence in findings.not_understood()
         ],
     }
+
+
+def list_as_json(examination: Examination) -> tuple[str, str]:
+    """Its rows, without the brackets around them, and the rest. Text passes between processes soonest."""
+    found = finding_list(examination)
+    rows = [row | {"scans": examination.scans} for row in found.pop("findings")]
+    return json.dumps(rows)[1:-1], json.dumps(found)

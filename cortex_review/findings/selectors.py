@@ -1,12 +1,12 @@
 """Finding the current traces of an examination, to list their findings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from cortex_review.common.errors import UserError
 from cortex_review.findings.listing import Examination, StoredTrace, finding_list
 from cortex_review.formats import FORMATS, cortex
-from cortex_review.language.checks.parallel import in_processes
+from cortex_review.language.checks.parallel import Made, in_processes
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Dataset, Record, RecordQuerySet
 from cortex_review.traces.selectors import cortex_records, find_dataset, ids_by_examination
@@ -33,7 +33,7 @@ def scan_findings(scan: Scan, dataset: str | None = None) -> dict[str, Any]:
     return about | finding_list(_examination(scan.examination, own, scan.name))
 
 
-def dataset_lists(dataset: Dataset, scan: str | None = None) -> Iterator[dict[str, Any]]:
+def dataset_lists(make: Callable[[Examination], Made], dataset: Dataset, scan: str | None) -> Iterator[Made]:
     """A list for each examination, or for the scan's. They are made as they are asked for."""
     records = cortex_records(dataset)
     if not records.exists():
@@ -54,4 +54,4 @@ def dataset_lists(dataset: Dataset, scan: str | None = None) -> Iterator[dict[st
         for name, scans in ids_by_examination(records).items()
     }
     examinations = (_examination(name, Record.objects.filter(pk__in=own), scan) for name, own in ids.items())
-    return in_processes(finding_list, examinations, sum(map(len, ids.values())))
+    return in_processes(make, examinations, sum(map(len, ids.values())))

@@ -70,9 +70,11 @@ def test_other_processes_make_the_same_lists(loaded, monkeypatch):
     assert listed("--json") == alone
 
 
-def test_traces_that_state_nothing_give_an_empty_list(db):
+def test_an_examination_whose_traces_state_nothing_adds_no_row(db):
     load([trace("a", SOFT, ODD)])
     assert listed("--json")["findings"] == []
+    load([trace("b", OTHER, NODULE), trace("c", "last.nii.gz", ODD)])
+    assert outline(listed("--json")["findings"]) == [("lung nodule", "present", ["b"])]
 
 
 def test_a_superseded_trace_and_another_datasets_are_left_out(loaded):

@@ -1,4 +1,3 @@
-import json
 from collections.abc import Iterable
 from tempfile import TemporaryFile
 from typing import Any
@@ -8,6 +7,7 @@ from django.core.management import CommandParser
 from cortex_review.common import terminal
 from cortex_review.common.storage import scratch_folder
 from cortex_review.common.text import count, listed
+from cortex_review.findings.listing import finding_list, list_as_json
 from cortex_review.findings.selectors import dataset_lists
 from cortex_review.traces.selectors import find_dataset
 
@@ -21,23 +21,23 @@ class Command(terminal.Command):
         terminal.add_json_flag(parser)
 
     def handle(self, dataset: str, scan: str | None, **options: Any) -> None:
-        lists = dataset_lists(find_dataset(dataset), scan)
+        found = find_dataset(dataset)
         if options["json"]:
-            self._write_json(lists)
+            self._write_json(dataset_lists(list_as_json, found, scan))
             return
-        for one in lists:
+        for one in dataset_lists(finding_list, found, scan):
             self._print_list(one)
 
-    def _write_json(self, lists: Iterable[dict[str, Any]]) -> None:
+    def _write_json(self, lists: Iterable[tuple[str, str]]) -> None:
         """The rows are written as they come. The rest of each list waits in a file, to keep memory flat."""
         with TemporaryFile("w+", dir=scratch_folder()) as examinations:
             self.stdout.write('{"findings": [', ending="")
             separator = ""
-            for at, one in enumerate(lists):
-                for row in one.pop("findings"):
-                    self.stdout.write(separator + json.dumps(row | {"scans": one["scans"]}), ending="")
+            for at, (rows, rest) in enumerate(lists):
+                if rows:
+                    self.stdout.write(separator + rows, ending="")
                     separator = ", "
-                examinations.write((", " if at else "") + json.dumps(one))
+                examinations.write((", " if at else "") + rest)
             self.stdout.write('], "examinations": [', ending="")
             examinations.seek(0)
             while piece := examinations.read(1 << 16):
