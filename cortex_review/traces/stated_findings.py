@@ -56,8 +56,9 @@ def packed(findings: Iterable[str]) -> str:
 def stating(records: RecordQuerySet, finding: str) -> RecordQuerySet:
     """Refuses while any of the records is unchecked, since it would be left out whatever it states."""
     name = json.dumps(find_finding(finding))
-    checked = Record.objects.filter(stated__rules=rules_digest())
-    behind = records.exclude(pk__in=checked).filter(format=cortex.NAME)
+    # In two steps, so that only the unchecked records' rows are read for their format.
+    unchecked = records.exclude(stated__rules=rules_digest())
+    behind = Record.objects.filter(pk__in=unchecked, format=cortex.NAME)
     if number := behind.count():
         datasets = sorted(behind.order_by().values_list("dataset__name", flat=True).distinct())
         raise Conflict(
