@@ -84,14 +84,16 @@ def test_a_superseded_trace_and_another_datasets_are_left_out(loaded):
 
 
 def test_the_table_gives_the_rows_their_disagreements_and_what_was_not_understood(loaded, capsys):
+    load([trace("d", SOFT, "There is possible emphysema.")])
     call_command("list_findings", "--dataset", "cortex", "--scan", SOFT)
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert lines[0] == f"{SOFT}, {SHARP}: 3 findings in 2 traces."
+    assert lines[0] == f"{SOFT}, {SHARP}: 4 findings in 3 traces."
     assert {
-        "Lung nodule, right upper lobe present 8 mm 2",
-        "No pleural effusion absent – 1",
+        "Lung nodule, right upper lobe 8 mm 2",
+        "Emphysema (uncertain) – 1",
+        "No pleural effusion – 1",
         "Pleural effusion, left: 1 other trace says there is none.",
-        "Not understood: 1 of 5 sentences. --json lists them.",
+        "Not understood: 1 of 6 sentences. --json lists them.",
     } <= set(lines)
 
 

@@ -51,6 +51,9 @@ def test_every_row_and_picture_goes_from_sqlite_into_postgresql_and_back(tmp_pat
         site.run("backup", "again.zip")
         before, after = contents(STORED, tmp_path / "a"), contents(tmp_path / "again.zip", tmp_path / "b")
         assert any(name.startswith("figures/") for name in before)
+        # Django adds rows to these for each table that is newer than the backup.
+        for table in ("django_content_type", "auth_permission"):
+            del after[table][len(before[table]) :]
         assert {name: after[name] for name in before} == before
         with psycopg.connect(database.url, application_name="cortex-review"):
             assert "Stop them all" in site.run("restore", STORED, "--overwrite", status=1).stderr

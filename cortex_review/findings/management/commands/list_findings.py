@@ -9,6 +9,7 @@ from cortex_review.common.storage import scratch_folder
 from cortex_review.common.text import count, listed
 from cortex_review.findings.listing import finding_list, list_as_json
 from cortex_review.findings.selectors import dataset_lists
+from cortex_review.language.mentions import ABSENT, UNCERTAIN
 from cortex_review.traces.selectors import find_dataset
 
 
@@ -48,16 +49,13 @@ class Command(terminal.Command):
         rows = one["findings"]
         self.say(f"{listed(one['scans'])}: {count(len(rows), 'finding')} in {count(one['traces'], 'trace')}.")
         self.table(
-            ("Finding", "Status", "Size", "Traces"),
-            [
-                (_named(row), row["status"], row["size_mm"] and f"{row['size_mm']:g} mm", row["traces"])
-                for row in rows
-            ],
+            ("Finding", "Size", "Traces"),
+            [(_named(row), row["size_mm"] and f"{row['size_mm']:g} mm", row["traces"]) for row in rows],
         )
         self.say("")
         for row in rows:
             # A denial's disagreements repeat those of the row that it denies.
-            if row["status"] != "absent" and row["disagreements"]:
+            if row["status"] != ABSENT and row["disagreements"]:
                 self.say(f"{_named(row)}: {' '.join(other['message'] for other in row['disagreements'])}")
         if unread := len(one["not_understood"]):
             self.say(
@@ -67,4 +65,6 @@ class Command(terminal.Command):
 
 
 def _named(row: dict[str, Any]) -> str:
-    return ", ".join(filter(None, [row["title"], row["place"]]))
+    """A title tells an absent finding from a present one, but not an uncertain one."""
+    name = ", ".join(filter(None, [row["title"], row["place"]]))
+    return f"{name} (uncertain)" if row["status"] == UNCERTAIN else name
