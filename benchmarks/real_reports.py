@@ -21,9 +21,9 @@ _OTHER_SIDE = {"left": "right", "right": "left", "Left": "Right", "Right": "Left
 
 
 def reports(held_out: bool, path: Path = REPORTS) -> list[dict[str, str]]:
-    """The reader was tuned on the first, third, fifth and so on. The rest are held out."""
+    """Every fourth report is held out. The reader was tuned on the others."""
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))[held_out::2]
+        return [row for number, row in enumerate(csv.DictReader(file), 1) if (number % 4 == 0) == held_out]
 
 
 def as_trace(observation: str, answer: str) -> dict[str, str]:

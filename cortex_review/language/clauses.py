@@ -119,10 +119,10 @@ class Clause:
             and self._reaches("supposes", index, definite)
         ):
             status = WEIGHED
-        elif "generalises" in cues and not (
-            described and (details.sizes or any(side for side, _ in details.places))
-        ):
-            status = WEIGHED if not known and self._reaches("generalises", index, definite) else status
+        elif not (known or details.sizes or (described and any(side for side, _ in details.places))):
+            general = "generalises" in cues and self._reaches("generalises", index, definite)
+            advised = "advises" in cues and any("advises" in one.cues for _, _, one in self.terms[:index])
+            status = WEIGHED if general or (advised and self._reaches("advises", index, definite)) else status
         partial = status == ABSENT and (
             self._is_partial(phrase, about) or (how == NAMES and self._is_qualified(phrase))
         )
@@ -154,12 +154,16 @@ class Clause:
 
     def _is_partial(self, phrase: Phrase, about: Finding) -> bool:
         cues = self.cues
-        if "narrows" in cues or (about.whole_organ and "aspects" in cues):
-            first = min((at for at, stance in self.stances.items() if stance[0] == ABSENT), default=0)
-            start = next(one.start for one in self.phrases if one.end > first)
-            if about.whole_organ or any(
-                "narrows" in one.cues for _, _, one in self.terms[min(start, phrase.start) :]
-            ):
+        if about.whole_organ and ("aspects" in cues or "narrows" in cues):
+            return True
+        if "narrows" in cues:
+            # The word may stand before an earlier item of the same list: "no other nodule or mass".
+            first = min(
+                (at for at, stance in self.stances.items() if stance[0] == ABSENT), default=phrase.start
+            )
+            start = min(phrase.start, next(one.start for one in self.phrases if one.end > first))
+            shared = any("others" in one.cues for _, _, one in self.terms[start:])
+            if shared or any("narrows" in one.cues for _, _, one in self.terms[phrase.start : phrase.end]):
                 return True
         local = {"local", "lacks"} if about.extent == "focal" else {"local"}
         return not cues.isdisjoint(local) and any(

@@ -60,7 +60,8 @@ def _boundary(clause: list[Term], head: int, following: int, words: list[str]) -
         if linked and len(pauses) == 1 and "denies" in clause[pauses[0]][2].cues:
             return None
         return _last_pause(clause, pauses) if anchored else pauses[0]
-    if linked or not anchored or clause[following][0] - clause[head][1] < 3:
+    describing = not any(meaning.cues for _, _, meaning in clause[head + 1 : following])
+    if linked or describing or not anchored or clause[following][0] - clause[head][1] < 3:
         return None
     # With no pause, the next head takes only the words that stand right before it.
     start = following

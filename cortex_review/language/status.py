@@ -46,6 +46,9 @@ class _Scope:
             if meaning.head:
                 if self.stance is not STATED:
                     self.found[index], self.used = self.stance, True
+                    # "Non-fibrotic" denies one word.
+                    if (cue := self.stance[1]) and self.words[cue[0]] == "non":
+                        self.stance = STATED
                 if not self.affirmed:
                     self.waiting.append(index)
                 if not (self.affirmed or self.described or self.particular or index in self.found):
@@ -65,7 +68,7 @@ class _Scope:
             if self.stance is not STATED and self._starts_anew(index):
                 self.stance = STATED
             if self.words[term[0]] in ("that", "which"):
-                self.bare = []
+                self.bare, self.particular = [], True
                 return
             if (self.described or (self.introduced and self.particular)) and "alternative" not in cues:
                 self.waiting = []
@@ -134,7 +137,7 @@ class _Scope:
         term = self.clause[index]
         denied = self.waiting or self.bare if self.stance[0] != ABSENT else []
         # "Negative" is said of tests too, so it denies only what stands close before it.
-        if self.words[term[0]] == "negative":
+        if self.words[term[0]] in ("negative", "neg"):
             denied = [at for at in denied if term[0] - self.clause[at][1] < 5]
         if "stands in" in term[2].cues and self._names_next(index):
             # "I do not see any effusion" and "nodes: none enlarged" deny what follows.
@@ -190,6 +193,8 @@ class _Scope:
             return self.closed
         if pause == "," and self.stance[0] == WEIGHED and not self.used:
             return True
+        if self.stance[0] == UNCERTAIN and self.used and pause in (",", "plus"):
+            return not _look_ahead(rest)[0]
         if pause in ("which", "with"):
             return after_comma
         if pause in (":", "|", "—"):

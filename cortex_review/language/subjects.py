@@ -12,7 +12,7 @@ _PARTS = VERBS | {"denied", "denies", "article"}
 # These are said of all the structures that are listed, and any other only of those that "and" or "or" joins.
 _SHARED = frozenset(("normal", "abnormality", "calcification", "plaque", "dilatation", "fluid", "thickening"))
 # Words this common mean something only right beside their structure.
-_VAGUE = {"increase": 3, "prominence": 4, "shift": 6, "midline": 7, "opacity": 12}
+_VAGUE = {"increase": 3, "prominence": 4, "shift": 9, "midline": 7, "opacity": 12}
 # With no structure in their own sentence, these may still be about the organ of the sentence before.
 _CARRIED_OVER = frozenset(("lesion", "mass", "collapse", "nodule"))
 _NEVER_CARRIED_OVER = frozenset(
@@ -54,7 +54,12 @@ def subjects_of(
 
     def admits(found: list[str]) -> bool:
         """Its own structures do not fit. They rule out another, unless they are where that one lies."""
-        return bool(found) and (not named or known.findings[makes[found[0]][0]].sites.issuperset(named))
+        around = (
+            known.findings[makes[found[0]][0]].sites.union(known.structures[found[0]].lineage)
+            if found
+            else ()
+        )
+        return bool(found) and all(name in around for name in named)
 
     if len(phrases) > 1 and admits(found := _borrowed(clause, phrases, position, appearance)):
         return found

@@ -8,6 +8,7 @@ from cortex_review.language.mentions import ABSENT, PRESENT, SIDES, Mention, Pla
 from cortex_review.language.vocabulary import vocabulary
 
 _NOTHING: frozenset = frozenset()
+_ENLARGED_MM = 10
 # Where a finding is denied: its places and its sites. With none, it is denied everywhere.
 Denial = tuple[frozenset[Place], frozenset[str]]
 
@@ -73,7 +74,7 @@ def account_of(mentions: list[Mention], finding: str) -> Account:
             if (
                 one.status == PRESENT
                 and not one.implied
-                and (one.finding == finding or one.finding in covers)
+                and (one.finding == finding or one.finding in covers or _is_large(one, finding))
             ):
                 present, sites = True, sites | own_sites
                 loose = loose or not any(side for side, _ in details.places)
@@ -89,6 +90,12 @@ def account_of(mentions: list[Mention], finding: str) -> Account:
 
 
 _SILENT = Account()
+
+
+def _is_large(mention: Mention, finding: str) -> bool:
+    """A node of 10 mm or more contradicts "no lymphadenopathy", even if it is not called enlarged."""
+    denied_with_it = vocabulary().findings[mention.finding].if_denied == finding
+    return denied_with_it and any(min(size) >= _ENLARGED_MM for size in mention.details.sizes)
 
 
 def everything_in(mentions: list[Mention]) -> Account:
@@ -139,7 +146,7 @@ def _denies(denier: Account, other: Account) -> bool:
     if not other.present:
         return False
     for places, sites in denier.denials:
-        if sites and not (other.sites and other.sites <= sites):
+        if sites and sites.isdisjoint(other.sites):
             continue
         everywhere = not places or {(side, "") for side in SIDES} <= places
         if everywhere or any(
@@ -198,3 +205,13 @@ def region_of(mention: Mention) -> set[str]:
 def _same_region(one: Mention, other: Mention) -> bool:
     mine, theirs = region_of(one), region_of(other)
     return not mine or not theirs or bool(mine & theirs)
+
+
+def is_named(mention: Mention) -> bool:
+    """Whether its own words make it this finding, without an organ that was borrowed from other words."""
+    known, meaning = vocabulary(), mention.head[2]
+    makes = known.makes.get(meaning.appearance, {})
+    if meaning.findings or mention.status == ABSENT or known.findings[mention.finding].labels:
+        return True
+    own = [makes[name][0] for name in mention.details.structures if name in makes]
+    return own[:1] == [mention.finding] or (not own and bool(known.usually_in.get(meaning.appearance)))

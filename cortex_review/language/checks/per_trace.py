@@ -11,6 +11,7 @@ from cortex_review.language.checks.comparison import (
     difference,
     everything_in,
     excused,
+    is_named,
     region_of,
     supports,
 )
@@ -25,7 +26,6 @@ from cortex_review.language.terms import terms_in, words_of
 from cortex_review.language.trace_reading import ReadStage
 from cortex_review.language.vocabulary import vocabulary
 
-_ARGUING = frozenset(("supposes", "generalises", "dismisses", "local", "lacks"))
 ASKS_FOR_REPORT = re.compile(r"report|impression|write.up|dictate", re.I)
 
 
@@ -92,7 +92,7 @@ def _compare(
             continue
         known = earlier.of(mention.finding)
         check = difference(said, known) if mention.finding else None
-        if check == "presence" and (backing or not _is_firm(mention, stage)):
+        if check == "presence" and (backing or not is_named(mention) or not _is_firm(mention, stage)):
             continue
         if check and (
             excused(mention, check, earlier.mentions) or _belongs_beside(mention, check, own, earlier)
@@ -100,7 +100,11 @@ def _compare(
             continue
         # Whatever it is said of, a place or a size should have been observed.
         unconfirmed = not check and mention.status == PRESENT and not (known.places and known.sizes)
-        if unconfirmed and not backing and (mention.finding or said.sizes or stage.kind == "answer"):
+        if (
+            unconfirmed
+            and not backing
+            and (mention.finding or stage.kind == "answer" or _is_measured(mention))
+        ):
             check, known = _observed_nowhere(mention, said, earlier)
         if check and not (backing and supports(backing.of(mention.finding), said, check)):
             examined.flag(stage.stage.key, check, mention, differs(mention, said, known, check, who))
@@ -128,15 +132,23 @@ def _is_firm(mention: Mention, stage: ReadStage) -> bool:
         return True
     details, terms = mention.details, terms_in(words_of(mention.sentence.text))
     cues = {cue for _, _, meaning in terms for cue in meaning.cues}
-    if not cues.isdisjoint(_ARGUING):
+    if not vocabulary().findings[mention.finding].checked or not cues.isdisjoint(("generalises", "local")):
         return False
-    if mention.status == ABSENT:
-        if not mention.cue or mention.head[2].appearance == "normal":
-            return False
-        return "denied" in mention.cue[2].cues or words_of(mention.sentence.text)[mention.cue[0]] == "no"
-    return any(side for side, _ in details.places) or bool(
-        details.degree and not cues.isdisjoint(("the", "seen", "affirms"))
-    )
+    if mention.status != ABSENT:
+        sided = any(side for side, _ in details.places)
+        before = [one for _, last, one in terms if 0 < mention.head[0] - last < 6]
+        return sided or "seen" in cues or any(not one.cues.isdisjoint(("the", "affirms")) for one in before)
+    if not mention.cue or not cues.isdisjoint(("dismisses", "lacks")):
+        return False
+    if mention.cue is mention.head:
+        return len(details.structures) == 1 and cues.isdisjoint(("aspects", "turns"))
+    return "denied" in mention.cue[2].cues or words_of(mention.sentence.text)[mention.cue[0]] == "no"
+
+
+def _is_measured(mention: Mention) -> bool:
+    """Whether a size that is said of nothing known is a measurement, and not a limit that is being quoted."""
+    terms = terms_in(words_of(mention.sentence.text))
+    return bool(mention.details.sizes) and not any("limited" in meaning.cues for _, _, meaning in terms)
 
 
 def _observed_nowhere(mention: Mention, said: Account, earlier: Telling) -> tuple[str | None, Account]:

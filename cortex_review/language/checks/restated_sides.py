@@ -21,7 +21,7 @@ _ABBREVIATIONS = {f"{side[0]}{lobe[0]}l": (side, lobe) for side in SIDES for lob
 _NAMES_SIDE = re.compile(r"\b(?:right|left(?! by| behind)|[rl][uml]l)\b", re.I)
 _IMPOSSIBLE = re.compile(
     r"\bright (?:lung )?(?:upper lobe )?(?:superior |inferior )?lingul\w+"
-    r"|\blingul\w+ (?:segment )?of the right lung"
+    r"|\blingul\w+ (?:segment )?of the (?:upper lobe of the )?right lung"
     r"|\bleft (?:lung )?middle lobe|\bmiddle lobe of the left lung",
     re.I,
 )
@@ -29,7 +29,8 @@ _COMMON = re.compile(
     r"\W|an?|the|of|[io]n|a[st]|to|is|are|was|were|and|or|with|which|its?|this|that|by|for|from|has|have|be"
     r"|there|observed|seen|noted|detected|present|(?:lung|lobe|segment|area)s?|sided?|[mc]m"
 )
-_DENIALS = frozenset(("no", "not", "normal", "clear", "none", "natural", "unremarkable"))
+# These are stems.
+_DENIALS = frozenset(("no", "not", "normal", "clear", "none", "natura", "unrema"))
 _REACH, _STEM = 7, 6
 # How much of the wording must recur with the other side, and how many times as much as with its own.
 _ENOUGH, _MARGIN = 1.2, 1.6
@@ -41,6 +42,9 @@ class _Wording(NamedTuple):
     side: str
     weights: dict[str, float]
     sentence: str
+
+    def is_denied(self) -> bool:
+        return any(self.weights.get(word, 0) > 0.75 for word in _DENIALS)
 
     def likeness(self, other: "_Wording") -> float:
         return sum(
@@ -62,11 +66,9 @@ def _fault(sentence: Sentence, answer: ReadStage, observation: ReadStage, seen: 
     observed = [wording for one in observation.sentences for wording in _wordings(f"{one.label} {one.text}")]
     own = _wordings(sentence.text)
     for said in own:
-        opposite = [
-            one for one in observed if {one.side, said.side} == SIDES and _DENIALS.isdisjoint(one.weights)
-        ]
+        opposite = [one for one in observed if {one.side, said.side} == SIDES and not one.is_denied()]
         # The lingula is on the left whatever the observation says.
-        if not opposite or not _DENIALS.isdisjoint(said.weights) or said.weights.get("lingul") == 1:
+        if not opposite or said.is_denied() or said.weights.get("lingul") == 1:
             continue
         best = max(opposite, key=said.likeness)
         same, both = (

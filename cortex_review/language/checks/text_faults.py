@@ -11,7 +11,8 @@ from cortex_review.language.terms import terms_in, words_of
 
 _SOURCE = (
     r"(?:(?:the|this|that|an?|its|\w+['’]s) (?:[\w'’]+ ){0,2}?)"
-    r"(?:report|dictation|annotations?|radiologist|consultant|(?:impression|findings) section)"
+    r"(?:report|dictation|annotations?|radiologist|consultant|(?:impression|findings) section|write-up"
+    r"|(?:radiology|dictated) (?:note|impression)|(?:reporting|reading) (?:doctor|physician))"
 )
 _SAYS = (
     r"(?:state[sd]|mention\w+|note[sd]|describe[sd]|says|said|documents?|records?|calls|specifie[sd]|wrote)"
@@ -22,10 +23,11 @@ _CITATION = re.compile(
     rf"(?:{_SOURCE}|report)|{_SOURCE} (?:(?:\w+ly|also|does not|has) )?{_SAYS}"
     r"|(?:prior|previous|original|provided|given|attached|accompanying|supplied|signed|"
     r"\w+['’]s(?= read)|radiologist['’]s|reference|"
-    r"source|dictated|written|official|formal) (?:radiology |CT )?(?:report|text|"
+    r"source|(?<!\ba )(?<!^)(?:dictated|written|official|formal)) (?:radiology |CT )?(?:report|text|"
     r"findings|description|impression|read|answer)"
     r"|(?:findings|impression) (?:section|provided|supplied)|ground[- ]truth|"
-    r"answer key|I was (?:provided|given|told)|"
+    r"answer key|whoever (?:reported|read)|it (?:is|was) reported that|"
+    r"text (?:supplied|provided)|I was (?:provided|given|told)|"
     r"as (?:previously |originally )?(?:reported|dictated)"
     r"|(?:reported|signed out|signed off|dictated) as)\b",
     re.I,
@@ -37,7 +39,6 @@ _ANY_REPORT = re.compile(
 _HINTS = [
     "report",
     "dictat",
-    "radiologist",
     "consultant",
     "read",
     "annotat",
@@ -52,16 +53,18 @@ _HINTS = [
     "provided",
     "given",
     "told",
+    "write-up",
+    "radiolog",
 ]
 _CLOSED = re.compile(r"[.!?)\]|”\"%][*_]*$")
 _DANGLING = re.compile(
     (
         r"(?:[,(:;–-]|\b(?:the|an|and|or|of|in|on|at|to|with|without|is|are|was|were|by|for|"
-        r"from|which|that|than|but|as|because|be|may|can|could|would|has|have|its|their|most)|(?-i:\ba))$"
+        r"from|which|that|than|but|as|because|be|may|can|could|would|has|have|its|their|most|both)|(?-i:\ba))$"
     ),
     re.I,
 )
-_ROUTINE = re.compile(r"^(?:no|it)\b|\bnot\b")
+_ROUTINE = re.compile(r"^(?:no|it)\b|\b(?:not|recommended)\b")
 _LOOP_WORDS = 8
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cortex_review.language.checks.comparison import Telling, account_of, supports
+from cortex_review.language.checks.comparison import Telling, account_of, difference, is_named, supports
 from cortex_review.language.checks.flags import Flag
 from cortex_review.language.mentions import ABSENT, PRESENT, Mention
 from cortex_review.language.reader import read
@@ -24,9 +24,13 @@ def unobserved_flags(
             continue
         passed.add(finding)
         # If it was denied, another check says so.
-        if observed.of(finding).mentioned or observed.of(finding).denials:
+        if observed.of(finding).mentioned or difference(account_of([mention], finding), observed.of(finding)):
             continue
-        if _names_what_was_seen(mention, answer, observed) or _may_be_described(mention, observation):
+        if (
+            not is_named(mention)
+            or _names_what_was_seen(mention, answer, observed)
+            or _may_be_described(mention, observation)
+        ):
             continue
         named = any(one.finding == finding and one.status != ABSENT for one in read(argued).mentions)
         if not (named and supports(observed.anywhere, account_of([mention], finding), "size")):
@@ -61,9 +65,9 @@ def _may_be_described(mention: Mention, observation: ReadStage) -> bool:
         has_word = any(word.startswith(stem) for word in words)
         has_organ = any(one.structure and _organ(one.structure) in organs for _, _, one in terms_in(words))
         unread = sentence in observation.not_understood
-        if (has_word and (meaning.findings or has_organ or (unread and about.in_lung))) or (
-            has_organ and not about.in_lung
-        ):
+        if has_word and (meaning.findings or has_organ or (unread and about.in_lung)):
+            return True
+        if has_organ and not about.in_lung and (unread or not meaning.findings):
             return True
     return False
 
