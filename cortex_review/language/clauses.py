@@ -72,6 +72,13 @@ class Clause:
         """A general word adds nothing beside a particular one, as in "the nodes are enlarged"."""
         about, status = self.known.findings[finding], found[finding][1]
         for other, (_, its, how) in found.items():
+            # Nor does a sign of a finding that is much like the one named: "band-like atelectasis".
+            if (
+                found[finding][2] == HINTS
+                and how == NAMES
+                and other in self.known.kin[finding] - about.covers
+            ):
+                return not self.known.findings[other].covers
             if other in about.covers and how != HINTS and not about.whole_organ:
                 # But "a few nodes, which are not enlarged, are seen" says both things.
                 return its == status or (bool(about.if_denied) and not self._is_seen())
@@ -88,7 +95,7 @@ class Clause:
         if stands_in := next((term for term in own if "stands in" in term[2].cues), None):
             return [(UNNAMED, ABSENT, phrase.details, stands_in, stands_in, False, False, True)]
         if any(index in self.stances for index in phrase.heads) or any(
-            meaning.appearance == "normal" or not meaning.cues.isdisjoint(STANCE_CUES)
+            meaning.appearance == "normal" or not meaning.cues.isdisjoint(STANCE_CUES - {"doubts"})
             for _, _, meaning in own
         ):
             return []

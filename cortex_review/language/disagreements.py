@@ -38,11 +38,11 @@ def disagreements(row: Row, rows: Sequence[Row]) -> Iterator[Disagreement]:
             what = f"the {other.finding.organ} is normal" if other.finding.whole_organ else "there is none"
             yield Disagreement("presence", denying, other, f"{count(denying, 'other trace')} {verb} {what}.")
         elif row.status == ABSENT and other.status == PRESENT and _denying(row, other):
-            number = len(other.traces - row.traces)
-            verb = "reports" if number == 1 else "report"
-            yield Disagreement(
-                "presence", number, other, f"{count(number, 'other trace')} {verb} {other.finding.name}."
-            )
+            deniers = {one.trace for one in row.sources if other.is_denied_by(one.mention)}
+            if number := len(other.traces - deniers):
+                verb = "reports" if number == 1 else "report"
+                message = f"{count(number, 'other trace')} {verb} {other.finding.name}."
+                yield Disagreement("presence", number, other, message)
         elif row.status == other.status == PRESENT and (kind := _rival_place(row, other)):
             number = len(other.traces)
             verb = "puts" if number == 1 else "put"

@@ -55,7 +55,6 @@ class FindingList:
         sides = ("right", "left") if row.place[0] == BOTH else (row.place[0],)
         places = {(side, lobe) for side in sides for lobe in lobes or [""]} - {("left", "middle")}
         sites = _agreed(row, lambda details: row.finding.sites.intersection(details.structures))
-        reports = [at for at, trace in enumerate(self.traces) if trace.is_report]
         return {
             "key": row.key(),
             "finding": row.finding.name,
@@ -73,7 +72,7 @@ class FindingList:
             "partial": row.partial,
             "labels": row.labels(),
             "traces": len(row.traces),
-            "left_out_of_report": row.status == PRESENT and bool(reports) and row.traces.isdisjoint(reports),
+            "left_out_of_report": self._left_out_of_report(row),
             "disagreements": [
                 {
                     "kind": one.kind,
@@ -86,18 +85,26 @@ class FindingList:
             "mentions": [_mention(source) for source in _in_reading_order(row.sources)],
         }
 
+    def _left_out_of_report(self, row: Row) -> bool:
+        """What one trace among many states is more likely its own mistake than the report's."""
+        reports = [at for at, trace in enumerate(self.traces) if trace.is_report]
+        supported = len(row.traces) > 1 or len(self.traces) < 3
+        return row.status == PRESENT and supported and bool(reports) and row.traces.isdisjoint(reports)
+
 
 def _title(row: Row) -> str:
-    finding = row.finding
-    if finding.whole_organ:
-        return f"Normal {finding.organ}" if not row.partial else f"No other {finding.name}"
-    if row.status == ABSENT:
-        return f"No {'other ' * row.partial}{finding.name}"
-    return finding.name[0].upper() + finding.name[1:]
+    name, organ = row.finding.name, row.finding.organ
+    if row.status != ABSENT:
+        return name[0].upper() + name[1:]
+    if row.partial and row.beside_present:
+        return f"No other {name}"
+    if row.finding.whole_organ:
+        return f"Normal {organ}{' in the respects named' * row.partial}"
+    return f"No {name}{' of the kind named' * row.partial}"
 
 
 def _agreed(row: Row, values: Callable[[Details], Iterable[str]]) -> list[str]:
-    """The values that at least a third of the traces that give any have given, commonest first."""
+    """The values from a third of the traces that give any, and an eighth of them all. Commonest first."""
     if row.status == ABSENT:
         return []
     # A mention of several places may be giving another one's details.
@@ -108,7 +115,11 @@ def _agreed(row: Row, values: Callable[[Details], Iterable[str]]) -> list[str]:
     ]
     given = sorted({(one.trace, value) for one in own for value in values(one.mention.details) if value})
     votes, giving = Counter(value for _, value in given), len({trace for trace, _ in given})
-    return [value for value, number in votes.most_common() if 3 * number >= giving]
+    return [
+        value
+        for value, number in votes.most_common()
+        if 3 * number >= giving and 8 * number >= len(row.traces)
+    ]
 
 
 def _in_reading_order(sources: list[Source]) -> list[Source]:

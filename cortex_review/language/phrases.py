@@ -135,7 +135,7 @@ def _read_details(phrase: Phrase, clause: list[Term], words: list[str]) -> None:
                 located.append(index)
         elif meaning.degree and not degree:
             degree = meaning.degree
-        elif meaning.number and not number:
+        elif meaning.number and not number and any(-3 < clause[at][0] - last < 6 for at in phrase.heads):
             number = meaning.number
         else:
             continue
@@ -151,6 +151,9 @@ def _read_details(phrase: Phrase, clause: list[Term], words: list[str]) -> None:
         return
     places, pairs = _NOTHING, _NOTHING
     segments: tuple[str, ...] = ()
+    if len(located) > 1 and any(clause[at][2].lobes for at in located):
+        # A lobe that is named outranks "the bases" and "the apices".
+        located = [at for at in located if not clause[at][2].zone]
     if located:
         placed = places_in(clause, located, words)
         places = frozenset([place for _, group in placed for place in group])

@@ -161,7 +161,7 @@ def read_sentences(sentences: Iterable[Sentence], chosen: str = "", listed: bool
                 own_subject = own_subject or (mention if mention.status == PRESENT else None)
             mentions.append(mention)
         subject = own_subject or (subject if said.refers_back or not said.structures else None)
-        if not understood:
+        if not understood and text.strip("*_#: ") != sentence.heading:
             not_understood.append(sentence)
     return Reading(mentions, not_understood)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cortex_review.language.mentions import ABSENT, PRESENT, UNCERTAIN, Mention
+from cortex_review.language.mentions import ABSENT, PRESENT, UNCERTAIN, Mention, Place
 from cortex_review.language.row_places import join_in_passing, placed_rows
 from cortex_review.language.rows import BOTH, Row, Source
 from cortex_review.language.trace_reading import ReadTrace
@@ -41,9 +41,10 @@ def _makes_row(mention: Mention, kind: str) -> bool:
     return kind == "observation" or (mention.status != UNCERTAIN and not mention.partial)
 
 
-def _side_of(mention: Mention) -> str:
-    sides = {side for side, _ in mention.details.places}
-    return sides.pop() if len(sides) == 1 else ""
+def _place_of(mention: Mention) -> Place:
+    """Its side and its lobe, as far as it has only one of each."""
+    sides, lobes = ({place[part] for place in mention.details.places} for part in (0, 1))
+    return (sides.pop() if len(sides) == 1 else "", lobes.pop() if len(lobes) == 1 else "")
 
 
 def _denials(name: str, sources: list[Source], present: list[Row]) -> Iterator[Row]:
@@ -51,26 +52,29 @@ def _denials(name: str, sources: list[Source], present: list[Row]) -> Iterator[R
     finding = vocabulary().findings[name]
     stated = [row for row in present if row.may_be(finding)]
     if not stated:
-        sides = {_side_of(one.mention) for one in sources}
-        partial = all(one.mention.partial for one in sources)
-        yield (row := Row(finding, ABSENT, (sides.pop() if len(sides) == 1 else "", ""), partial))
+        places = {_place_of(one.mention) for one in sources}
+        # If each denies it in some place or other, together they may still not deny it everywhere.
+        partial = all(one.mention.partial for one in sources) or (
+            len(places) > 1 and all(lobe for _, lobe in places)
+        )
+        yield (row := Row(finding, ABSENT, places.pop() if len(places) == 1 else ("", ""), partial))
         row.add(sources)
         return
-    rows: dict[tuple[str, bool], Row] = {}
+    rows: dict[tuple[Place, bool], Row] = {}
     for source in sources:
-        side = _side_of(source.mention)
+        place = _place_of(source.mention)
         # A trace that states the finding itself can only be denying more of it.
         conflicts = any(source.trace not in row.traces and row.is_denied_by(source.mention) for row in stated)
-        elsewhere = bool(side) and all(row.place[0] not in (side, BOTH, "") for row in stated)
-        key = (side, False) if conflicts or elsewhere else ("", True)
-        rows.setdefault(key, Row(finding, ABSENT, (key[0], ""), key[1])).add([source])
+        other_side = bool(place[0]) and all(row.place[0] not in (place[0], BOTH, "") for row in stated)
+        key = (place, False) if conflicts or (other_side and not place[1]) else (("", ""), True)
+        rows.setdefault(key, Row(finding, ABSENT, *key, beside_present=True)).add([source])
     yield from rows.values()
 
 
 def _join_denial(source: Source, present: list[Row], absent: list[Row]) -> None:
     mention = source.mention
     finding = vocabulary().findings[mention.finding]
-    rows = [row for row in absent if row.finding is finding and row.place[0] in ("", _side_of(mention))]
+    rows = [row for row in absent if row.finding is finding and row.place in (("", ""), _place_of(mention))]
     if stated := [row for row in present if row.may_be(finding)]:
         limited = mention.partial or mention.implied or any(source.trace in row.traces for row in stated)
         rows = [row for row in rows if row.partial == limited or (row.place[0] and not limited)]

@@ -32,6 +32,8 @@ class Row:
     place: Place
     # It denies only more of a finding that is present, or some kind of it: "no other nodule".
     partial: bool = False
+    # It is a denial of a finding that another row has as present.
+    beside_present: bool = False
     sources: list[Source] = field(default_factory=list)
     traces: set[int] = field(default_factory=set)
 

@@ -147,7 +147,7 @@ class _Scope:
             # "I looked for a nodule and found none."
             earlier = [at for at in range(index) if self.clause[at][2].head]
             sought = [at for at in earlier if self.found.get(at, STATED)[0] == WEIGHED]
-            denied = sought or denied or earlier[-1:]
+            denied = sought or denied or self.bare or earlier[-1:]
         elif not denied and not self.found and self.words[max(0, term[0] - 2)] == ",":
             # "The effusion, which was seen before, is no longer seen."
             denied = [at for at in range(index) if self.clause[at][2].head]

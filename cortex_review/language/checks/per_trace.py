@@ -135,6 +135,8 @@ def _is_firm(mention: Mention, stage: ReadStage) -> bool:
     if not vocabulary().findings[mention.finding].checked or not cues.isdisjoint(("generalises", "local")):
         return False
     if mention.status != ABSENT:
+        if "denied" in cues:
+            return False
         sided = any(side for side, _ in details.places)
         before = [one for _, last, one in terms if 0 < mention.head[0] - last < 6]
         return sided or "seen" in cues or any(not one.cues.isdisjoint(("the", "affirms")) for one in before)
