@@ -8,7 +8,7 @@ from cortex_review.language.wording import size_words, where
 def differs(
     mention: Mention, said: Account, other: Account, check: str, who: str, plural: bool = False
 ) -> str:
-    """`who` holds the `other` account, as in "the observation" or "12 other traces on this scan"."""
+    """`who` holds the `other` account, as in "the observation" or "12 other traces"."""
     what, s = f"the {mention.finding or 'abnormality'}", "" if plural else "s"
     if check == "size":
         return f"Gives {what} as {size_words(said.sizes)}, but {who} give{s} {size_words(other.sizes)}."

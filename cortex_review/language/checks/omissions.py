@@ -28,7 +28,7 @@ def omission_flags(trace: ReadTrace, others: Sequence[Telling]) -> Iterator[Flag
         spoken_of = any(one.status != ABSENT or one.finding == finding for one in written.about(finding))
         if by_most and not spoken_of and vocabulary().findings[finding].checked:
             last, who = answer.sentences[-1], count(number, "other trace")
-            message = f"The report leaves out {finding}, which {who} on this scan state."
+            message = f"The report leaves out {finding}, which {who} state."
             yield Flag(answer.stage.key, "omission", last.start, last.end, message)
 
 

@@ -74,7 +74,7 @@ class _Witnesses:
             check, number, commonest = vote
             others = [one for telling in self.tellings if telling is not own for one in telling.mentions]
             if not excused(mention, check, others):
-                who = f"{count(number, 'other trace')} on this scan"
+                who = count(number, "other trace")
                 return "other_traces", differs(mention, said, commonest, check, who, number > 1)
         return None
 
