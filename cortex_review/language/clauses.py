@@ -94,6 +94,10 @@ class Clause:
         head = self.terms[phrase.heads[0]] if phrase.heads else phrase.details.terms[0]
         if stands_in := next((term for term in own if "stands in" in term[2].cues), None):
             return [(UNNAMED, ABSENT, phrase.details, stands_in, stands_in, False, False, True)]
+        # "Rather than" dismisses only what follows it.
+        own = [
+            term for term in own if "dismisses" not in term[2].cues or term[0] < phrase.details.terms[-1][0]
+        ]
         if any(index in self.stances for index in phrase.heads) or any(
             meaning.appearance == "normal" or not meaning.cues.isdisjoint(STANCE_CUES - {"doubts"})
             for _, _, meaning in own

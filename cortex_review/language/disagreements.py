@@ -41,7 +41,11 @@ def disagreements(row: Row, rows: Sequence[Row]) -> Iterator[Disagreement]:
             deniers = {one.trace for one in row.sources if other.is_denied_by(one.mention)}
             if number := len(other.traces - deniers):
                 verb = "reports" if number == 1 else "report"
-                what = f"{other.finding.name} {where(other.places())}" if any(other.place) else other.finding.name
+                what = (
+                    f"{other.finding.name} {where(other.places())}"
+                    if any(other.place)
+                    else other.finding.name
+                )
                 message = f"{count(number, 'other trace')} {verb} {what}."
                 yield Disagreement("presence", number, other, message)
         elif row.status == other.status == PRESENT and (kind := _rival_place(row, other)):

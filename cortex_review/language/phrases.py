@@ -7,6 +7,7 @@ from cortex_review.language.terms import Term
 _NO_DETAILS = Details()
 _NOTHING: frozenset = frozenset()
 _OPENS = frozenset(("affirms", "denies", "article"))
+_OF_NODES = frozenset(("enlargement", "pathological"))
 # How many words after "next to" a structure is still only a landmark.
 _LANDMARK_WORDS = 5
 
@@ -57,6 +58,7 @@ def _boundary(clause: list[Term], head: int, following: int, words: list[str]) -
             linked = True
     if pauses:
         # "The nodes are not enlarged" is about one thing.
+        linked = linked or bool(clause[head][2].structure and clause[following][2].appearance in _OF_NODES)
         if linked and len(pauses) == 1 and "denies" in clause[pauses[0]][2].cues:
             return None
         return _last_pause(clause, pauses) if anchored else pauses[0]
@@ -103,7 +105,7 @@ def _read_details(phrase: Phrase, clause: list[Term], words: list[str]) -> None:
     landmarks: list[int] = []
     number = degree = ""
     landmark_until = -1
-    for index in range(phrase.start, phrase.end):
+    for index in range(phrase.start, _own_end(phrase, clause, words)):
         first, last, meaning = term = clause[index]
         if cues := meaning.cues:
             if "relates" in cues:
@@ -168,6 +170,19 @@ def _read_details(phrase: Phrase, clause: list[Term], words: list[str]) -> None:
     phrase.details = Details(
         places, sizes, pairs, segments, structures, number, degree, inferred, tuple(used)
     )
+
+
+def _own_end(phrase: Phrase, clause: list[Term], words: list[str]) -> int:
+    """In "the mass does not invade the chest wall", what follows the denial is not where the mass is."""
+    if not phrase.heads:
+        return phrase.end
+    for index in range(phrase.heads[-1] + 1, phrase.end - 1):
+        _, last, meaning = clause[index]
+        if "denies" in meaning.cues and words[last] in ("not", "t") and clause[index + 1][0] > last + 1:
+            known = any("the" in one.cues for _, _, one in clause[phrase.start : phrase.heads[0]])
+            goes_on = any("pauses" in one.cues for _, _, one in clause[index : phrase.end])
+            return index if known and not goes_on else phrase.end
+    return phrase.end
 
 
 def _names_pair(clause: list[Term], index: int) -> bool:

@@ -125,7 +125,10 @@ def _listed(clause: list[Term], phrase: Phrase, index: int, appearance: str) -> 
         if name in makes
     }
     if appearance in _VAGUE:
-        names = {at: name for at, name in names.items() if abs(clause[at][0] - first) <= _VAGUE[appearance]}
+        reach = _VAGUE[appearance]
+        names = {
+            at: one for at, one in names.items() if clause[at][0] - reach <= first <= clause[at][1] + reach
+        }
     if len(names) < 2:
         return list(names.values())
     if appearance not in _SHARED:

@@ -165,6 +165,8 @@ def _spellings(term: str) -> Iterator[tuple[str, ...]]:
         [slot] if len(slot) == 1 else [*slot[:-1].split("|"), ""] if slot.endswith("?") else slot.split("|")
         for slot in term.lower().split()
     ]
+    if len(slots) > 1:
+        slots = [[*slot, "your", "his", "her"] if "the" in slot else slot for slot in slots]
     for choice in product(*slots):
         british = " ".join(choice)
         for spelling in dict.fromkeys((british, re.sub(r"[ao]e(?=[a-z]{2})", "e", british))):

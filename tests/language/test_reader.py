@@ -32,6 +32,8 @@ def said(text):
             {"absent pleural effusion", "absent pericardial effusion"},
         ),
         ("Nodes were not seen in pathological size in the mediastinum.", {"absent lymphadenopathy"}),
+        ("Nodes not enlarged.", {"absent lymphadenopathy"}),
+        ("Basal fibrosis isn't there.", {"absent fibrosis lower"}),
         (
             "A few nodes that do not reach pathological size are observed.",
             {"present visible lymph nodes", "absent lymphadenopathy"},
@@ -124,6 +126,8 @@ def test_a_text_is_read_as_a_radiologist_would_read_it(text, expected):
         ("A nodule smaller than 5 mm.", set()),
         ("The nodule lies 2 cm from the pleura.", set()),
         ("A nodule in the 6-8 mm range.", set()),
+        ("A mass just over 5 cm wide.", {(50,)}),
+        ("There is a mass. It is 40 mm, and smooth rather than spiculated.", {(40,)}),
     ],
 )
 def test_only_a_measurement_is_a_size(text, sizes):
@@ -185,3 +189,17 @@ def test_what_follows_a_loop_is_still_read():
     assert said("It is 5 mm. That seems right. " * 2000 + "There is a left pneumothorax.") == {
         "present pneumothorax left"
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I look hard for a cavity and can't find one.",
+        "I was expecting an effusion, but there isn't one.",
+        "I cannot convince myself of any ground-glass opacity.",
+        "The air has not spread into the mediastinum.",
+        "Your heart is not bigger than it should be.",
+    ],
+)
+def test_an_informal_denial_states_no_finding(text):
+    assert not [one for one in read(text).mentions if one.finding and one.status == "present"]

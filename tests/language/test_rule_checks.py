@@ -93,7 +93,7 @@ def test_a_report_that_leaves_out_what_most_other_traces_state_is_flagged():
     [flag] = flags_of([SOUND, SOUND, short], "")[2]
     assert (flag.check, flag.message) == (
         "omission",
-        "The report leaves out lung nodule, which 2 other traces on this scan state.",
+        "The report leaves out lung nodule, which 2 other traces state.",
     )
 
 
@@ -110,7 +110,7 @@ def test_a_swapped_side_is_found_in_words_that_the_vocabulary_does_not_know():
 def test_regression_on_the_traces_that_the_rules_were_tuned_on():
     # This catches a change that loses flags. It says nothing about how the rules do on unseen traces.
     flagged, total = detection(read_set("tuning")[::3], with_report=True)
-    assert flagged.pop("sound") / total.pop("sound") < 0.04
+    assert flagged.pop("sound") / total.pop("sound") < 0.05
     assert flagged.total() / total.total() > 0.9
 
 

@@ -102,7 +102,8 @@ def everything_in(mentions: list[Mention]) -> Account:
     """Every place and size that a text gives for anything, however doubtfully."""
     given = [one.details for one in mentions if one.status != ABSENT]
     places = frozenset([place for details in given for place in details.places])
-    sizes = frozenset([size for details in given for size in details.sizes])
+    # A denial can hold a measurement too: "the aorta is 47 mm with no tear".
+    sizes = frozenset([size for one in mentions for size in one.details.sizes])
     return Account(False, bool(given), places, sizes, loose=True)
 
 

@@ -10,9 +10,10 @@ from cortex_review.language.sentences import Sentence
 from cortex_review.language.terms import terms_in, words_of
 
 _SOURCE = (
-    r"(?:(?:the|this|that|an?|its|\w+['’]s) (?:[\w'’]+ ){0,2}?)"
+    r"(?:(?:the|this|that|an?|its|your|his|her|\w+['’]s) (?:[\w'’]+ ){0,2}?)"
     r"(?:report|dictation|annotations?|radiologist|consultant|(?:impression|findings) section|write-up"
-    r"|(?:radiology|dictated) (?:note|impression)|(?:reporting|reading) (?:doctor|physician))"
+    r"|(?:radiology|dictated) (?:note|impression)|(?:reporting|reading) (?:doctor|physician)"
+    r"|doctor who (?:read|reported))"
 )
 _SAYS = (
     r"(?:state[sd]|mention\w+|note[sd]|describe[sd]|says|said|documents?|records?|calls|specifie[sd]|wrote)"
@@ -20,7 +21,8 @@ _SAYS = (
 _CITATION = re.compile(
     r"\b(?:(?:according to|per|based on|going by|citing|from|rel\w+ on|"
     r"(?:stated|noted|mentioned|described|given) in) "
-    rf"(?:{_SOURCE}|report)|{_SOURCE} (?:(?:\w+ly|also|does not|has) )?{_SAYS}"
+    rf"(?:{_SOURCE}|(?:rads? |radiology |CT )?report)"
+    rf"|(?:{_SOURCE}|dictated \w+) (?:(?:\w+ly|also|does not|has) )?{_SAYS}"
     r"|(?:prior|previous|original|provided|given|attached|accompanying|supplied|signed|"
     r"\w+['’]s(?= read)|radiologist['’]s|reference|"
     r"source|(?<!\ba )(?<!^)(?:dictated|written|official|formal)) (?:radiology |CT )?(?:report|text|"
