@@ -42,7 +42,7 @@ def planted_errors(_: Any) -> Iterator[Result]:
             "%",
             at_least=90,
         )
-        yield Result(f"Sound traces flagged, of {sound[1]}", 100 * sound[0] / sound[1], "%", at_most=5)
+        yield Result(f"Sound traces flagged, of {sound[1]}", 100 * sound[0] / sound[1], "%", at_most=4.9)
         for kind in sorted(total) if with_report else ["consistent"]:
             yield Result(f"Found: {kind}, of {total[kind]}", 100 * flagged[kind] / total[kind], "%")
 
