@@ -19,13 +19,15 @@ from cortex_review.common.text import storable
 logger = logging.getLogger(__name__)
 
 
-def error(status: int, detail: str, code: str) -> Response:
-    return Response({"detail": storable(detail), "code": code}, status=status)
+def error(status: int, detail: str, code: str, **details: Any) -> Response:
+    return Response({"detail": storable(detail), "code": code, **details}, status=status)
 
 
 def answer_error(fault: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(fault, Conflict):
+        return error(409, str(fault), fault.code, **fault.details)
     if isinstance(fault, UserError):
-        return error(409 if isinstance(fault, Conflict) else 400, str(fault), fault.code)
+        return error(400, str(fault), fault.code)
     if cause := outage(fault):
         logger.error("%s", cause_of(fault))
         return error(503, f"{cause} Try again shortly.", "unavailable")

@@ -12,9 +12,9 @@ class UserError(Exception):
 class Conflict(UserError):
     """The request is well formed, but the present state of things does not allow it."""
 
-    def __init__(self, message: str, code: str = "conflict") -> None:
+    def __init__(self, message: str, code: str = "conflict", **details: Any) -> None:
         super().__init__(message)
-        self.code = code
+        self.code, self.details = code, details
 
 
 class MalformedRecord(UserError):

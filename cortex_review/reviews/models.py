@@ -56,6 +56,8 @@ class Review(models.Model):
     verdicts_seen = models.BooleanField(default=False, db_default=False)
     # By criterion, where the batch asks for a rubric.
     scores = models.JSONField(null=True)
+    # The contradictions that the reader left in their corrected trace, if there were any.
+    overruled = models.JSONField(null=True)
     submitted_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

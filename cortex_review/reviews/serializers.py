@@ -8,6 +8,7 @@ from cortex_review.batches.queue_counts import IDLE_REASONS
 from cortex_review.common.serializers import Finite, ModelOutput
 from cortex_review.formats.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
 from cortex_review.reviews import selectors
+from cortex_review.reviews.contradictions import ASK, OVERRULE
 from cortex_review.reviews.models import BaseDraft, Pin
 from cortex_review.reviews.pins import FIGURE
 from cortex_review.scans.geometry import PLANES
@@ -120,6 +121,12 @@ class _SentSerializer(serializers.Serializer):
 class SubmissionSerializer(_SentSerializer):
     scores = serializers.DictField(
         child=Finite(), required=False, help_text="By criterion, if the batch has a rubric."
+    )
+    if_contradictory = serializers.ChoiceField(
+        [ASK, OVERRULE],
+        required=False,
+        help_text="If the edits leave the trace contradicting itself, `ask` answers 409 with its "
+        "`contradictions`, and `overrule` records them with the review. By default it is not checked.",
     )
     verdicts = VerdictSerializer(many=True, max_length=1000)  # type: ignore[call-arg]
 
@@ -294,6 +301,12 @@ class GivenVerdictSerializer(serializers.Serializer):
     significant = serializers.BooleanField()
 
 
+class ContradictionSerializer(serializers.Serializer):
+    stage = serializers.CharField()
+    text = serializers.CharField(help_text="The words at fault, in the corrected stage.")
+    message = serializers.CharField()
+
+
 class GivenReviewSerializer(RemarkSerializer):
     revision = serializers.IntegerField()
     current = serializers.BooleanField()
@@ -302,6 +315,7 @@ class GivenReviewSerializer(RemarkSerializer):
     verdicts_seen = serializers.BooleanField(
         help_text="Whether the reader had seen others' verdicts on the examination."
     )
+    overruled = ContradictionSerializer(many=True, allow_null=True)
     verdicts = GivenVerdictSerializer(many=True)
 
 

@@ -12,6 +12,7 @@ from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.formats.verdicts import EDIT, Verdict
+from cortex_review.reviews.contradictions import ASK, Contradiction, ask_about, contradictions_in
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import STALE, discard_draft, own_draft
 from cortex_review.reviews.models import Pin, Review, StageVerdict
@@ -38,17 +39,33 @@ class Submission:
     without_scan: bool = False
     slices_seen: int | None = None
     scores: Mapping[str, float] | None = None
+    # ASK or OVERRULE. With neither, the corrected trace is not checked.
+    if_contradictory: str = ""
 
     def digest(self, assignment_id: int) -> str:
-        text = json.dumps([assignment_id, asdict(self)], sort_keys=True, default=str)
+        # A request that an earlier release answered, and that is sent again, must keep its digest.
+        fields = {name: value for name, value in asdict(self).items() if name != "if_contradictory"}
+        text = json.dumps([assignment_id, fields], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-@transaction.atomic
 def submit_review(
     assignment: Assignment, reader: User, submission: Submission, base_version: int | None = None
 ) -> Review:
     """`base_version` names the draft that this replaces. It may differ when the request is sent again."""
+    # The text is read before anything is locked.
+    found = contradictions_in(assignment, submission.verdicts) if submission.if_contradictory else []
+    return _submit(assignment, reader, submission, base_version, found)
+
+
+@transaction.atomic
+def _submit(
+    assignment: Assignment,
+    reader: User,
+    submission: Submission,
+    base_version: int | None,
+    contradictions: list[Contradiction],
+) -> Review:
     item = lock_item(assignment.item_id)
     digest = submission.digest(assignment.pk)
     held = refresh_if_held(assignment, reader)
@@ -78,6 +95,9 @@ def submit_review(
     if held.has_draft:
         discard_draft(own_draft(assignment, reader), base_version)
     review = _review(assignment, reader, held, submission, digest)
+    review.overruled = contradictions or None
+    if contradictions and submission.if_contradictory == ASK:
+        ask_about(contradictions, assignment)
     _move_on(assignment, skipped=bool(submission.skip_reason))
     try:
         review.save()

@@ -11,6 +11,7 @@ export class ApiError extends Error {
     message: string,
     readonly status: number,
     readonly code: string,
+    readonly body?: unknown,
   ) {
     super(message);
   }
@@ -58,7 +59,7 @@ export function errorOf(status: number, body: unknown): ApiError {
   const fallback = status
     ? `The server returned an error (status ${status}).`
     : "The server cannot be reached.";
-  return new ApiError(detail ?? fallback, status, code ?? "error");
+  return new ApiError(detail ?? fallback, status, code ?? "error", body);
 }
 
 type Sent<Data> = () => Promise<{ data?: Data; error?: unknown; response: Response }>;

@@ -1869,6 +1869,12 @@ export interface components {
             /** @description One of those traces. */
             record: number;
         };
+        Contradiction: {
+            stage: string;
+            /** @description The words at fault, in the corrected stage. */
+            text: string;
+            message: string;
+        };
         Criterion: {
             key: string;
             /**
@@ -2346,6 +2352,7 @@ export interface components {
             without_scan: boolean;
             /** @description Whether the reader had seen others' verdicts on the examination. */
             verdicts_seen: boolean;
+            overruled: components["schemas"]["Contradiction"][] | null;
             verdicts: components["schemas"]["GivenVerdict"][];
         };
         GivenVerdict: {
@@ -3824,6 +3831,14 @@ export interface components {
             scores?: {
                 [key: string]: number;
             };
+            /**
+             * @description If the edits leave the trace contradicting itself, `ask` answers 409 with its `contradictions`, and `overrule` records them with the review. By default it is not checked.
+             *
+             *     * `ask` - ask
+             *     * `overrule` - overrule
+             * @enum {string}
+             */
+            if_contradictory?: "ask" | "overrule";
             verdicts: components["schemas"]["VerdictRequest"][];
         };
         /** @description Counts of verdicts. A review has one verdict for each stage. */

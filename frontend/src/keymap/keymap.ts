@@ -32,6 +32,12 @@ export const KEYMAP = {
   redo: { group: "Review", label: "Redo", keys: ["Shift+U", "Ctrl+Shift+Z"] },
   leave: { group: "Review", label: "Finish typing, or deselect a tool", keys: ["Escape"], whileTyping: true },
   submit: { group: "Traces", label: "Submit and next", keys: ["Ctrl+Enter"], whileTyping: true },
+  overrule: {
+    group: "Traces",
+    label: "Submit despite a contradiction",
+    keys: ["Ctrl+Shift+Enter"],
+    whileTyping: true,
+  },
   skip: { group: "Traces", label: "Can't judge", keys: ["S"] },
   previousTrace: { group: "Traces", label: "Previous trace on this scan", keys: ["["] },
   nextTrace: { group: "Traces", label: "Next trace on this scan", keys: ["]"] },

@@ -43,6 +43,7 @@ def test_the_audit_holds_all_that_was_said_about_an_item(api, first, tmp_path):
     said |= {
         "flags_shown": False,
         "verdicts_seen": False,
+        "overruled": None,
         "scores": None,
         "without_scan": False,
         "report_seen": False,

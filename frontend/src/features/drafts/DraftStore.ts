@@ -4,7 +4,7 @@
  * it was made from it, or if the person chose between the two.
  */
 
-import { ApiError, pause } from "../../api/client";
+import { ApiError, pause, type Schemas } from "../../api/client";
 import {
   initialReview,
   isReviewOf,
@@ -49,6 +49,8 @@ interface State {
   /** There is other work on this trace, and the person must say which stands. */
   conflict: Conflict | null;
   fault: string | null;
+  /** What the server found in the `work` that was last sent, and wants to ask about. */
+  asked: { work: ReviewState; contradictions: Schemas["Contradiction"][] } | null;
 }
 
 const SAVE_AFTER_MS = 400;
@@ -98,7 +100,16 @@ export class DraftStore<Request = unknown> extends Store<State> {
   ) {
     const remote = remoteOf(now);
     const { work } = remote.copy;
-    super({ work, saved: true, offline: false, sending: false, sent: false, conflict: null, fault: null });
+    super({
+      work,
+      saved: true,
+      offline: false,
+      sending: false,
+      sent: false,
+      conflict: null,
+      fault: null,
+      asked: null,
+    });
     this.local = new LocalCopies(name);
     this.stages = now.stages;
     this.remote = remote;
@@ -143,7 +154,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
     this.change(this.state.work);
     if (this.state.conflict) return;
     this.commit(this.state.work, request);
-    this.reconcile({ fault: null });
+    this.reconcile({ fault: null, asked: null });
   }
 
   /** Ends a conflict. The version that is not chosen is discarded. */
@@ -237,6 +248,10 @@ export class DraftStore<Request = unknown> extends Store<State> {
         this.set({ offline: true });
         await pause(RETRY_MS);
         news = {};
+      } else if (error instanceof ApiError && error.code === "contradictory") {
+        this.withdraw(copy);
+        const { contradictions } = error.body as { contradictions: Schemas["Contradiction"][] };
+        news.asked = { work: copy.work, contradictions };
       } else {
         this.withdraw(copy);
         news.fault = (error as ApiError).status === 404 ? this.server.gone : (error as Error).message;

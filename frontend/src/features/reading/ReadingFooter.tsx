@@ -1,6 +1,6 @@
 import { Alert, Textarea } from "@mantine/core";
 import { useEffect, useRef, useState } from "react";
-import { acceptableTogether, unfinishedStages, verdictsOf } from "../../domain/reviewRules";
+import { acceptableTogether, sameReview, unfinishedStages, verdictsOf } from "../../domain/reviewRules";
 import { storableText } from "../../domain/storableText";
 import { count, type SkipReason } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
@@ -10,6 +10,7 @@ import type { ViewerStore } from "../../viewer/ViewerStore";
 import { DraftAlerts } from "../drafts/DraftAlerts";
 import { uuid } from "../drafts/DraftStore";
 import { withAssistance } from "./assistance";
+import { Contradictions } from "./Contradictions";
 import type { Opened } from "./ReadingSession";
 import { RubricScores, unscored } from "./RubricScores";
 import { SkipDialog } from "./SkipDialog";
@@ -26,7 +27,7 @@ interface Props extends Omit<Opened, "visit"> {
 }
 
 export function ReadingFooter({ assignment, draft, view, editor, next, reveal, reload }: Props) {
-  const { work, conflict, fault } = useStore(draft);
+  const { work, conflict, fault, asked } = useStore(draft);
   const [skipping, setSkipping] = useState(false);
   const [commenting, setCommenting] = useState(false);
   const comment = useRef<HTMLTextAreaElement>(null);
@@ -53,17 +54,22 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
     without_scan: !shown,
     slices_seen: figures ? null : view.seen.size,
   });
+  const send = (ifContradictory: "ask" | "overrule"): void =>
+    draft.send({
+      ...circumstances(),
+      verdicts: verdictsOf(withAssistance(work, earlier)),
+      scores: work.scores,
+      if_contradictory: ifContradictory,
+    });
   const submit = (): void => {
     if (canMoveOn) next();
     else if (ready && heldBack) reveal();
-    else if (ready)
-      draft.send({
-        ...circumstances(),
-        verdicts: verdictsOf(withAssistance(work, earlier)),
-        scores: work.scores,
-      });
+    else if (ready) send("ask");
     else if (left[0] !== undefined) editor.move(left[0]);
   };
+  // Only the text that they were asked about can be submitted anyway. A comment may be added to say why.
+  const mayOverrule = asked && ready && sameReview(asked.work, { ...work, comment: asked.work.comment });
+  const overrule = mayOverrule ? () => send("overrule") : undefined;
   const skip = (reason: SkipReason): void => {
     setSkipping(false);
     draft.send({ ...circumstances(), reason });
@@ -81,6 +87,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
   }, [commenting]);
   useKeys({
     submit: () => (editor.cursor.mode === "editing" ? editor.finishEditing() : submit()),
+    overrule,
     skip: () => setSkipping(!editor.locked && !conflict),
     comment: startComment,
     leave: () => document.activeElement === comment.current && comment.current?.blur(),
@@ -101,6 +108,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
         <Alert>This batch is closed, so nothing more can be submitted.</Alert>
       )}
       <DraftAlerts draft={draft} onChosen={reload} />
+      {asked && <Contradictions found={asked.contradictions} editor={editor} overrule={overrule} />}
       {rubric && !left.length && editor.cursor.mode === "reading" && (
         <RubricScores
           rubric={rubric}

@@ -9,10 +9,11 @@ interface Props {
   stage: Schemas["Stage"];
   without_scan?: boolean;
   verdicts_seen?: boolean;
+  overruled?: readonly Schemas["Contradiction"][] | null;
 }
 
 /** Someone's verdict on a stage, shown under it. */
-export function StageVerdict({ by, verdicts, stage, without_scan, verdicts_seen }: Props) {
+export function StageVerdict({ by, verdicts, stage, without_scan, verdicts_seen, overruled }: Props) {
   const given = verdicts.find((verdict) => verdict.stage === stage.key);
   if (!given) return null;
   return (
@@ -25,6 +26,17 @@ export function StageVerdict({ by, verdicts, stage, without_scan, verdicts_seen 
         <ReasonChips reasons={given.reasons ?? []} significant={!!given.significant} />
       </div>
       {given.text && <StageText text={given.text} original={stage.text} changedLinesOnly />}
+      {overruled?.map(
+        (one) =>
+          one.stage === stage.key && (
+            <p key={one.text} className="flag">
+              <b>
+                Submitted despite a warning about <q>{one.text}</q>
+              </b>{" "}
+              {one.message}
+            </p>
+          ),
+      )}
     </div>
   );
 }
