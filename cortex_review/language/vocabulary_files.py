@@ -1,8 +1,11 @@
 """Loads the vocabulary's data files, with the operator's own file laid over them."""
 
+import difflib
 import math
 import os
+import re
 import tomllib
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -42,6 +45,7 @@ _KEYS: dict[str, dict[str, tuple[type, str | None]]] = {
 _KINDS = {str: "text in quotation marks", bool: "true or false", dict: "a table"}
 _WORDING_LIMIT = 10_000
 _EXTENTS = ("focal", "regional", "diffuse", "single")
+_SEGMENT_PLACE = re.compile(r"(right|left)|((right|left) )?(upper|middle|lower)")
 
 
 def read_tables() -> Tables:
@@ -58,17 +62,37 @@ def read_tables() -> Tables:
 
 def _lay_over(tables: Tables, own: dict[str, Any]) -> None:
     """A list is added to, and any other value is replaced."""
+    labels = sorted({label for one in tables["findings"].values() for label in one.get("labels", ())})
     for table, entries in own.items():
         if table not in tables or not isinstance(entries, dict):
             raise ValueError(f"there is no table [{table}]. The tables are {', '.join(sorted(tables))}")
         for name, entry in entries.items():
             if table in _KEYS:
+                _check_name(name, tables[table], table)
                 _add_entry(tables[table].setdefault(name, {}), entry, table, f"[{table}.{name}]")
             elif name not in tables[table] and table != "degrees":
                 raise ValueError(f"[{table}] has no key {name}. Its keys are {', '.join(tables[table])}")
             else:
                 tables[table][name] = [*tables[table].get(name, ()), *_terms(entry, f"[{table}], {name}")]
+    for name, finding in tables["findings"].items():
+        for label in finding.get("labels", ()):
+            if label not in labels:
+                raise ValueError(f"[findings.{name}], labels: {label} is not one of {', '.join(labels)}")
     check_references(tables)
+
+
+def _check_name(name: str, known: Iterable[str], table: str) -> None:
+    """Names are shown with a capital, and one copied that way would split a finding's rows and counts."""
+    if not name.strip():
+        raise ValueError(f"[{table}] has an entry with no name")
+    for other in known:
+        if other != name and other.casefold().split() == name.casefold().split():
+            raise ValueError(f'[{table}.{name}] is already known. Write it as [{table}."{other}"]')
+
+
+def _nearest(name: str, known: Iterable[str]) -> str:
+    near = difflib.get_close_matches(name.casefold(), [one for one in known if one != name], 1, 0.8)
+    return f". The nearest known name is {near[0]}" if near else ""
 
 
 def _add_entry(entry: dict[str, Any], own: Any, table: str, place: str) -> None:
@@ -82,6 +106,8 @@ def _add_entry(entry: dict[str, Any], own: Any, table: str, place: str) -> None:
             entry[key] = [*entry.get(key, ()), *_terms(value, f"{place}, {key}")]
         elif not isinstance(value, kind):
             raise ValueError(f"{place}, {key} must be {_KINDS[kind]}")
+        elif key == "also":
+            entry[key] = {name: _terms(one, f"{place}, also, {name}") for name, one in value.items()}
         else:
             entry[key] = value
 
@@ -90,9 +116,18 @@ def _terms(value: Any, place: str) -> list[str]:
     if not isinstance(value, list) or not all(isinstance(term, str) and term.strip() for term in value):
         raise ValueError(f'{place} must be a list of words or phrases, such as ["one", "another"]')
     for term in value:
+        if re.search(r"\s\||\|\s", term):
+            raise ValueError(
+                f"{place}: “{term[:60]}” has a space beside a |. It goes between single words, as in a|b"
+            )
         if math.prod(slot.count("|") + 1 + slot.endswith("?") for slot in term.split()) > _WORDING_LIMIT:
             raise ValueError(f"{place}: “{term[:60]}” stands for more than {_WORDING_LIMIT:,} wordings")
     return value
+
+
+def _check_known(name: str, tables: Tables, table: str, place: str) -> None:
+    if name not in tables[table]:
+        raise ValueError(f"{place}: there is no {name} in [{table}]{_nearest(name, tables[table])}")
 
 
 def check_references(tables: Tables) -> None:
@@ -102,11 +137,18 @@ def check_references(tables: Tables) -> None:
                 if not (target := keys[key][1]):
                     continue
                 for other in [value] if isinstance(value, str) else value:
-                    if other and other not in tables[target]:
-                        raise ValueError(f"[{table}.{name}], {key}: there is no {other} in [{target}]")
+                    if other:
+                        _check_known(other, tables, target, f"[{table}.{name}], {key}")
+    for name, segment in tables["segments"].items():
+        if segment.get("place") and not _SEGMENT_PLACE.fullmatch(segment["place"]):
+            raise ValueError(f'[segments.{name}], place must be a side, a lobe or both, as in "left upper"')
     for name, finding in tables["findings"].items():
-        if "organ" not in finding:
-            raise ValueError(f"[findings.{name}] needs an organ, which is one of [structures]")
+        if not finding.get("organ"):
+            near = _nearest(name, tables["findings"])
+            raise ValueError(f"[findings.{name}] needs an organ from [structures] if it is new{near}")
+        for appearances in finding.get("also", {}).values():
+            for other in appearances:
+                _check_known(other, tables, "appearances", f"[findings.{name}], also")
         if finding.get("extent", "regional") not in _EXTENTS:
             raise ValueError(f"[findings.{name}], extent must be one of {', '.join(_EXTENTS)}")
     for name, appearance in tables["appearances"].items():
