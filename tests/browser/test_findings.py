@@ -68,3 +68,42 @@ def test_a_bar_of_the_chart_opens_the_traces_that_state_it_and_they_can_be_made_
     page.get_by_role("button", name="Make a batch of these").click()
     page.get_by_role("heading", name="Make a batch").wait_for()
     expect(page.get_by_label("Finding", exact=True)).to_have_value("lung nodule")
+
+
+def test_a_scans_list_is_never_shown_under_another_datasets_name(study):
+    scan, other = load_three_traces(study), f"{study.name}_other"
+    study.site.admin.finished(
+        study.site.admin.upload(other, [record("d", scan, observation="Cardiomegaly.")])
+    )
+    page = study.person("admin", viewport=LAPTOP)
+    page.goto(f"/scans?search={scan}")
+    page.get_by_role("link", name=scan).click()
+    names = page.locator(".finding-top b")
+    expect(names).to_have_text(["Cardiomegaly"])
+    held = []
+    page.route(f"**/findings/?dataset={study.name}", lambda route: held.append(route))
+    page.get_by_label("Dataset").select_option(study.name)
+    expect(names).to_have_count(0)
+    expect(page.get_by_label("Dataset")).to_have_value(study.name)
+
+    page.goto(page.url.split("?")[0] + "?dataset=renamed")
+    expect(page.get_by_text("There is no dataset renamed.")).to_be_visible()
+    page.get_by_role("button", name="Show the latest dataset's findings").click()
+    expect(names).to_have_text(["Cardiomegaly"])
+
+
+def test_a_filter_that_waits_for_the_checks_lists_no_trace_until_they_end(study):
+    load_three_traces(study)
+    page = study.person("admin", viewport=LAPTOP)
+    page.goto(f"/traces?dataset={study.name}")
+    expect(page.get_by_text("3 traces", exact=True)).to_be_visible()
+    held, refusal = [], {"code": "checks_behind", "detail": "The checks are behind."}
+    page.route("**/records/?*finding=*", lambda route: held.append(route))
+    page.route("**/records/?*finding=*", lambda route: route.fulfill(status=409, json=refusal), times=1)
+    page.get_by_label("Finding", exact=True).select_option("pleural effusion")
+    expect(page.get_by_text(refusal["detail"])).to_be_visible()
+    until(lambda: page.wait_for_timeout(100) or held)
+    expect(page.get_by_text(refusal["detail"])).to_be_visible()
+    expect(page.get_by_role("table")).to_have_count(0)
+    held[0].continue_()
+    expect(page.get_by_text("2 traces", exact=True)).to_be_visible()

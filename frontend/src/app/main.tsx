@@ -25,6 +25,9 @@ const queries: QueryClient = new QueryClient({
     queries: {
       retry: (failures, error) => error instanceof ApiError && error.transient && failures < 3,
       retryDelay: 400,
+      // A filter by finding is refused only until the rule checks have been run.
+      refetchInterval: ({ state: { error } }) =>
+        error instanceof ApiError && error.code === "checks_behind" && 3000,
       // Send requests even when offline: the server may be local, and an error is more useful than a spinner.
       networkMode: "always",
       refetchOnReconnect: true,

@@ -6,12 +6,16 @@ export function ErrorAlert({ error }: { error: Error | null | undefined }) {
   return error ? <Alert color="red">{error.message}</Alert> : null;
 }
 
+/** A query that failed is being asked again. Any data that it has meanwhile is an earlier query's. */
+const retrying = (query: UseQueryResult<unknown>): boolean =>
+  query.errorUpdateCount > 0 && (query.isLoading || query.isPlaceholderData);
+
 /** Shows a spinner while a query loads, or its error if it failed. */
 export function QueryStatus({ query }: { query: UseQueryResult<unknown> }) {
-  const { data } = query;
+  const data = retrying(query) ? undefined : query.data;
   // A query forgets its error each time it is asked again, and the page would flicker.
   const last = useRef(query.error);
-  if (!query.isLoading || !query.errorUpdateCount) last.current = query.error;
+  if (!retrying(query)) last.current = query.error;
   const error = last.current;
   if (error)
     return (
@@ -33,7 +37,7 @@ export function QueryStatus({ query }: { query: UseQueryResult<unknown> }) {
       </Alert>
     );
   return (
-    query.isLoading && (
+    (query.isLoading || retrying(query)) && (
       <Center p={48}>
         <Loader size="sm" role="status" aria-label="Loading" />
       </Center>
@@ -51,7 +55,7 @@ export function Loaded<Data>({
   return (
     <>
       <QueryStatus query={query} />
-      {query.data !== undefined && children(query.data)}
+      {query.data !== undefined && !retrying(query) && children(query.data)}
     </>
   );
 }

@@ -18,7 +18,7 @@ import { useState } from "react";
 import type { Schemas } from "../../api/client";
 import { upload } from "../../api/upload";
 import { count } from "../../domain/vocabulary";
-import { FindingSelect, IncompleteFilterNotice } from "../findings/findingFilter";
+import { FindingSelect } from "../findings/findingFilter";
 import { useJudgeName } from "../scoring/queries";
 import {
   type Filter,
@@ -78,7 +78,6 @@ export function FilterFields({ plan: { filter }, change }: PlanProps) {
           onChange={({ target }) => narrow({ search: target.value || undefined })}
         />
       </SimpleGrid>
-      {filter.finding && <IncompleteFilterNotice dataset={dataset?.id} />}
       <Ids dataset={filter.dataset} ids={filter.ids} onChange={(ids) => narrow({ ids })} />
     </FieldGroup>
   );

@@ -26,12 +26,12 @@ export function FindingsPage() {
       title="Findings"
       about="What a dataset's traces state, as rules read it from their text. Nothing here counts as a verdict."
       actions={
-        all.length > 1 && (
+        dataset && (
           <NativeSelect
             aria-label="Dataset"
             maw={280}
             data={all.map(({ name }) => name)}
-            value={dataset?.name}
+            value={dataset.name}
             onChange={({ target }) => filters.set("dataset", target.value)}
           />
         )

@@ -1,5 +1,6 @@
-import { NativeSelect, Text } from "@mantine/core";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Button, NativeSelect, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useRef } from "react";
 import { useSearchParams } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { count, stageName } from "../../domain/vocabulary";
@@ -23,7 +24,6 @@ export function ScanFindings({ id }: { id: number }) {
     queryKey: ["scan findings", id, dataset],
     queryFn: () =>
       call(() => api.GET("/api/v1/scans/{id}/findings/", { params: { path: { id }, query: { dataset } } })),
-    placeholderData: keepPreviousData,
   });
   const toggle = (key: string): void => {
     const was = new URLSearchParams(location.search).getAll("open");
@@ -31,7 +31,10 @@ export function ScanFindings({ id }: { id: number }) {
     setSearch({ ...(dataset && { dataset }), open }, { replace: true });
   };
   const list = query.data;
-  const datasets = [...new Set([...(list?.datasets ?? []), list?.dataset ?? []].flat())];
+  // The choice of datasets stays while another one's list loads.
+  const having = useRef<string[]>([]);
+  if (list) having.current = list.datasets;
+  const datasets = [...new Set([...having.current, dataset ?? []].flat())];
   return (
     <section className="scan-findings" aria-label="Findings">
       <header>
@@ -67,6 +70,12 @@ export function ScanFindings({ id }: { id: number }) {
           )
         }
       </Loaded>
+      {/* The dataset in the address may have been renamed or deleted. */}
+      {query.isError && dataset && (
+        <Button variant="default" size="xs" w="max-content" onClick={() => setSearch({}, { replace: true })}>
+          Show the latest dataset's findings
+        </Button>
+      )}
     </section>
   );
 }

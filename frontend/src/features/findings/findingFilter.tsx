@@ -1,6 +1,6 @@
-import { NativeSelect, Text } from "@mantine/core";
+import { NativeSelect } from "@mantine/core";
 import { capitalised } from "../../domain/vocabulary";
-import { useFindingSummary, useKnownFindings } from "./queries";
+import { useKnownFindings } from "./queries";
 
 interface Props {
   value?: string;
@@ -23,16 +23,5 @@ export function FindingSelect({ value, onChange }: Props) {
       value={value ?? ""}
       onChange={({ target }) => onChange(target.value || undefined)}
     />
-  );
-}
-
-/** A filter by finding misses the traces whose findings have not been read yet. */
-export function IncompleteFilterNotice({ dataset }: { dataset?: number }) {
-  return (
-    useFindingSummary(dataset).data?.pending && (
-      <Text size="sm" c="yellow.5" role="status">
-        This dataset's findings are still being read, so the filter may miss some traces.
-      </Text>
-    )
   );
 }

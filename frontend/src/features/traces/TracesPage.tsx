@@ -7,7 +7,7 @@ import { Loaded } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
 import { NewBatchButton } from "../batches/NewBatchPage";
-import { FindingSelect, IncompleteFilterNotice } from "../findings/findingFilter";
+import { FindingSelect } from "../findings/findingFilter";
 import { Page } from "../layout/Page";
 import { useJudgeName } from "../scoring/queries";
 import { DatasetControls } from "./DatasetControls";
@@ -139,7 +139,6 @@ export function TracesPage() {
                   </Pill>
                 )}
               </Group>
-              {filter.finding && <IncompleteFilterNotice dataset={dataset?.id} />}
               {list}
             </>
           ) : (
