@@ -106,7 +106,7 @@ def _add_entry(entry: dict[str, Any], own: Any, table: str, place: str) -> None:
             entry[key] = [*entry.get(key, ()), *_terms(value, f"{place}, {key}")]
         elif not isinstance(value, kind):
             raise ValueError(f"{place}, {key} must be {_KINDS[kind]}")
-        elif key == "also":
+        elif isinstance(value, dict):
             entry[key] = {name: _terms(one, f"{place}, also, {name}") for name, one in value.items()}
         else:
             entry[key] = value

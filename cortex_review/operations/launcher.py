@@ -20,6 +20,7 @@ from django.db import connection
 
 from cortex_review.common.errors import UserError
 from cortex_review.jobs.broker import QUEUES
+from cortex_review.language import vocabulary_files
 
 _SUPERVISED = "CORTEX_REVIEW_SUPERVISED"
 _GRACE_SECONDS = 4
@@ -36,6 +37,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run_site(listener: socket.socket, announce: Callable[[str], None], workers: bool = True) -> None:
     """Calls `announce` with the address once it answers, and returns when told to stop."""
+    if os.environ.get(vocabulary_files.SETTING):
+        # Otherwise a reader would be the first to meet a fault in the operator's file.
+        vocabulary_files.read_tables()
     host, port = listener.getsockname()[:2]
     bound = ipaddress.ip_address(host)
     host = "127.0.0.1" if bound.is_unspecified else f"[{host}]" if bound.version == 6 else host

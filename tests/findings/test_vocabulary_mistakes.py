@@ -2,6 +2,7 @@ import pytest
 
 from cortex_review.common.errors import UserError
 from cortex_review.language.vocabulary_files import SETTING, read_tables
+from tests.servers import Site
 
 
 @pytest.fixture
@@ -39,3 +40,10 @@ def test_the_same_keys_are_taken_when_they_are_right(own):
     tables = read_tables()
     assert tables["findings"]["x"] == {"organ": "lung", "labels": ["Emphysema"], "also": {"hilum": ["cyst"]}}
     assert tables["segments"]["y"] == {"place": "left upper"}
+
+
+def test_the_server_does_not_start_with_a_faulty_file(own, tmp_path):
+    own.write_text("[findings.x]")
+    with Site(tmp_path, **{SETTING: str(own)}) as site:
+        assert site.start("serve", "--port", 0, "--no-workers").wait(60) == 1
+        assert "[findings.x] needs an organ" in site.log.read_text()
