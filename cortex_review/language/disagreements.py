@@ -36,16 +36,13 @@ def disagreements(row: Row, rows: Sequence[Row]) -> Iterator[Disagreement]:
         if row.status == PRESENT and other.status == ABSENT and (denying := _denying(other, row)):
             verb = "says" if denying == 1 else "say"
             what = f"the {other.finding.organ} is normal" if other.finding.whole_organ else "there is none"
-            yield Disagreement("presence", denying, other, f"{count(denying, 'other trace')} {verb} {what}.")
+            message = f"{count(denying, 'other trace')} {verb} {_placed(what, other)}."
+            yield Disagreement("presence", denying, other, message)
         elif row.status == ABSENT and other.status == PRESENT and _denying(row, other):
             deniers = {one.trace for one in row.sources if other.is_denied_by(one.mention)}
             if number := len(other.traces - deniers):
                 verb = "reports" if number == 1 else "report"
-                what = (
-                    f"{other.finding.name} {where(other.places())}"
-                    if any(other.place)
-                    else other.finding.name
-                )
+                what = _placed(other.finding.name, other)
                 message = f"{count(number, 'other trace')} {verb} {what}."
                 yield Disagreement("presence", number, other, message)
         elif row.status == other.status == PRESENT and (kind := _rival_place(row, other)):
@@ -61,6 +58,10 @@ def disagreements(row: Row, rows: Sequence[Row]) -> Iterator[Disagreement]:
                 verb = "gives" if len(traces) == 1 else "give"
                 message = f"{count(len(traces), 'trace')} {verb} {size:g} mm, not {votes[0][0]:g} mm."
                 yield Disagreement("size", len(traces), None, message)
+
+
+def _placed(words: str, row: Row) -> str:
+    return f"{words} {where(row.places())}" if any(row.place) else words
 
 
 def _denying(denial: Row, row: Row) -> int:

@@ -13,6 +13,8 @@ from cortex_review.language.trace_reading import ReadTrace
 from cortex_review.language.vocabulary import LOBES
 from cortex_review.language.wording import place_words
 
+_PLURALS = {"bone": "bones", "great vessel": "great vessels", "heart valve": "heart valves"}
+
 
 class Unread(NamedTuple):
     """A sentence of an observation that is in no row. `trace` is a position among the traces."""
@@ -99,8 +101,8 @@ def _title(row: Row) -> str:
     if row.partial and row.beside_present:
         return f"No other {name}"
     if row.finding.whole_organ:
-        return f"Normal {organ}{' in the respects named' * row.partial}"
-    return f"No {name}{' of the kind named' * row.partial}"
+        return f"Normal {_PLURALS.get(organ, organ)}{' (in some respects)' * row.partial}"
+    return f"No {name}{' (of some kinds)' * row.partial}"
 
 
 def _agreed(row: Row, values: Callable[[Details], Iterable[str]]) -> list[str]:

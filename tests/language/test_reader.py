@@ -110,6 +110,7 @@ def said(text):
         ("Emphysema tracks through the pectoral muscles.", {"present subcutaneous emphysema"}),
         ("Clinical history: emphysema.\nThe heart is enlarged.", {"present cardiomegaly"}),
         ("There is a history of pneumothorax.", set()),
+        ("Left lung: It enhances evenly.", set()),
     ],
 )
 def test_a_text_is_read_as_a_radiologist_would_read_it(text, expected):
