@@ -60,8 +60,8 @@ function Summary({ dataset, summary }: { dataset: string; summary: Schemas["Data
   if (!traces)
     return pending ? (
       <EmptyState
-        title="The summary is still being made"
-        hint={<>It will appear here when it is ready. {howToStart}</>}
+        title="The summary is waiting for the rule checks"
+        hint={<>It will appear here when they have run. {howToStart}</>}
       />
     ) : (
       <EmptyState
@@ -73,7 +73,7 @@ function Summary({ dataset, summary }: { dataset: string; summary: Schemas["Data
     <>
       {pending && (
         <Alert color="yellow" role="status">
-          The summary is still being made, so these figures may be incomplete or out of date. {howToStart}
+          These figures leave out the examinations that are waiting for the rule checks. {howToStart}
         </Alert>
       )}
       <SimpleGrid cols={3}>
