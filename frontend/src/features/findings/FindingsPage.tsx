@@ -53,7 +53,7 @@ function Summary({ dataset, summary }: { dataset: string; summary: Schemas["Data
   const { pending, traces, examinations, sentences, findings, not_understood: unread } = summary;
   const howToStart = (
     <>
-      If no <TextLink path="/jobs">job</TextLink> is making it, check the dataset again on the{" "}
+      If no <TextLink path="/jobs">job</TextLink> is running them, check the dataset again on the{" "}
       <TextLink path={`/checks?${new URLSearchParams({ dataset })}`}>Checks</TextLink> page.
     </>
   );
