@@ -42,3 +42,21 @@ def test_a_correction_that_leaves_a_contradiction_is_mended_or_overruled(study):
     mended, kept = (study.items()[name]["reviews"] for name in ("t1", "t2"))
     assert [(one["overruled"], one["verdicts"][3]["text"]) for one in mended] == [(None, "Cardiomegaly.")]
     assert [[found["text"] for found in one["overruled"]] for one in kept] == [["A left pleural effusion."]]
+
+
+def test_a_reader_who_has_moved_on_is_told_that_their_correction_was_not_submitted(study):
+    scan = study.scan()
+    page = study.read([record("t1", scan, **EFFUSION), record("t2", scan)])
+    page.route("**/submit/", lambda route: route.abort())
+    press(page, "a e")
+    retype(page, "Observation", " There is a left pleural effusion.", "")
+    press(page, "Escape 1 a a")
+    submit(page)
+    expect(page.get_by_text("will be sent when the connection returns")).to_be_visible()
+    press(page, "]")
+    expect_trace(page, "t2")
+    page.unroute("**/submit/")
+    page.get_by_role("link", name="Open it and submit again").click()
+    expect_trace(page, "t1")
+    submit(page)
+    expect(page.get_by_role("button", name="Submit anyway")).to_be_visible()

@@ -1,6 +1,7 @@
 /** A reader's draft of one assignment, and how it reaches the server. */
 
 import { type ApiError, api, byId, call, type Schemas } from "../../api/client";
+import { callBackTo } from "../drafts/callBack";
 import type { DraftEndpoint, DraftStore, ServerState } from "../drafts/DraftStore";
 import { openDraft } from "../drafts/openDrafts";
 import type { DraftKind } from "../drafts/useUnsentDrafts";
@@ -8,6 +9,8 @@ import type { DraftKind } from "../drafts/useUnsentDrafts";
 export type Assignment = Schemas["Assignment"];
 type Request = Schemas["SubmissionRequest"] | Schemas["SkipRequest"];
 export type ReviewDraft = DraftStore<Request>;
+
+const NOT_SUBMITTED = "A trace that you corrected was not submitted, because it seems to contradict itself.";
 
 export const fetchAssignment = (id: number): Promise<Assignment> =>
   call(() => api.GET("/api/v1/assignments/{id}/", byId(id)));
@@ -48,6 +51,8 @@ function endpointOf(id: number): DraftEndpoint<Request> {
     send(request, version) {
       const body = { ...request, base_version: version };
       return post(body).catch(async (error: ApiError) => {
+        if (error.code === "contradictory")
+          callBackTo(REVIEW_DRAFTS.page(id), NOT_SUBMITTED, "Open it and submit again");
         // The batch may have been set to go step by step after they were sent the whole trace.
         const now = error.status === 400 ? await fetchAssignment(id) : null;
         if (!now?.record.held_back || !("verdicts" in body)) throw error;

@@ -1,6 +1,5 @@
-import { Anchor } from "@mantine/core";
-import { notifications } from "@mantine/notifications";
 import { useEffect } from "react";
+import { callBackTo } from "./callBack";
 import type { DraftStore } from "./DraftStore";
 import { storageKeys } from "./localCopies";
 
@@ -11,6 +10,9 @@ export interface DraftKind {
   open(person: string, id: number): Promise<Pick<DraftStore, "state">>;
 }
 
+const CHANGED_ELSEWHERE =
+  "This computer has unsent work on a trace that you also changed in another tab or on another computer.";
+
 /** Work that a closed tab left unsent is sent when the person comes back, whichever page they open. */
 export function useUnsentDrafts(person: string, kind: DraftKind): void {
   useEffect(() => {
@@ -19,26 +21,10 @@ export function useUnsentDrafts(person: string, kind: DraftKind): void {
     for (const id of new Set(keys.map((key) => Number.parseInt(key.slice(prefix.length), 10)))) {
       if (location.pathname === kind.page(id)) continue;
       kind.open(person, id).then(
-        ({ state }) => state.conflict && askToChoose(kind.page(id)),
+        ({ state }) =>
+          state.conflict && callBackTo(kind.page(id), CHANGED_ELSEWHERE, "Choose which version to keep"),
         () => {},
       );
     }
   }, [person, kind]);
-}
-
-function askToChoose(page: string): void {
-  if (location.pathname === page) return;
-  notifications.show({
-    id: page,
-    color: "yellow",
-    autoClose: false,
-    message: (
-      <>
-        This computer has unsent work on a trace that you also changed in another tab or on another computer.{" "}
-        <Anchor href={page} inherit>
-          Choose which version to keep
-        </Anchor>
-      </>
-    ),
-  });
 }
