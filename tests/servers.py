@@ -116,7 +116,9 @@ class Site:
 
     def started(self, words):
         """The processes under the last `serve` whose command holds these words."""
-        return {pid for pid, command in children_of(self.server.pid).items() if words in command}
+        found = {pid for pid, command in children_of(self.server.pid).items() if words in command}
+        assert found, f"No process has '{words}' in its command."
+        return found
 
     def person(self, username, role):
         return Person(self, username, self.json("add_user", username, "--role", role, "--token")["token"])

@@ -12,6 +12,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import DatabaseError
 
 from cortex_review.common.errors import Unavailable, UserError, first_line
+from cortex_review.common.files import is_out_of_room
 from cortex_review.common.home import home_folder, prepare_home
 from cortex_review.common.text import printable
 
@@ -71,7 +72,8 @@ def main() -> None:
     except (DatabaseError, sqlite3.DatabaseError) as fault:
         _fail(f"the database cannot be used: {first_line(fault)}.")
     except OSError as fault:
-        _fail(f"{fault.filename or ''}{': ' if fault.filename else ''}{fault.strerror or fault}.")
+        cause = "the disk is full" if is_out_of_room(fault) else fault.strerror or fault
+        _fail(f"{fault.filename or ''}{': ' if fault.filename else ''}{cause}.")
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -50,7 +50,7 @@ def sent(reader, assignment, body):
 
 
 def kill_the_web_server(site, gate):
-    kill_outright(*site.started("cli.web"))
+    kill_outright(*site.started("web_server"))
 
 
 def kill_the_workers(site, gate):
