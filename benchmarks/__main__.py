@@ -10,7 +10,17 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from benchmarks import checking, estimating, full_size, load, paraphrased, preparing, real_reports, viewing  # noqa: E402
+from benchmarks import (  # noqa: E402
+    checking,
+    estimating,
+    findings_first,
+    full_size,
+    load,
+    paraphrased,
+    preparing,
+    real_reports,
+    viewing,
+)
 from benchmarks.scans import Scans  # noqa: E402
 
 BENCHMARKS = {
@@ -27,6 +37,7 @@ BENCHMARKS = {
         viewing.slow_network,
         real_reports.real_reports,
         paraphrased.paraphrases,
+        findings_first.findings_first,
         checking.planted_errors,
         checking.risk_order,
         checking.whole_release,

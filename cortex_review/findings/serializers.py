@@ -35,7 +35,11 @@ class MentionSerializer(TraceSentenceSerializer):
 
 class StatedSizeSerializer(serializers.Serializer):
     mm = serializers.FloatField(help_text="The longest dimension.")
+    dimensions = serializers.ListField(child=serializers.FloatField())
     traces = serializers.IntegerField()
+    disputed = serializers.BooleanField(
+        help_text="It contradicts the first, and is not a second measurement."
+    )
 
 
 class FindingDisagreementSerializer(serializers.Serializer):
@@ -55,6 +59,8 @@ class FindingRowSerializer(serializers.Serializer):
     side = serializers.ChoiceField(["right", "left", BOTH], allow_null=True)
     lobes = serializers.ListField(child=serializers.ChoiceField(LOBES))
     segments = _texts("Of the lung.")
+    sites = _texts("Such as the hilum, for lymph nodes.")
+    descriptions = _texts("Other words that several traces use for it.")
     place = serializers.CharField(help_text="In words, or empty.")
     size_mm = serializers.FloatField(allow_null=True, help_text="The size that most traces give.")
     sizes = StatedSizeSerializer(many=True)

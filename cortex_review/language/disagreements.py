@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cortex_review.common.text import count
-from cortex_review.language.mentions import ABSENT, PRESENT, alike
+from cortex_review.language.mentions import ABSENT, PRESENT, Size, alike
 from cortex_review.language.rows import BOTH, Row
 from cortex_review.language.wording import where
 
@@ -19,16 +19,37 @@ class Disagreement(NamedTuple):
     message: str
 
 
-def size_votes(row: Row) -> list[tuple[float, set[int]]]:
-    """Each size that the row is given, as its longest dimension, with its traces. Commonest first."""
-    given = defaultdict(set)
+class StatedSize(NamedTuple):
+    size: Size
+    traces: set[int]
+    # It contradicts the commonest size, and is not that of a second lesion or another measurement.
+    disputed: bool
+
+
+def size_votes(row: Row) -> list[StatedSize]:
+    """Each size that the row is given. Commonest first, and of two that tie, the one that was observed."""
+    given, observing = defaultdict(set), defaultdict(set)
     for source in row.sources:
         for size in row.sizes_of(source.mention):
             given[size].add(source.trace)
-    groups: dict[tuple[float, ...], set[int]] = {}
-    for size in sorted(given, key=lambda size: (-len(given[size]), -max(size))):
-        groups.setdefault(next((one for one in groups if alike(one, size)), size), set()).update(given[size])
-    return sorted(((max(size), traces) for size, traces in groups.items()), key=lambda vote: -len(vote[1]))
+            observing[size] |= {source.trace} if source.stage.startswith("observation") else set()
+    groups: dict[Size, tuple[set[int], set[int]]] = {}
+    for size in sorted(given, key=lambda size: (-len(given[size]), -len(observing[size]), -max(size))):
+        traces, observed = groups.setdefault(
+            next((one for one in groups if alike(one, size)), size), (set(), set())
+        )
+        traces |= given[size]
+        observed |= observing[size]
+    ranked = sorted(groups, key=lambda size: (-len(groups[size][0]), -len(groups[size][1])))
+    # A trace that observes both sizes is describing two things.
+    return [
+        StatedSize(
+            size,
+            groups[size][0],
+            at > 0 and all(groups[size][1].isdisjoint(groups[other][1]) for other in ranked if other != size),
+        )
+        for at, size in enumerate(ranked)
+    ]
 
 
 def disagreements(row: Row, rows: Sequence[Row]) -> Iterator[Disagreement]:
@@ -52,11 +73,12 @@ def disagreements(row: Row, rows: Sequence[Row]) -> Iterator[Disagreement]:
                 kind, number, other, f"{count(number, 'other trace')} {verb} it {where(other.places())}."
             )
     if row.status == PRESENT and (votes := size_votes(row)):
-        for size, traces in votes[1:]:
-            # A trace that gives both sizes is describing two lesions.
-            if all(traces.isdisjoint(theirs) for its, theirs in votes if its != size):
+        for size, traces, disputed in votes:
+            if disputed:
                 verb = "gives" if len(traces) == 1 else "give"
-                message = f"{count(len(traces), 'trace')} {verb} {size:g} mm, not {votes[0][0]:g} mm."
+                message = (
+                    f"{count(len(traces), 'trace')} {verb} {max(size):g} mm, not {max(votes[0].size):g} mm."
+                )
                 yield Disagreement("size", len(traces), None, message)
 
 

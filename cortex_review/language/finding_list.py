@@ -1,11 +1,13 @@
 """An examination's list of findings, as plain data for the API and the commands."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from cortex_review.language.descriptions import descriptions_in, nearest_mention, stem_of
 from cortex_review.language.disagreements import disagreements, size_votes
-from cortex_review.language.mentions import ABSENT, PRESENT, Details
+from cortex_review.language.mentions import ABSENT, PRESENT, Details, by_sentence
 from cortex_review.language.row_groups import rows_of
 from cortex_review.language.rows import BOTH, Row, Source
 from cortex_review.language.sentences import Sentence
@@ -13,6 +15,7 @@ from cortex_review.language.trace_reading import ReadTrace
 from cortex_review.language.vocabulary import LOBES
 from cortex_review.language.wording import place_words
 
+_DESCRIPTIONS = 8
 _PLURALS = {"bone": "bones", "great vessel": "great vessels", "heart valve": "heart valves"}
 
 
@@ -67,8 +70,13 @@ class FindingList:
             "lobes": lobes,
             "segments": _agreed(row, lambda details: details.segments),
             "place": ", ".join(filter(None, [place_words(places), *sites])),
-            "size_mm": votes[0][0] if votes else None,
-            "sizes": [{"mm": size, "traces": len(traces)} for size, traces in votes],
+            "size_mm": max(votes[0].size) if votes else None,
+            "sizes": [
+                {"mm": max(size), "dimensions": list(size), "traces": len(traces), "disputed": disputed}
+                for size, traces, disputed in votes
+            ],
+            "sites": sites,
+            "descriptions": self._descriptions(row),
             "number": next(iter(_agreed(row, lambda details: [details.number])), None),
             "degree": next(iter(_agreed(row, lambda details: [details.degree])), None),
             "partial": row.partial,
@@ -86,6 +94,30 @@ class FindingList:
             ],
             "mentions": [_mention(source) for source in _in_reading_order(row.sources)],
         }
+
+    @cached_property
+    def _described(self) -> dict[int, list[str]]:
+        """The descriptions in the observations, by the id of the mention that each is about."""
+        found = defaultdict(list)
+        observations = (one for trace in self.traces for one in trace.stages if one.kind == "observation")
+        for mentions in (own for stage in observations for own in by_sentence(stage.mentions)):
+            for one in descriptions_in(mentions[0].sentence, mentions):
+                found[id(nearest_mention(one, mentions))].append(one.text)
+        return found
+
+    def _descriptions(self, row: Row) -> list[str]:
+        """The other words that several of its traces use for it, such as "spiculated". Commonest first."""
+        using: dict[str, set[int]] = defaultdict(set)
+        words: dict[str, str] = {}
+        for source in row.sources:
+            for word in self._described.get(id(source.mention), ()):
+                using[stem_of(word)].add(source.trace)
+                words.setdefault(stem_of(word), word)
+        fewest = min(len(row.traces), max(2, len(row.traces) / 8))
+        common = sorted(
+            (stem for stem in using if len(using[stem]) >= fewest), key=lambda one: -len(using[one])
+        )
+        return [words[stem] for stem in common[:_DESCRIPTIONS]]
 
     def _left_out_of_report(self, row: Row) -> bool:
         """What one trace among many states is more likely its own mistake than the report's."""

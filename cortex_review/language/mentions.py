@@ -1,5 +1,7 @@
 """What a sentence says of one finding, and which of its words say each part."""
 
+from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from cortex_review.language.sentences import Sentence
@@ -72,6 +74,10 @@ class Mention(NamedTuple):
             for part, terms in parts.items()
             if terms
         }
+
+
+def by_sentence(mentions: Iterable[Mention]) -> list[list[Mention]]:
+    return [list(own) for _, own in groupby(mentions, key=lambda one: one.sentence.end)]
 
 
 def alike(one: Size, other: Size) -> bool:

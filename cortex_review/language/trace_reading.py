@@ -1,6 +1,8 @@
 """Reads each stage of a trace once, for both the rule checks and the list of findings."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from cortex_review.formats.trace import Stage, Trace
@@ -29,17 +31,21 @@ class ReadTrace(NamedTuple):
 
 
 def read_trace(trace: Trace, task_type: str = "") -> ReadTrace:
-    answers = {stage.turn: stage.text for stage in trace.stages if stage.key.startswith("answer")}
-    stages = [_read_stage(trace, stage, answers.get(stage.turn, "")) for stage in trace.stages]
-    return ReadTrace(trace, stages, task_type == "report")
+    return ReadTrace(trace, [read_stage(trace, stage) for stage in trace.stages], task_type == "report")
 
 
-def _read_stage(trace: Trace, stage: Stage, answer: str) -> ReadStage:
+def with_edits(trace: Trace, edits: Mapping[str, str]) -> Trace:
+    return replace(trace, stages=[replace(one, text=edits.get(one.key, one.text)) for one in trace.stages])
+
+
+def read_stage(trace: Trace, stage: Stage) -> ReadStage:
     kind, sentences = stage.key.partition("_")[0], list(sentences_of(stage.text))
     # The task restates the question and the clinical history, and observes nothing.
     if kind == "task":
         return ReadStage(stage, kind, sentences, [], [])
     question = trace.questions[stage.turn]
+    answers = (one.text for one in (stage, *trace.stages) if one.turn == stage.turn and "answer" in one.key)
+    answer = next(answers, "")
     letter = letter_of(chosen_letter(answer)) if question.options else ""
     mentions, not_understood = read_sentences(sentences, letter, "\n" in stage.text)
     if kind == "reason":

@@ -89,6 +89,7 @@ class Vocabulary:
         # By appearance and structure: the finding, and whether the words name it, hint at it or deny it.
         self.makes = self._combinations(tables["findings"])
         self.phrases = _phrases(tables)
+        self.plain: dict[str, list[str]] = tables["plain"]
         # The structures whose mere mention is a finding, as that of lymph nodes is.
         self.seen_as_itself = {one.organ: [one] for one in self.findings.values() if one.if_denied}
         # For each finding, those that another text may be using for the same thing.

@@ -21,7 +21,7 @@ from cortex_review.traces.models import Record, RecordQuerySet
 @cache
 def rules_digest() -> str:
     """A digest of the checks' source and vocabulary, so that traces are checked again if either changes."""
-    folders = (files(name) for name in ("cortex_review.language.checks", "cortex_review.language"))
+    folders = (files(f"cortex_review.language{name}") for name in (".checks", ".conflicts", ""))
     sources = sorted(
         (file.name, file.read_bytes()) for folder in folders for file in folder.iterdir() if file.is_file()
     )

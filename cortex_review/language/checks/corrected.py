@@ -1,25 +1,23 @@
 """Where a trace still contradicts itself after a reader has corrected it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from cortex_review.formats.trace import Trace
 from cortex_review.language.checks.comparison import Telling, is_named
 from cortex_review.language.checks.flags import Flag
 from cortex_review.language.checks.per_trace import check_trace
 from cortex_review.language.mentions import PRESENT
-from cortex_review.language.trace_reading import ReadStage, read_trace
+from cortex_review.language.trace_reading import ReadStage, read_trace, with_edits
 
 _CONTRADICTIONS = frozenset(("option", "side", "lobe", "size", "presence", "unobserved"))
 
 
 def contradictions(original: Trace, edits: Mapping[str, str]) -> list[Flag]:
     """One for each sentence, in reading order. Its span is in the stage's corrected text."""
-    stages = [replace(stage, text=edits.get(stage.key, stage.text)) for stage in original.stages]
-    corrected = replace(original, stages=stages)
+    corrected = with_edits(original, edits)
     after = read_trace(corrected).stages
     flags = [flag for flag in check_trace(corrected, after).flags if flag.check in _CONTRADICTIONS]
-    order = [stage.key for stage in stages]
+    order = [stage.key for stage in original.stages]
     found = {
         (order.index(flag.stage), flag.start): flag
         for flag in (*flags, *_left_behind(read_trace(original).stages, after))

@@ -14,13 +14,20 @@ _FEWEST_WITNESSES = 2
 _DENIALS_IN_A_FULL_REPORT = 3
 
 
-def omission_flags(trace: ReadTrace, others: Sequence[Telling]) -> Iterator[Flag]:
+def reported_in(trace: ReadTrace) -> tuple[ReadStage, Telling] | None:
+    """A report's answer, and all that it counts as having reported."""
     answer = next((one for one in trace.stages if one.kind == "answer" and one.sentences), None)
     if not answer:
-        return
+        return None
     # An answer that is only an impression may leave out what its own observation has.
     stages = [answer, *(one for one in trace.stages if one.kind == "observation" and not _is_full(answer))]
-    written = Telling([mention for stage in stages for mention in stage.mentions])
+    return answer, Telling([mention for stage in stages for mention in stage.mentions])
+
+
+def omission_flags(trace: ReadTrace, others: Sequence[Telling]) -> Iterator[Flag]:
+    if not (reported := reported_in(trace)):
+        return
+    answer, written = reported
     stating = Counter(finding for telling in others for finding in _stated(telling))
     for finding, number in stating.items():
         by_most = number >= _FEWEST_WITNESSES and 2 * number > len(others)

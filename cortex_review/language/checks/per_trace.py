@@ -92,7 +92,7 @@ def _compare(
             continue
         known = earlier.of(mention.finding)
         check = difference(said, known) if mention.finding else None
-        if check == "presence" and (backing or not is_named(mention) or not _is_firm(mention, stage)):
+        if check == "presence" and (backing or not is_named(mention) or not is_firm(mention, stage)):
             continue
         if check and (
             excused(mention, check, earlier.mentions) or _belongs_beside(mention, check, own, earlier)
@@ -126,7 +126,7 @@ def claimed(mention: Mention, own: Telling) -> Account | None:
     return account_of([mention], mention.finding)
 
 
-def _is_firm(mention: Mention, stage: ReadStage) -> bool:
+def is_firm(mention: Mention, stage: ReadStage) -> bool:
     """Reasoning argues about findings, so only its outright statements are held against the observation."""
     if stage.kind != "reason":
         return True

@@ -2246,6 +2246,10 @@ export interface components {
             lobes: ("upper" | "middle" | "lower")[];
             /** @description Of the lung. */
             segments: string[];
+            /** @description Such as the hilum, for lymph nodes. */
+            sites: string[];
+            /** @description Other words that several traces use for it. */
+            descriptions: string[];
             /** @description In words, or empty. */
             place: string;
             /**
@@ -3797,7 +3801,10 @@ export interface components {
              * @description The longest dimension.
              */
             mm: number;
+            dimensions: number[];
             traces: number;
+            /** @description It contradicts the first, and is not a second measurement. */
+            disputed: boolean;
         };
         States: {
             pending: number;
