@@ -9,13 +9,15 @@ from itertools import permutations
 from statistics import fmean
 
 from cortex_review.accounts.models import User
-from cortex_review.batches.models import Batch
+from cortex_review.batches.models import Batch, FindingsAssignment
 from cortex_review.batches.plan import Plan
-from cortex_review.batches.sampling import Candidate, calibrating, draw, from_key, matching
+from cortex_review.batches.sampling import Candidate, calibrating, candidates, draw, from_key, matching
 from cortex_review.common.errors import UserError
+from cortex_review.formats import cortex
 from cortex_review.scoring.risk import Signals, signals_of
 from cortex_review.stats.sampling import Stratum
-from cortex_review.traces.selectors import find_dataset
+from cortex_review.traces.models import Dataset
+from cortex_review.traces.selectors import cortex_records, find_dataset
 
 _FIRST_ROUND = 0.1
 
@@ -50,9 +52,10 @@ def lay_out(plan: Plan) -> Layout:
     reviewers = list(dict.fromkeys(plan.reviewers))
     population = _practised(plan) if plan.practice else matching(plan.criteria)
     chosen, strata, spread = draw(plan, population, seed)
-    signals = (
-        signals_of(find_dataset(plan.criteria["dataset"])) if plan.served_in == Batch.Order.RISK else None
-    )
+    dataset = find_dataset(plan.criteria["dataset"])
+    if plan.read != Batch.Read.TRACES and dataset.formats not in ([], [cortex.NAME]):
+        raise UserError(f"Findings are read only from CORTEX traces, and {dataset.name} has other records.")
+    signals = signals_of(dataset) if plan.served_in == Batch.Order.RISK else None
     if signals:
         chosen = _riskiest(chosen, signals, plan.top)
     known = calibrating(plan, chosen, seed)
@@ -68,8 +71,12 @@ def lay_out(plan: Plan) -> Layout:
     if plan.double_share:
         _read_twice(sorted(examinations, key=lambda one: one.lot(seed)), plan.double_share)
     _mix_in_known(examinations, known, len(reviewers))
+    if plan.read == Batch.Read.FINDINGS_ONLY:
+        _add_the_rest(examinations, dataset)
     for examination in examinations:
         examination.traces.sort(key=lambda one: (one.scan, one.record))
+    if plan.criteria.get("conflicts"):
+        _return_to_their_readers(examinations, reviewers, dataset)
     _assign_readers(examinations, reviewers)
     return Layout(
         [one.record for one in population if plan.sample or one.record not in taken],
@@ -125,6 +132,29 @@ def _mix_in_known(examinations: list[Examination], known: list[Candidate], revie
     size = len(examinations)
     for at, group in reversed(list(enumerate(apart))):
         examinations.insert((2 * at + 1) * size // (2 * len(apart)), group)
+
+
+def _add_the_rest(examinations: list[Examination], dataset: Dataset) -> None:
+    """Any trace of an examination may turn out to conflict with its findings, drawn or not."""
+    by_name = {one.traces[0].examination: one for one in examinations}
+    taken = {trace.record for one in examinations for trace in one.traces}
+    for one in candidates(cortex_records(dataset)):
+        if one.examination in by_name and one.record not in taken:
+            one.probability = None
+            by_name[one.examination].traces.append(one)
+
+
+def _return_to_their_readers(
+    examinations: list[Examination], reviewers: list[User], dataset: Dataset
+) -> None:
+    """Only the reader who gave an examination's findings can be shown its conflicts."""
+    answered = FindingsAssignment.objects.filter(
+        batch__dataset=dataset, batch__practice=False, revision__gt=0
+    )
+    pairs = set(answered.values_list("examination", "reader"))
+    for one in examinations:
+        name = one.traces[0].examination
+        one.readers += [reader for reader in reviewers if (name, reader.pk) in pairs][: one.needs]
 
 
 def _assign_readers(examinations: list[Examination], reviewers: list[User]) -> None:

@@ -43,6 +43,8 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
         order=plan.served_in,
         answer_key=plan.key.batch if plan.key else None,
         practice=plan.practice,
+        read=plan.read,
+        of_conflicts=bool(plan.criteria.get("conflicts")),
         created_by=by,
         **plan.options,
     )

@@ -67,6 +67,13 @@ class Batch(BatchOptions):
         RANDOM = "random"
         RISK = "risk"
 
+    class Read(models.TextChoices):
+        TRACES = "traces"
+        # A reader answers an examination's list of findings, and then reads its traces.
+        FINDINGS_FIRST = "findings-first"
+        # They then read only the traces that conflict with their answers.
+        FINDINGS_ONLY = "findings-only"
+
     # The fields that say how it was drawn. Serving a trace needs none of them.
     DESIGN = (
         *("criteria", "population", "sample", "seed", "unit", "per_scan", "stratify", "spread", "allocation"),
@@ -80,6 +87,9 @@ class Batch(BatchOptions):
     # With one reader for each item, this share of them has a second.
     double_share = models.FloatField(null=True)
     pool = models.BooleanField(default=False)
+    read = models.CharField(max_length=16, choices=Read, default=Read.TRACES, db_default=Read.TRACES)
+    # Its traces were chosen because they conflict with findings from other batches.
+    of_conflicts = models.BooleanField(default=False, db_default=False)
     # Readers are asked to score each trace by it.
     rubric = models.ForeignKey(Rubric, models.PROTECT, null=True, related_name="+")
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
@@ -108,6 +118,10 @@ class Batch(BatchOptions):
     suspects_until = models.BigIntegerField(null=True)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def has_findings(self) -> bool:
+        return self.read != self.Read.TRACES
 
 
 class Frame(models.Model):
@@ -143,6 +157,8 @@ class Item(models.Model):
         EXCLUDED = "excluded"
         # For calibration or practice. It is read, but never resolved, estimated or exported for training.
         KNOWN = "known"
+        # In a findings-only batch, it conflicts with no reader's findings, and so nobody is given it.
+        UNREAD = "unread"
 
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="items", db_index=False)
     record = models.ForeignKey(Record, models.PROTECT, related_name="items")
@@ -169,6 +185,8 @@ class Assignment(models.Model):
         OPEN = "open"
         SUBMITTED = "submitted"
         SKIPPED = "skipped"
+        # In a findings-only batch, its trace does not conflict with this reader's findings.
+        UNREAD = "unread"
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="assignments", db_index=False)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="assignments", db_index=False)
@@ -198,4 +216,21 @@ class Assignment(models.Model):
             models.CheckConstraint(
                 condition=models.Q(state="open") | models.Q(reader__isnull=False), name="work_has_a_reader"
             ),
+        ]
+
+
+class FindingsAssignment(models.Model):
+    """A reader's turn at an examination's list of findings. It is made when they reach the examination."""
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="findings_assignments", db_index=False)
+    examination = models.CharField(max_length=300)
+    # The one of its scans that is opened first.
+    scan = models.ForeignKey(Scan, models.PROTECT, related_name="+")
+    reader = models.ForeignKey(User, models.PROTECT, related_name="findings_assignments")
+    revision = models.PositiveIntegerField(default=0)
+    started_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "reader", "examination"], name="one_list_a_reader")
         ]

@@ -38,6 +38,7 @@ class Plan:
     key: AnswerKey | None = None
     calibration: int | None = None
     practice: bool = False
+    read: str = Batch.Read.TRACES
 
     @property
     def drawn_by(self) -> str:
@@ -85,6 +86,8 @@ class Plan:
             and self.double_share,
             "Calibration and practice need an answer key: a batch that has been read.": not self.key
             and (self.calibration or self.practice),
+            "Calibration and practice need every trace to be read. Read findings first instead.": self.key
+            and self.read == Batch.Read.FINDINGS_ONLY,
             "An answer key is for calibration traces or for practice. Ask for one of the two.": self.key
             and bool(self.calibration) == self.practice,
         }

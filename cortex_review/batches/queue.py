@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.assistance import dispensable
-from cortex_review.batches.models import Assignment, Batch, Item
+from cortex_review.batches.models import Assignment, Batch, FindingsAssignment, Item
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scans.tasks import expect_scan
 
@@ -62,18 +62,44 @@ def next_assignment(reader: User, batch_id: int | None = None) -> Assignment | N
     started = _STARTED if batch_id is None else _STARTED.filter(batch__in=Batch.objects.filter(pk=batch_id))
     if found := started.filter(reader=reader).first():
         return found
-    for batch in reader.batches.filter(state=Batch.State.OPEN).order_by("pk"):
-        if batch_id not in (None, batch.pk):
-            continue
-        # Their own share of the rest must not come before suspects that are still in the pool.
-        for within in [Q(pk__lte=batch.suspects_until), Q()] if batch.suspects_until else [Q()]:
-            if found := _own(reader, batch, within).first() or _claim(reader, batch, within):
-                same_scan = unfinished(batch).filter(_same_round(found), reader=reader, scan=found.scan_id)
-                same_scan.filter(started_at=None).update(started_at=timezone.now())
-                expect_scan(found.scan, wanted_now=True)
-                with dispensable("preparing the next scans", found.pk):
-                    prepare_ahead(reader, batch, after=found.scan)
-                return found
+    for batch in _open_batches(reader, batch_id):
+        answered = Q(scan__in=answered_scans(reader, batch)) if batch.has_findings else Q()
+        if found := _first(reader, batch, answered):
+            same_scan = unfinished(batch).filter(_same_round(found), reader=reader, scan=found.scan_id)
+            same_scan.filter(started_at=None).update(started_at=timezone.now())
+            return found
+    return None
+
+
+def next_unanswered(reader: User, batch_id: int | None = None) -> Assignment | None:
+    """Their first trace on an examination whose findings they have still to submit."""
+    for batch in _open_batches(reader, batch_id):
+        if batch.has_findings and (
+            found := _first(reader, batch, ~Q(scan__in=answered_scans(reader, batch)))
+        ):
+            return found
+    return None
+
+
+def answered_scans(reader: User, batch: Batch) -> QuerySet[Scan]:
+    answered = FindingsAssignment.objects.filter(batch=batch, reader=reader, revision__gt=0)
+    return Scan.objects.filter(examination__in=answered.values("examination"))
+
+
+def _open_batches(reader: User, batch_id: int | None) -> list[Batch]:
+    batches = reader.batches.filter(state=Batch.State.OPEN).order_by("pk")
+    return [batch for batch in batches if batch_id in (None, batch.pk)]
+
+
+def _first(reader: User, batch: Batch, among: Q) -> Assignment | None:
+    """Their own work in order, or else the pool. Its scan and the next ones are made ready."""
+    # Their own share of the rest must not come before suspects that are still in the pool.
+    for within in [Q(pk__lte=batch.suspects_until), Q()] if batch.suspects_until else [Q()]:
+        if found := _own(reader, batch, within & among).first() or _claim(reader, batch, within & among):
+            expect_scan(found.scan, wanted_now=True)
+            with dispensable("preparing the next scans", found.pk):
+                prepare_ahead(reader, batch, after=found.scan)
+            return found
     return None
 
 
@@ -120,6 +146,12 @@ def upcoming_scans(reader: User, batch: Batch, after: Scan | None) -> Iterator[S
         while scan_id := slots.exclude(scan__in=passed).first():
             passed.append(scan_id)
             yield Scan.objects.get(pk=scan_id)
+
+
+def next_volume(reader: User, batch: Batch, after: Scan) -> Scan | None:
+    """The scan that their browser should fetch in advance."""
+    upcoming = next(upcoming_scans(reader, batch, after), None)
+    return upcoming if upcoming and upcoming.pictures is None else None
 
 
 def prepare_ahead(reader: User, batch: Batch, after: Scan | None = None) -> None:

@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.batches.queue import free_for
+from cortex_review.batches.queue import free_for, unfinished
 from cortex_review.scans.models import SHOWABLE, Scan
 
 _DONE = (Assignment.State.SUBMITTED, Assignment.State.SKIPPED)
@@ -25,8 +25,26 @@ def own_batches(reader: User) -> list[tuple[Batch, dict[str, Any]]]:
     batches = list(reader.batches.annotate(held=Exists(elsewhere)).order_by("pk"))
     queue = own_queue(reader, batches)
     return [
-        (batch, queue[batch.pk] | _idleness(batch.state, batch.held, **queue[batch.pk])) for batch in batches
+        (
+            batch,
+            queue[batch.pk]
+            | _idleness(batch.state, batch.held, **queue[batch.pk])
+            | {"findings": own_lists(reader, batch) if batch.has_findings else None},
+        )
+        for batch in batches
     ]
+
+
+def own_lists(reader: User, batch: Batch) -> dict[str, int]:
+    """How many examinations' findings they have submitted, of those that they have or could claim."""
+    answered = batch.findings_assignments.filter(reader=reader, revision__gt=0)
+    examinations = set(answered.values_list("examination", flat=True))
+    done, left = len(examinations), unfinished(batch).filter(scan__exclusion="")
+    for part in (left.filter(reader=reader), free_for(reader, left)):
+        examinations.update(
+            Scan.objects.filter(pk__in=part.values("scan")).values_list("examination", flat=True)
+        )
+    return {"done": done, "total": len(examinations)}
 
 
 def _idleness(state: str, held: bool, *, done: int, total: int, ready: int) -> dict[str, Any]:

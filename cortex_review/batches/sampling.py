@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cortex_review.batches.models import Batch
+from cortex_review.batches.models import Batch, Item
 from cortex_review.batches.plan import Plan
 from cortex_review.common.errors import UserError
 from cortex_review.common.text import count, listed, storable
+from cortex_review.language.conflicts.comparison import CONFLICTS
 from cortex_review.scans.models import Scan
 from cortex_review.stats.sampling import Stratum, lot, stratified, systematic
 from cortex_review.traces.models import Record, RecordQuerySet
@@ -43,8 +44,17 @@ def candidates(records: RecordQuerySet) -> list[Candidate]:
     return [Candidate(*row) for row in records.values_list(*columns)]
 
 
+def unsettled(records: RecordQuerySet) -> RecordQuerySet:
+    """Those that no batch has verified or rejected."""
+    settled = Item.objects.filter(state__in=[Item.State.VERIFIED, Item.State.REJECTED], scan__exclusion="")
+    return records.exclude(pk__in=settled.values("record"))
+
+
 def matching(criteria: Mapping[str, Any]) -> list[Candidate]:
-    found = candidates(select_records(criteria))
+    records = select_records(criteria)
+    found = candidates(
+        unsettled(records).filter(standing__status=CONFLICTS) if criteria.get("conflicts") else records
+    )
     if ids := criteria.get("ids"):
         present = ids_in(criteria["dataset"])
         if absent := [one for one in ids if one not in present]:

@@ -24,6 +24,10 @@ class BatchFilterSerializer(RecordFilterSerializer):
     ids = serializers.ListField(
         child=serializers.CharField(max_length=255), required=False, min_length=1, max_length=ID_LIMIT
     )
+    conflicts = serializers.BooleanField(
+        required=False,
+        help_text="Only traces that conflict with readers' findings, and are not yet verified or rejected.",
+    )
 
 
 OPTIONS = [field.name for field in BatchOptions._meta.get_fields()]
@@ -90,6 +94,12 @@ class ReadersSerializer(serializers.Serializer):
         required=False, max_length=120, help_text="Ask readers to score each trace by this rubric too."
     )
     pool = serializers.BooleanField(required=False, help_text="Let readers draw scans from a shared pool.")
+    read = serializers.ChoiceField(
+        Batch.Read.values,
+        required=False,
+        help_text="Whether readers check an examination's findings before its traces, and whether they then "
+        "get only the traces that conflict. By default, they read traces alone.",
+    )
 
 
 class AnswerKeySerializer(serializers.Serializer):
@@ -152,7 +162,7 @@ class BatchSerializer(ModelOutput):
         fields = serializers.ALL_FIELDS
 
     def get_default_field_names(self, declared_fields: Any, model_info: Any) -> list[str]:
-        design = ["readers", "pool", "population", "sample", "seed", "practice"]
+        design = ["readers", "pool", "population", "sample", "seed", "practice", "read"]
         return ["id", "name", "state", "created_at", *design, *OPTIONS, *declared_fields]
 
 
@@ -161,6 +171,7 @@ class ReaderProgressSerializer(serializers.Serializer):
     open = serializers.IntegerField()
     submitted = serializers.IntegerField()
     skipped = serializers.IntegerField()
+    unread = serializers.IntegerField(help_text="Traces that their findings made it needless to read.")
     active_seconds = serializers.FloatField()
     seconds_a_trace = serializers.FloatField(allow_null=True)
     a_day = serializers.FloatField(help_text="Traces read per calendar day, over the last 14 days.")

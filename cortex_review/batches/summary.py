@@ -3,9 +3,17 @@
 from cortex_review.batches.models import Batch
 from cortex_review.common.text import count, listed
 
+_WAYS: dict[str, str] = {
+    Batch.Read.FINDINGS_FIRST: "Readers check each examination's findings first, and then read its traces.",
+    Batch.Read.FINDINGS_ONLY: "Readers check each examination's findings, and then read only the traces that "
+    "conflict with their answers, which may be any of that examination's traces.",
+}
+
 
 def describe_design(batch: Batch) -> list[str]:
     sentences = [_selection(batch)]
+    if batch.has_findings:
+        sentences.append(_WAYS[batch.read])
     if batch.practice:
         return [
             *sentences,
@@ -45,6 +53,7 @@ def describe_population(batch: Batch) -> str:
         f"whose scan could {'' if criteria.get('has_scan') else 'not '}be shown": criteria.get("has_scan")
         is not None,
         f"read automatically as reporting “{criteria.get('finding')}”": criteria.get("finding"),
+        "in conflict with readers' findings": criteria.get("conflicts"),
         "picked by their flags or scores": criteria.get("flag"),
         f"holding “{criteria.get('search')}”": criteria.get("search"),
     }

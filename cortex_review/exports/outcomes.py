@@ -39,7 +39,9 @@ def chosen_outcomes(
     if strangers := [batch.name for batch in prefer if batch not in batches]:
         raise UserError(f"{listed(strangers)} cannot win, because it is not among the batches exported.")
     resolutions = (
-        latest_resolutions(*batches).exclude(state=Item.State.PENDING).filter(item__known__isnull=True)
+        latest_resolutions(*batches)
+        .exclude(state__in=[Item.State.PENDING, Item.State.UNREAD])
+        .filter(item__known__isnull=True)
     )
     if len(batches) == 1:
         wanted = resolutions.filter(state__in=states).order_by("item__record")

@@ -1,1 +1,1 @@
-"""What the traces say is in the image: an examination's list of findings, and a dataset's totals."""
+"""An examination's list of findings, readers' answers to it, and how the traces stand against those."""

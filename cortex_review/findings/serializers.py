@@ -3,6 +3,7 @@ from rest_framework import serializers
 from cortex_review.language.mentions import ABSENT, PRESENT, UNCERTAIN
 from cortex_review.language.rows import BOTH
 from cortex_review.language.vocabulary import LOBES
+from cortex_review.language.vocabulary_files import EXTENTS
 
 
 def _texts(about: str) -> serializers.ListField:
@@ -12,6 +13,8 @@ def _texts(about: str) -> serializers.ListField:
 class FindingNameSerializer(serializers.Serializer):
     name = serializers.CharField()
     organ = serializers.CharField()
+    extent = serializers.ChoiceField(EXTENTS, help_text="A `single` finding has no side.")
+    in_lung = serializers.BooleanField(help_text="It can have a lobe.")
 
 
 class TraceSentenceSerializer(serializers.Serializer):

@@ -1,5 +1,6 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,6 +14,7 @@ from cortex_review.traces.stated_findings import named_findings
 
 
 class Findings(Resource):
+    permission_classes = [IsAuthenticated]
     pagination_class = None
 
     @extend_schema(responses=serializers.FindingNameSerializer(many=True), summary="The known findings")

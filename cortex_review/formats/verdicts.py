@@ -24,9 +24,11 @@ REASONS = (
     "other",
 )
 SKIP_REASONS = ("wrong_body_part", "unreadable_scan", "flawed_question", "needs_prior", "outside_field")
-# The help that a reader had: sentences marked as already accepted, or an earlier correction to reuse.
-ASSISTS = ("marks", "correction")
+# The help that a reader had: sentences marked as already accepted, an earlier correction to reuse,
+# sentences marked by their own findings, or a correction proposed from those.
+ASSISTS = ("marks", "correction", "findings", "proposal")
 TEXT_LIMIT = 100_000
+PIN_LIMIT = 50
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Outcome:
 
     state: str
     changes: dict[str, str] = field(default_factory=dict)
+
+
+def edits_in(verdicts: Sequence[Verdict]) -> dict[str, str]:
+    return {one.stage: one.text or "" for one in verdicts if one.verdict == EDIT}
 
 
 def is_substantive(reasons: Sequence[str]) -> bool:
@@ -100,7 +106,7 @@ def outcome_of(originals: Mapping[str, str], reviews: Sequence[Sequence[Verdict]
     rejects = [any(verdict.verdict == REJECT for verdict in review) for review in reviews]
     if any(rejects):
         return Outcome("rejected" if all(rejects) else "disputed")
-    edits = [{v.stage: v.text or "" for v in review if v.verdict == EDIT} for review in reviews]
+    edits = [edits_in(review) for review in reviews]
     for stage, original in originals.items():
         if len({comparable(edited.get(stage, original)) for edited in edits}) > 1:
             return Outcome("disputed")

@@ -28,7 +28,8 @@ class StatedSize(NamedTuple):
 
 def size_votes(row: Row) -> list[StatedSize]:
     """Each size that the row is given. Commonest first, and of two that tie, the one that was observed."""
-    given, observing = defaultdict(set), defaultdict(set)
+    given: dict[Size, set[int]] = defaultdict(set)
+    observing: dict[Size, set[int]] = defaultdict(set)
     for source in row.sources:
         for size in row.sizes_of(source.mention):
             given[size].add(source.trace)

@@ -44,7 +44,7 @@ _KEYS: dict[str, dict[str, tuple[type, str | None]]] = {
 }
 _KINDS = {str: "text in quotation marks", bool: "true or false", dict: "a table"}
 _WORDING_LIMIT = 10_000
-_EXTENTS = ("focal", "regional", "diffuse", "single")
+EXTENTS = ("focal", "regional", "diffuse", "single")
 _SEGMENT_PLACE = re.compile(r"(right|left)|((right|left) )?(upper|middle|lower)")
 
 
@@ -149,8 +149,8 @@ def check_references(tables: Tables) -> None:
         for appearances in finding.get("also", {}).values():
             for other in appearances:
                 _check_known(other, tables, "appearances", f"[findings.{name}], also")
-        if finding.get("extent", "regional") not in _EXTENTS:
-            raise ValueError(f"[findings.{name}], extent must be one of {', '.join(_EXTENTS)}")
+        if finding.get("extent", "regional") not in EXTENTS:
+            raise ValueError(f"[findings.{name}], extent must be one of {', '.join(EXTENTS)}")
     for name, appearance in tables["appearances"].items():
         usual = appearance.get("usually_in")
         made = [

@@ -20,7 +20,7 @@ from cortex_review.exports.models import Export
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import fail
 from cortex_review.operations.dataset_jobs import lock_jobs, unfinished_jobs
-from cortex_review.reviews.models import Draft, Review
+from cortex_review.reviews.models import Draft, FindingsDraft, FindingsList, FindingsReview, Review
 from cortex_review.runs.models import Run
 from cortex_review.scans.models import Scan
 from cortex_review.scoring.models import Score
@@ -48,14 +48,16 @@ class Deletion:
     def preview(self) -> dict[str, Any]:
         """What would be deleted, whose unsent work would be lost, and any reason to refuse."""
         drafts = Draft.objects.filter(assignment__batch__in=self.batches)
-        readers = sorted(set(drafts.values_list("reader__username", flat=True)))
-        unsent = drafts.count()
+        on_traces = list(drafts.values_list("reader__username", flat=True))
+        lists = FindingsDraft.objects.filter(list__batch__in=self.batches)
+        on_lists = list(lists.values_list("author__username", flat=True))
+        readers, unsent = sorted({*on_traces, *on_lists}), len(on_traces) + len(on_lists)
         warning = None
         if unsent:
             have = "has" if len(readers) == 1 else "have"
-            warning = (
-                f"{listed(readers)} {have} unsent work on {count(unsent, 'trace')}, which would be lost."
-            )
+            numbers = {"trace": len(on_traces), "examination": len(on_lists)}
+            work = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
+            warning = f"{listed(readers)} {have} unsent work on {work}, which would be lost."
         return {"removes": self._removes(), "drafts": unsent, "warning": warning, "refusal": self._refusal()}
 
     def _removes(self) -> list[str]:
@@ -80,10 +82,12 @@ class Deletion:
 
     def _refusal(self) -> str | None:
         # An answer key always has reviews, so this also protects the records that it lends to other batches.
-        reviews = Review.objects.filter(assignment__batch__in=self.batches)
-        if not (number := reviews.count()):
+        kinds = (Review.objects, FindingsReview.objects)
+        reviews = [kind.filter(assignment__batch__in=self.batches) for kind in kinds]
+        if not (number := sum(one.count() for one in reviews)):
             return None
-        names = sorted(set(reviews.values_list("assignment__batch__name", flat=True).distinct()))
+        batches = (one.values_list("assignment__batch__name", flat=True).distinct() for one in reviews)
+        names = sorted({name for own in batches for name in own})
         where = f", in {listed(names)}" if self.datasets else ". Close it instead"
         return f"Submitted work is never deleted, and {self.name} has {count(number, 'review')}{where}."
 
@@ -107,8 +111,8 @@ class Deletion:
         transaction.on_commit(partial(_remove_files, [one.path for one in self._exports().only("format")]))
         records = Record.objects.filter(dataset__in=datasets)
         scans = list(records.order_by().values_list("scan", flat=True).distinct())
-        delete_with_dependents(self.batches, spared=[Review])
-        delete_with_dependents(datasets, spared=[Review])
+        delete_with_dependents(self.batches, spared=[Review, FindingsReview])
+        delete_with_dependents(datasets, spared=[Review, FindingsReview])
         _forget_scans(scans)
         log_event(by, f"{self.noun}_deleted", self.name, removed=seen["removes"], drafts=seen["drafts"])
 
@@ -120,6 +124,12 @@ class Deletion:
         batches = list(self.batches.select_for_update(no_key=True).order_by("pk").values_list("pk"))
         if names != {one.name for one in self.datasets} or not (names or batches):
             raise Conflict(f"The {self.noun} {self.name} was renamed or deleted in the meantime.")
+        list(
+            FindingsList.objects.filter(batch__in=self.batches)
+            .select_for_update()
+            .order_by("pk")
+            .values("pk")
+        )
         items = Item.objects.filter(batch__in=self.batches).select_for_update().order_by("pk")
         for _ in items.values_list("pk").iterator(_ROWS_A_QUERY):
             pass
@@ -134,7 +144,7 @@ def _forget_scans(ids: list[int]) -> None:
         unwanted |= Q(status=Scan.Status.MISSING, path="", metadata={}, report={})
     for start in range(0, len(ids), _ROWS_A_QUERY):
         scans = Scan.objects.filter(unwanted, pk__in=ids[start : start + _ROWS_A_QUERY], records=None)
-        delete_with_dependents(scans, spared=[Review, Record])
+        delete_with_dependents(scans, spared=[Review, FindingsReview, FindingsList, Record])
 
 
 def _remove_files(paths: list[SharedPath]) -> None:

@@ -38,6 +38,8 @@ class ItemFaults:
 def why_no_estimate(batch: Batch) -> str | None:
     if batch.practice:
         return "A practice batch is not used for an estimate."
+    if batch.read == Batch.Read.FINDINGS_ONLY or batch.of_conflicts:
+        return "Only traces that conflict with readers' findings are read, so they are not typical."
     if batch.order == Batch.Order.RISK:
         return "The batch is ordered by risk, so the traces read are not typical. Draw a random sample."
     # A filter by finding, like a search, only narrows the population, which the estimate then names.

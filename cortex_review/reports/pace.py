@@ -5,12 +5,12 @@ from datetime import date, timedelta
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from django.db.models import CharField, Count, Exists, Max, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models import CharField, Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Substr
 from django.utils import timezone
 
 from cortex_review.batches.models import Batch
-from cortex_review.reviews.models import Review
+from cortex_review.reviews.models import FindingsReview, Review
 
 RECENT = timedelta(days=14)
 _ENOUGH, _SAMPLED = 20, 2000
@@ -18,46 +18,89 @@ _LONGEST_DAYS = 36_500
 
 
 class Pace(NamedTuple):
-    """The defaults are a guess, used until there are enough timed reviews."""
+    """The defaults are assumptions, used until there are enough timed reviews."""
 
     seconds_a_scan: float = 180
     seconds_a_trace: float = 45
     measured: bool = False
+    # The share of the traces that are read at all.
+    share_read: float = 1
 
     def hours(self, scans: float, traces: float) -> float:
-        return (scans * self.seconds_a_scan + traces * self.seconds_a_trace) / 3600
+        return (scans * self.seconds_a_scan + traces * self.share_read * self.seconds_a_trace) / 3600
 
 
-def usual_pace() -> Pace:
-    """Measured on the latest reviews. A scan's time is how much longer its first trace takes."""
-    timed = Review.objects.filter(revision=1, skip_reason="", without_scan=False, active_seconds__gt=0)
+_ASSUMED: dict[str, Pace] = {
+    Batch.Read.TRACES: Pace(),
+    Batch.Read.FINDINGS_FIRST: Pace(300, 20),
+    Batch.Read.FINDINGS_ONLY: Pace(300, 30, share_read=0.15),
+}
+
+
+def usual_pace(read: str = Batch.Read.TRACES) -> Pace:
+    """Measured on the latest reviews that were made in that way."""
+    timed = Review.objects.filter(
+        revision=1, skip_reason="", without_scan=False, active_seconds__gt=0, assignment__batch__read=read
+    )
     rows = timed.values_list("reader", "assignment__batch", "assignment__scan", "active_seconds")
+    latest = list(reversed(rows.order_by("-pk")[:_SAMPLED]))
+    measured = (
+        _of_traces(latest)
+        if read == Batch.Read.TRACES
+        else _of_findings(read, [row[3] or 0 for row in latest])
+    )
+    return measured or _ASSUMED[read]
+
+
+def _of_traces(rows: list[Any]) -> Pace | None:
+    """A scan's time is how much longer its first trace takes."""
     firsts: dict[tuple[Any, ...], float] = {}
     later = []
-    for *sitting, seconds in reversed(rows.order_by("-pk")[:_SAMPLED]):
+    for *sitting, seconds in rows:
         if tuple(sitting) in firsts:
-            later.append(seconds or 0)
+            later.append(seconds)
         else:
-            firsts[tuple(sitting)] = seconds or 0
+            firsts[tuple(sitting)] = seconds
     if len(later) < _ENOUGH:
-        return Pace()
+        return None
     return Pace(max(0, fmean(firsts.values()) - fmean(later)), fmean(later), measured=True)
+
+
+def _of_findings(read: str, traces: list[float]) -> Pace | None:
+    """A scan's time is that of its list."""
+    timed = FindingsReview.objects.filter(
+        revision=1, without_scan=False, active_seconds__gt=0, list__batch__read=read
+    )
+    lists = list(
+        timed.order_by("-pk").values_list("active_seconds", "left_unread", "list__traces")[:_SAMPLED]
+    )
+    if min(len(traces), 4 * len(lists)) < _ENOUGH:
+        return None
+    unread = sum(row[1] for row in lists) / sum(row[2] for row in lists)
+    return Pace(fmean(row[0] or 0 for row in lists), fmean(traces), True, 1 - unread)
 
 
 def reader_pace(batch: Batch) -> dict[int | None, dict[str, Any]]:
     """`a_day` is a reader's traces per calendar day over the last fortnight, or since they began."""
     now = timezone.now()
-    rows = (
-        Review.objects.filter(assignment__batch=batch)
-        .values("reader")
-        .annotate(
-            seconds=Sum("active_seconds"),
-            timed=Count("pk", filter=Q(revision=1, active_seconds__isnull=False)),
-            recent=Count("pk", filter=Q(revision=1, submitted_at__gt=now - RECENT)),
-            first=Min("submitted_at"),
-            last=Max("submitted_at"),
+    recent = Q(revision=1, submitted_at__gt=now - RECENT)
+    timed = Q(revision=1, active_seconds__isnull=False)
+    sums = {"seconds": Sum("active_seconds"), "first": Min("submitted_at"), "last": Max("submitted_at")}
+    reviews = Review.objects.filter(assignment__batch=batch).values("reader")
+    found: dict[int, Any] = {
+        row["reader"]: row
+        for row in reviews.annotate(
+            **sums, timed=Count("pk", filter=timed), recent=Count("pk", filter=recent)
         )
-    )
+    }
+    # The time on a list is shared among its traces, and one that it left unread counts as dealt with.
+    lists = FindingsReview.objects.filter(list__batch=batch).values(reader=F("assignment__reader"))
+    counts = {"timed": Sum("left_unread", filter=timed), "recent": Sum("left_unread", filter=recent)}
+    for row in lists.annotate(**sums, **counts) if batch.has_findings else ():
+        own = found.setdefault(row["reader"], {**row, "seconds": 0, "timed": 0, "recent": 0})
+        own.update({name: (own[name] or 0) + (row[name] or 0) for name in ("seconds", *counts)})
+        own.update(first=min(own["first"], row["first"]), last=max(own["last"], row["last"]))
+    rows = found.values()
     return {
         row["reader"]: {
             "active_seconds": row["seconds"] or 0,
@@ -84,7 +127,7 @@ def batch_pace(readers: Sequence[dict[str, Any]], stranded: int) -> dict[str, An
     finishes = [row["expected_finish"] for row in readers if row["username"] and row["open"]]
     finishes.append(finish_of(left, sum(row["a_day"] for row in readers if row["reviewing"])))
     return {
-        "done": sum(row["submitted"] for row in readers),
+        "done": sum(row["submitted"] + row["unread"] for row in readers),
         "left": left,
         "active_seconds": seconds,
         "seconds_a_trace": each,

@@ -4,11 +4,14 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+from django.db.models import Count
 
+from cortex_review.batches.models import Batch
 from cortex_review.common.errors import UserError
 from cortex_review.reports.estimate import FEW_PATIENTS
 from cortex_review.reports.pace import usual_pace
 from cortex_review.stats.survey import margin_of
+from cortex_review.traces.models import RecordQuerySet
 from cortex_review.traces.selectors import select_records
 
 
@@ -21,7 +24,8 @@ def plan_study(
     gain: float = 1,
 ) -> dict[str, Any]:
     """The fewest scans, with a few traces read once from each, for which the interval is that narrow."""
-    sizes = Counter(select_records({"dataset": dataset}).order_by().values_list("scan", "scan__patient"))
+    records = select_records({"dataset": dataset}).order_by()
+    sizes = Counter(records.values_list("scan", "scan__patient"))
     if not sizes:
         raise UserError(f"{dataset} has no traces.")
     scans_of = np.array(list(Counter(patient for _, patient in sizes).values()))
@@ -41,5 +45,19 @@ def plan_study(
         "traces": traces,
         "patients": patients,
         "hours": pace.hours(scans, traces),
+        "pace": pace._asdict(),
+        "ways": [_way(read, scans, traces, records) for read in Batch.Read.values],
+    }
+
+
+def _way(read: str, scans: int, traces: int, records: RecordQuerySet) -> dict[str, Any]:
+    """The hours for the sample and for the whole dataset. Reading findings only gives no estimate."""
+    pace = usual_pace(read)
+    opened = "scan" if read == Batch.Read.TRACES else "scan__examination"
+    whole = records.aggregate(opened=Count(opened, distinct=True), traces=Count("*"))
+    return {
+        "read": read,
+        "hours": None if read == Batch.Read.FINDINGS_ONLY else pace.hours(scans, traces),
+        "hours_for_all": pace.hours(whole["opened"], whole["traces"]),
         "pace": pace._asdict(),
     }

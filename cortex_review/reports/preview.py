@@ -7,16 +7,18 @@ from typing import Any
 from cortex_review.accounts.people import find_person
 from cortex_review.batches.allocation import lay_out
 from cortex_review.batches.changes import find_batch
-from cortex_review.batches.models import Item
+from cortex_review.batches.models import Batch, Item
 from cortex_review.batches.plan import Plan
+from cortex_review.findings.standings import refresh_standings
 from cortex_review.reports.pace import usual_pace
 from cortex_review.reviews.answer_key import answer_key
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scoring.rubrics import find_rubric
+from cortex_review.traces.selectors import find_dataset
 
 
 def preview(plan: Plan) -> dict[str, Any]:
-    layout, pace = lay_out(plan), usual_pace()
+    layout, pace = lay_out(plan), usual_pace(plan.read)
     everything = [one for examination in layout.examinations for one in examination.traces]
     showable = set(Scan.objects.filter(status__in=SHOWABLE).values_list("pk", flat=True))
     practice = Item.objects.filter(batch__practice=True, batch__reviewers__in=plan.reviewers)
@@ -26,7 +28,8 @@ def preview(plan: Plan) -> dict[str, Any]:
     for examination in layout.examinations:
         for reader in examination.readers:
             traces[reader.username] += len(examination.traces)
-            scans[reader.username] += len({(one.scan, one.early) for one in examination.traces})
+            sittings = {(one.scan, one.early) for one in examination.traces}
+            scans[reader.username] += len(sittings) if plan.read == Batch.Read.TRACES else 1
     return {
         "population": len(layout.population),
         "seed": layout.seed,
@@ -59,6 +62,8 @@ def preview(plan: Plan) -> dict[str, Any]:
 def plan_of(given: dict[str, Any]) -> Plan:
     reviewers = [find_person(name) for name in given.pop("reviewers")]
     key = answer_key(find_batch(given.pop("answer_key"))) if "answer_key" in given else None
+    if given["filter"].get("conflicts"):
+        refresh_standings(find_dataset(given["filter"]["dataset"]))
     if "rubric" in given:
         given["rubric"] = find_rubric(given["rubric"])
     own: dict[str, Any] = {field.name: given.pop(field.name) for field in fields(Plan) if field.name in given}

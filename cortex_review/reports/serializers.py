@@ -1,8 +1,9 @@
 from rest_framework import serializers
 
-from cortex_review.batches.models import Item
+from cortex_review.batches.models import Batch, Item
 from cortex_review.batches.serializers import StratumSerializer
 from cortex_review.common.serializers import Finite
+from cortex_review.findings.answers import PROBLEMS
 from cortex_review.reviews.serializers import RemarkSerializer
 from cortex_review.scans.serializers import ScanSerializer
 
@@ -32,6 +33,9 @@ class UsualPaceSerializer(serializers.Serializer):
     seconds_a_scan = serializers.FloatField()
     seconds_a_trace = serializers.FloatField()
     measured = serializers.BooleanField(help_text="False while the pace is a guess, for lack of reviews.")
+    share_read = serializers.FloatField(
+        help_text="Of the traces. It is under 1 when only conflicts are read."
+    )
 
 
 class LoadSerializer(serializers.Serializer):
@@ -118,7 +122,7 @@ class FiguresSerializer(serializers.Serializer):
     reasons = serializers.DictField(child=serializers.IntegerField())
     agreement = AgreementSerializer(many=True)
     calibration = CalibrationSerializer(many=True)
-    assisted = serializers.IntegerField(help_text="First verdicts given with read-once marks or offers.")
+    assisted = serializers.IntegerField(help_text="First verdicts given with marks or proposed corrections.")
     agreement_unassisted = AgreementSerializer(many=True)
 
 
@@ -216,6 +220,13 @@ class MarginSerializer(serializers.Serializer):
     )
 
 
+class WaySerializer(serializers.Serializer):
+    read = serializers.ChoiceField(Batch.Read.values)
+    hours = serializers.FloatField(allow_null=True, help_text="For the sample. Null if it gives no estimate.")
+    hours_for_all = serializers.FloatField(help_text="For the whole dataset, read once.")
+    pace = UsualPaceSerializer()
+
+
 class PlannedSerializer(serializers.Serializer):
     reachable = serializers.BooleanField(help_text="False if even every scan is not enough.")
     margin = serializers.FloatField()
@@ -225,3 +236,51 @@ class PlannedSerializer(serializers.Serializer):
     patients = serializers.IntegerField()
     hours = serializers.FloatField()
     pace = UsualPaceSerializer()
+    ways = WaySerializer(many=True)
+
+
+class FindingErrorsSerializer(serializers.Serializer):
+    """Counts of examinations."""
+
+    finding = serializers.CharField()
+    stated = serializers.IntegerField(help_text="Some trace states it, and the readers were sure either way.")
+    false = serializers.IntegerField()
+    misplaced = serializers.IntegerField()
+    wrong_size = serializers.IntegerField(help_text="Or the wrong degree or number.")
+    missed = serializers.IntegerField(help_text="It is there, and no trace states it.")
+
+
+class StandingsSerializer(serializers.Serializer):
+    """The dataset's traces, by every batch but those for practice."""
+
+    traces = serializers.IntegerField()
+    verified = serializers.IntegerField()
+    rejected = serializers.IntegerField()
+    consistent = serializers.IntegerField(help_text="They agree with the findings. Nobody has verified them.")
+    conflicting = serializers.IntegerField()
+    unchecked = serializers.IntegerField()
+    examinations_behind = serializers.IntegerField(
+        help_text="Their traces count as unchecked until they have been compared. Each request compares more."
+    )
+
+
+class ReportedRowSerializer(serializers.Serializer):
+    list = serializers.IntegerField()
+    examination = serializers.CharField()
+    reader = serializers.CharField()
+    row = serializers.CharField(allow_null=True)
+    problem = serializers.ChoiceField(PROBLEMS, allow_null=True)
+    comment = serializers.CharField()
+
+
+class FindingsFiguresSerializer(serializers.Serializer):
+    examinations = serializers.IntegerField()
+    states = serializers.DictField(child=serializers.IntegerField(), help_text="The examinations in each.")
+    reviews = serializers.IntegerField()
+    answers = serializers.DictField(child=serializers.IntegerField())
+    confirmed_together = serializers.IntegerField()
+    checked = serializers.IntegerField(help_text="The examinations that `by_finding` counts.")
+    agreement = AgreementSerializer(many=True, help_text="Each `item` is a row that was answered twice.")
+    by_finding = FindingErrorsSerializer(many=True)
+    standings = StandingsSerializer()
+    reported = ReportedRowSerializer(many=True)

@@ -40,7 +40,17 @@ def _double_read(reads: Reads, stage: str, unassisted: bool = False) -> tuple[np
 
 
 def _differ(ratings: np.ndarray) -> np.ndarray:
-    return np.sum([(ratings == verdict).any(axis=1) for verdict in range(len(VERDICTS))], axis=0) > 1
+    return ratings.max(axis=1, initial=0) != np.where(ratings == UNRATED, 127, ratings).min(
+        axis=1, initial=127
+    )
+
+
+def describe_agreement(ratings: np.ndarray, categories: int, patients: list[Any]) -> dict[str, Any]:
+    found = agreement(ratings, categories, patients)
+    kappa = "cohen" if "cohen" in found else "fleiss"
+    named = {"raw": found["raw"], "ac1": found["ac1"], "kappa": found[kappa], "alpha": found["alpha"]}
+    sizes = {"items": len(ratings), "patients": len(set(patients)), "differ": int(_differ(ratings).sum())}
+    return {**sizes, "kappa_kind": kappa} | {name: one._asdict() for name, one in named.items()}
 
 
 def _agreements(reads: Reads, patients: np.ndarray, unassisted: bool = False) -> list[dict[str, Any]]:
@@ -48,12 +58,9 @@ def _agreements(reads: Reads, patients: np.ndarray, unassisted: bool = False) ->
     for stage in reads.stages:
         items, ratings = _double_read(reads, stage, unassisted)
         if len(items):
-            found = agreement(ratings, len(VERDICTS), patients[items].tolist())
-            kappa = "cohen" if "cohen" in found else "fleiss"
-            named = {"raw": found["raw"], "ac1": found["ac1"], "kappa": found[kappa], "alpha": found["alpha"]}
-            sizes = {"items": len(items), "patients": len(np.unique(patients[items])), "kappa_kind": kappa}
-            sizes["differ"] = int(_differ(ratings).sum())
-            rows.append({"stage": stage, **sizes} | {name: one._asdict() for name, one in named.items()})
+            rows.append(
+                {"stage": stage, **describe_agreement(ratings, len(VERDICTS), patients[items].tolist())}
+            )
     return rows
 
 

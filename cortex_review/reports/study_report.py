@@ -11,6 +11,7 @@ from cortex_review.batches.summary import describe_design
 from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.display import for_print
 from cortex_review.reports.estimate import estimate_soundness
+from cortex_review.reports.findings_statistics import findings_report
 from cortex_review.reports.progress import reader_progress
 from cortex_review.reports.statistics import batch_statistics
 from cortex_review.reviews.models import Review
@@ -21,7 +22,7 @@ from cortex_review.scans.models import Scan
 def study_of(batch: Batch) -> dict[str, Any]:
     statistics = batch_statistics(batch)
     scores = {row.pop("username"): row for row in statistics.pop("calibration")}
-    work = {row["username"]: row for row in reader_progress(batch) if row["submitted"] or row["skipped"]}
+    work = {row["username"]: row for row in reader_progress(batch) if row["last_submitted_at"]}
     adjudicated = latest_resolutions(batch).filter(adjudication__isnull=False)
     settled = dict(adjudicated.values_list("decided_by__username").annotate(n=Count("*")))
     reviews = Review.objects.filter(assignment__batch=batch)
@@ -55,6 +56,7 @@ def study_of(batch: Batch) -> dict[str, Any]:
         "figures": for_print(statistics),
         **for_print(estimate_soundness(batch)),
         "machines": for_print(compare_with_readers(batch)),
+        "findings": for_print(findings_report(batch)),
         "reasons": (+Counter(statistics["reasons"])).most_common(),
     }
 
@@ -89,6 +91,7 @@ def _flow(batch: Batch) -> dict[str, Any]:
         "read_twice": items.filter(readers__gt=1).count(),
         "known": batch.items.filter(known__isnull=False).count(),
         "pending": items.filter(state=Item.State.PENDING).exclude(pk__in=ruled_out).count(),
+        "unread": outcomes[Item.State.UNREAD],
         "excluded": outcomes[Item.State.EXCLUDED],
         "exclusions": exclusions.most_common(),
         "disputed": outcomes[Item.State.DISPUTED],

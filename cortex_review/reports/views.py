@@ -17,15 +17,18 @@ from cortex_review.batches.serializers import (
     PlanSerializer,
 )
 from cortex_review.common.views import Resource
+from cortex_review.findings.standings import dataset_standings
 from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.drilldown import items_behind
 from cortex_review.reports.estimate import estimate_soundness
+from cortex_review.reports.findings_statistics import findings_statistics, reported_rows
 from cortex_review.reports.overview import batch_detail, with_progress
 from cortex_review.reports.planner import plan_study
 from cortex_review.reports.preview import plan_of, preview
 from cortex_review.reports.serializers import (
     EstimatedSerializer,
     FiguresSerializer,
+    FindingsFiguresSerializer,
     ItemFilterSerializer,
     ItemSerializer,
     MachinesSerializer,
@@ -35,6 +38,8 @@ from cortex_review.reports.serializers import (
 )
 from cortex_review.reports.statistics import batch_statistics
 from cortex_review.reviews.outcomes import latest_reviews
+
+_COMPARED_A_REQUEST = 20
 
 
 def _with_remarks(items: list[Item]) -> list[Item]:
@@ -90,6 +95,14 @@ class Batches(Resource):
     @action(["get"], detail=True, url_path="figures")
     def statistics(self, request: Request, pk: int) -> Response:
         return Response(batch_statistics(self.get_object()))
+
+    @extend_schema(responses=FindingsFiguresSerializer, summary="What its readers made of the findings")
+    @action(["get"], detail=True)
+    def findings(self, request: Request, pk: int) -> Response:
+        batch = self.get_object()
+        standings = dataset_standings(batch.dataset, _COMPARED_A_REQUEST)
+        reported = reported_rows(batch, caller(request))
+        return Response(findings_statistics(batch) | {"standings": standings, "reported": reported})
 
     @extend_schema(responses=EstimatedSerializer, summary="Estimate the share of sound traces")
     @action(["get"], detail=True)

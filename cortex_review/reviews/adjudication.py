@@ -1,7 +1,7 @@
 """Settling a disputed item. An amendment by one of its readers undoes the decision."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -15,10 +15,12 @@ from cortex_review.common.errors import Conflict
 from cortex_review.formats.verdicts import EDIT, Verdict, outcome_of
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import discard_draft, own_ruling_draft
-from cortex_review.reviews.models import Resolution, Review
+from cortex_review.reviews.models import FindingsReview, Resolution, Review
 from cortex_review.reviews.outcomes import lock_item, record_outcome, resolve
 from cortex_review.reviews.servings import read_by
 from cortex_review.scans.models import Scan
+
+Given = TypeVar("Given", Review, FindingsReview)
 
 
 def still_to_read(user: User) -> QuerySet[Scan]:
@@ -49,13 +51,14 @@ def latest_resolution(item: Item) -> Resolution:
     return item.resolutions.latest("pk")
 
 
-def shuffled_reviews(resolution: Resolution) -> list[Review]:
+def shuffled(reviews: QuerySet[Given]) -> list[Given]:
     """In an order that is steady for one dispute, but says nothing of who read first."""
-    reviews = Review.objects.filter(pk__in=resolution.review_ids).prefetch_related(
-        "verdicts__pins__rendition"
-    )
-    return sorted(
-        reviews, key=lambda review: salted_hmac("shuffle", str(review.pk), algorithm="sha256").digest()
+    return sorted(reviews, key=lambda one: salted_hmac("shuffle", str(one.pk), algorithm="sha256").digest())
+
+
+def shuffled_reviews(resolution: Resolution) -> list[Review]:
+    return shuffled(
+        Review.objects.filter(pk__in=resolution.review_ids).prefetch_related("verdicts__pins__rendition")
     )
 
 

@@ -12,7 +12,7 @@ from cortex_review.reviews.outcomes import lock_item
 from cortex_review.reviews.servings import refresh_if_held, require_reviewer
 
 STALE = "This trace was submitted from elsewhere in the meantime."
-_CHANGED = "This trace was changed in another tab or on another computer."
+_CHANGED = "{} was changed in another tab or on another computer."
 
 
 def own_draft(assignment: Assignment, reader: User) -> Draft | None:
@@ -31,7 +31,7 @@ def save_draft(assignment: Assignment, reader: User, *, base_revision: int, **ch
         raise Conflict(STALE, "stale")
     if assignment.revision != base_revision:
         raise Conflict(STALE, "stale")
-    return _save(own_draft(assignment, reader) or Draft(assignment=assignment, reader=reader), **change)
+    return save_over(own_draft(assignment, reader) or Draft(assignment=assignment, reader=reader), **change)
 
 
 @transaction.atomic
@@ -39,15 +39,15 @@ def save_ruling_draft(item_id: int, adjudicator: User, **change: Any) -> int:
     if (item := lock_item(item_id)).state != Item.State.DISPUTED:
         raise Conflict("This trace is no longer disputed.", "stale")
     draft = own_ruling_draft(item, adjudicator) or RulingDraft(item=item, adjudicator=adjudicator)
-    return _save(draft, **change)
+    return save_over(draft, **change)
 
 
-def _save(draft: BaseDraft, *, base_version: int, content: str, writer: str = "") -> int:
+def save_over(draft: BaseDraft, *, base_version: int, content: str, writer: str = "") -> int:
     """Returns the new version. A named `writer` may follow its own save even if it never heard the answer."""
     if draft.content == content:
         return draft.version
     if draft.pk and draft.version != base_version and not (writer and draft.writer == writer):
-        raise Conflict(_CHANGED, "draft_changed")
+        raise Conflict(_CHANGED.format(draft.about), "draft_changed")
     draft.version, draft.writer, draft.content = max(draft.version, base_version) + 1, writer, content
     draft.save()
     return draft.version
@@ -58,5 +58,5 @@ def discard_draft(draft: BaseDraft | None, base_version: int | None) -> None:
     if draft is None:
         return
     if base_version not in (None, draft.version):
-        raise Conflict(_CHANGED, "draft_changed")
+        raise Conflict(_CHANGED.format(draft.about), "draft_changed")
     draft.delete()

@@ -1,12 +1,14 @@
 from django.db import models
 
 from cortex_review.accounts.models import User
-from cortex_review.batches.models import Assignment, Item
-from cortex_review.scans.models import Rendition
+from cortex_review.batches.models import Assignment, Batch, FindingsAssignment, Item
+from cortex_review.scans.models import Rendition, Scan
 
 
 class BaseDraft(models.Model):
     """Work in progress, in whatever JSON the client keeps. It is never exported or counted."""
+
+    about = "This trace"
 
     version = models.PositiveIntegerField(default=0)
     writer = models.CharField(max_length=64)
@@ -188,3 +190,88 @@ class Reveal(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "reader"], name="one_reveal_a_reader")]
+
+
+class FindingsList(models.Model):
+    """An examination's list as a batch's readers are shown it. Only its `state` ever changes."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        AGREED = "agreed"
+        DISPUTED = "disputed"
+        SETTLED = "settled"
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="findings_lists", db_index=False)
+    examination = models.CharField(max_length=300)
+    scan = models.ForeignKey(Scan, models.PROTECT, related_name="findings_lists")
+    # It repeats its latest outcome, so that counting is quick.
+    state = models.CharField(max_length=8, choices=State, default=State.PENDING)
+    traces = models.PositiveIntegerField()
+    rows = models.JSONField()
+    # The rows' mentions by key, and the sentences that were not understood. They are most of its size.
+    wordings = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "examination"], name="one_list_an_examination")
+        ]
+
+
+class FindingsDraft(BaseDraft):
+    about = "This list"
+
+    list = models.ForeignKey(FindingsList, models.PROTECT, related_name="drafts", db_index=False)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # It is their draft as an adjudicator, and not as a reader.
+    is_ruling = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["list", "author", "is_ruling"], name="one_draft_a_list")
+        ]
+
+
+class FindingsReview(models.Model):
+    """One reader's answers to a list, and the findings that they added. Amending adds a revision."""
+
+    assignment = models.ForeignKey(FindingsAssignment, models.PROTECT, related_name="reviews", db_index=False)
+    list = models.ForeignKey(FindingsList, models.PROTECT, related_name="reviews")
+    revision = models.PositiveIntegerField()
+    request_id = models.UUIDField()
+    request_digest = models.CharField(max_length=32)
+    answers = models.JSONField()
+    added = models.JSONField()
+    comment = models.TextField(blank=True)
+    active_seconds = models.FloatField(null=True)
+    rendition = models.ForeignKey(Rendition, models.PROTECT, null=True, related_name="+")
+    without_scan = models.BooleanField()
+    slices_seen = models.PositiveIntegerField(null=True)
+    report_seen = models.BooleanField()
+    verdicts_seen = models.BooleanField()
+    # In a findings-only batch, how many of the reader's traces it left unread.
+    left_unread = models.PositiveIntegerField(default=0)
+    submitted_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "revision"], name="one_findings_review_a_revision"),
+            models.UniqueConstraint(
+                fields=["assignment", "request_id"], name="one_findings_review_a_request"
+            ),
+        ]
+
+
+class FindingsOutcome(models.Model):
+    """What stands for a list from then on. While it is disputed, a row that differs counts as unsure."""
+
+    list = models.ForeignKey(FindingsList, models.PROTECT, related_name="outcomes")
+    state = models.CharField(max_length=8, choices=FindingsList.State)
+    answers = models.JSONField()
+    added = models.JSONField()
+    review_ids = models.JSONField()
+    # The adjudicator, or the admin who reopened it.
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # The adjudicator had answered a list of this examination themselves.
+    own_examination = models.BooleanField(default=False)
+    without_scan = models.BooleanField()
+    decided_at = models.DateTimeField(auto_now_add=True)

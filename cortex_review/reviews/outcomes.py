@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, FilteredRelation, OuterRef, Q, QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
-from cortex_review.batches.models import Batch, Item
+from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import Conflict
 from cortex_review.formats.verdicts import Outcome, Verdict, outcome_of
 from cortex_review.reviews.models import Resolution, Review
@@ -25,12 +25,14 @@ def latest_reviews() -> QuerySet[Review]:
     return Review.objects.filter(revision=F("assignment__revision"))
 
 
-# It is built once, since every submit runs it.
+# It is built once, since every submit runs it. A slot that was left unread has a row with no review.
 _VERDICTS = (
-    latest_reviews()
-    .filter(skip_reason="")
-    .order_by("assignment__slot", "verdicts__pk")
-    .values_list("pk", "verdicts__stage", "verdicts__verdict", "verdicts__text")
+    Assignment.objects.filter(state__in=[Assignment.State.SUBMITTED, Assignment.State.UNREAD])
+    .annotate(review=FilteredRelation("reviews", condition=Q(reviews__revision=F("revision"))))
+    .order_by("slot", "review__verdicts__pk")
+    .values_list(
+        "review__pk", "review__verdicts__stage", "review__verdicts__verdict", "review__verdicts__text"
+    )
 )
 
 
@@ -47,13 +49,16 @@ def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) ->
         if item.state != Item.State.KNOWN:
             record_outcome(item, Outcome(Item.State.KNOWN), decided_by=by)
         return
-    reviews = defaultdict(list)
-    for review, stage, verdict, text in _VERDICTS.filter(assignment__item=item):
-        reviews[review].append(Verdict(stage, verdict, text))
-    if len(reviews) >= item.readers:
-        record_outcome(
-            item, outcome_of(originals, list(reviews.values())), review_ids=list(reviews), decided_by=by
-        )
+    reviews, unread = defaultdict(list), 0
+    for review, stage, verdict, text in _VERDICTS.filter(item=item):
+        if review:
+            reviews[review].append(Verdict(stage, verdict, text))
+        unread += not review
+    if len(reviews) + unread >= item.readers:
+        # A reader whose findings it agrees with has, like one who accepts it, found nothing to change.
+        given = [*reviews.values(), *[[]] * unread]
+        outcome = outcome_of(originals, given) if reviews else Outcome(Item.State.UNREAD)
+        record_outcome(item, outcome, review_ids=list(reviews), decided_by=by)
     elif item.state != Item.State.PENDING:
         record_outcome(item, Outcome(Item.State.PENDING), decided_by=by)
 

@@ -14,19 +14,25 @@ FIGURE = "figure"
 def pins_of(verdict: StageVerdict, text: str, pins: Sequence[Mapping[str, Any]], scan: Scan) -> Iterator[Pin]:
     for number, pin in enumerate(pins, 1):
         place = f"Stage '{verdict.stage}', pin {number}"
-        rendition = Rendition.objects.filter(
-            scan=pin["scan_id"], content=pin["content"], scan__examination=scan.examination
-        ).first()
-        if rendition is None:
-            raise UserError(f"{place}: its scan and content do not belong to this trace's examination.")
+        rendition = checked_place(pin, scan, place)
         if not pin["start"] <= pin["end"] <= len(text):
             raise UserError(f"{place}: start and end must lie in the text, which has {len(text)} characters.")
-        if len(pin["points"]) != (1 if pin["kind"] == Pin.Kind.POINT else 2):
-            raise UserError(f"{place}: a point has one position, and a length or a region has two.")
-        if fault := _place_fault(pin, rendition):
-            raise UserError(f"{place}: {fault}.")
         kept = ("start", "end", "kind", "points", "plane", "center", "width")
         yield Pin(verdict=verdict, rendition=rendition, **{name: pin[name] for name in kept})
+
+
+def checked_place(pin: Mapping[str, Any], scan: Scan, place: str) -> Rendition:
+    """The version of a scan that it was placed on. `place` names the pin in a message."""
+    rendition = Rendition.objects.filter(
+        scan=pin["scan_id"], content=pin["content"], scan__examination=scan.examination
+    ).first()
+    if rendition is None:
+        raise UserError(f"{place}: its scan and content do not belong to this trace's examination.")
+    if len(pin["points"]) != (1 if pin["kind"] == Pin.Kind.POINT else 2):
+        raise UserError(f"{place}: a point has one position, and a length or a region has two.")
+    if fault := _place_fault(pin, rendition):
+        raise UserError(f"{place}: {fault}.")
+    return rendition
 
 
 def _place_fault(pin: Mapping[str, Any], rendition: Rendition) -> str | None:
@@ -46,13 +52,14 @@ def _place_fault(pin: Mapping[str, Any], rendition: Rendition) -> str | None:
 
 
 def describe_pin(pin: Pin, text: str) -> dict[str, Any]:
+    return {"phrase": text[pin.start : pin.end], "start": pin.start, "end": pin.end, **describe_place(pin)}
+
+
+def describe_place(pin: Pin) -> dict[str, Any]:
     """A region is the circle about its first point that passes through its second."""
     pictures = pin.rendition.pictures
     size = round(math.dist(pin.points[0], pin.points[-1]), 2)
     described = {
-        "phrase": text[pin.start : pin.end],
-        "start": pin.start,
-        "end": pin.end,
         "scan": pin.rendition.scan.name,
         "scan_content": pin.rendition.content,
         "kind": pin.kind,

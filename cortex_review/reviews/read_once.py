@@ -13,7 +13,7 @@ from typing import Any
 from cortex_review.batches.models import Assignment, Item
 from cortex_review.formats import cortex
 from cortex_review.formats.trace import Span, Trace
-from cortex_review.formats.verdicts import EDIT, REJECT, Verdict
+from cortex_review.formats.verdicts import REJECT, Verdict, edits_in
 from cortex_review.language.corrections import corrections_in
 from cortex_review.language.statements import Statement, frames_of, statements_in
 from cortex_review.reviews.models import StageVerdict
@@ -58,7 +58,7 @@ class Lesson:
 
 
 def lesson_of(trace: Trace, verdicts: list[Verdict]) -> Lesson:
-    edits = {one.stage: one.text or "" for one in verdicts if one.verdict == EDIT}
+    edits = edits_in(verdicts)
     originals = _statements(trace, {})
     finals = _statements(trace, edits) if edits else originals
     lesson = Lesson()

@@ -20,6 +20,7 @@ _MARK_OF = {None: "skipped", EDIT: "edited", REJECT: "rejected"}
 _TO_SUBMIT = Assignment.objects.select_related("batch", "scan", "item__record").only(
     *("slot", "reader", "state", "revision", "scan__status", "scan__examination"),
     *("batch__allow_missing_scans", "batch__step_by_step", "batch__rubric"),
+    *("batch__read", "batch__of_conflicts", "batch__dataset", "item__record__task_type"),
     *("item__record__format", "item__record__spans", "item__record__text"),
 )
 _OWN_WORK = Assignment.objects.annotate(
@@ -47,6 +48,10 @@ def own_review(assignment: Assignment, reader: User) -> Review | None:
     return reviews.prefetch_related("verdicts__pins__rendition").first()
 
 
+def edits_of(review: Review | None) -> dict[str, str]:
+    return {one.stage: one.text for one in review.verdicts.all() if one.text} if review else {}
+
+
 class OwnWork:
     """A reader's assignments, with their drafts and latest reviews. One query serves all of a response."""
 
@@ -64,6 +69,7 @@ class OwnWork:
             row
             for row in work.rows
             if (row.item__state != Item.State.EXCLUDED or row.id == assignment.pk)
+            and (row.state != Assignment.State.UNREAD or row.id == assignment.pk)
             and (row.state != Assignment.State.OPEN or (row.id <= until) == (assignment.pk <= until))
         ]
         return work
@@ -76,7 +82,7 @@ class OwnWork:
         found: dict[int, str] = {}
         for row in self.rows:
             mark = "open"
-            if row.review__id:
+            if row.review__id and row.state != Assignment.State.OPEN:
                 given = _MARK_OF.get(row.review__verdicts__verdict, "accepted")
                 mark = "changed" if row.draft_is_empty is False else given
             found[row.id] = max(found.get(row.id, mark), mark, key=MARKS.index)

@@ -6,7 +6,7 @@ from rest_framework import serializers
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue_counts import IDLE_REASONS
 from cortex_review.common.serializers import Finite, ModelOutput
-from cortex_review.formats.verdicts import ASSISTS, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
+from cortex_review.formats.verdicts import ASSISTS, PIN_LIMIT, REASONS, SKIP_REASONS, TEXT_LIMIT, VERDICTS
 from cortex_review.reviews import selectors
 from cortex_review.reviews.contradictions import ASK, OVERRULE
 from cortex_review.reviews.models import BaseDraft, Pin
@@ -63,7 +63,6 @@ class DraftVersionSerializer(serializers.Serializer):
 
 
 COMMENT_LIMIT = 10_000
-PIN_LIMIT = 50
 
 
 class PlaceSerializer(serializers.Serializer):
@@ -102,12 +101,12 @@ class RulingSerializer(serializers.Serializer):
 class VerdictSerializer(RulingSerializer):
     accepted_with_rest = serializers.BooleanField(required=False)
     assisted = serializers.ChoiceField(
-        ASSISTS, required=False, allow_blank=True, help_text="How reading once helped, if it did."
+        ASSISTS, required=False, allow_blank=True, help_text="How reading once or their findings helped."
     )
     pins = PinSerializer(many=True, required=False, max_length=PIN_LIMIT)  # type: ignore[call-arg]
 
 
-class _SentSerializer(serializers.Serializer):
+class SentSerializer(serializers.Serializer):
     request_id = serializers.UUIDField(help_text="Sending the same request again gives the same answer.")
     base_revision = serializers.IntegerField(min_value=0)
     base_version = replaced_version()
@@ -118,20 +117,20 @@ class _SentSerializer(serializers.Serializer):
     slices_seen = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=10**6)
 
 
-class SubmissionSerializer(_SentSerializer):
+class SubmissionSerializer(SentSerializer):
     scores = serializers.DictField(
         child=Finite(), required=False, help_text="By criterion, if the batch has a rubric."
     )
     if_contradictory = serializers.ChoiceField(
         [ASK, OVERRULE],
         required=False,
-        help_text="If the edits leave the trace contradicting itself, `ask` answers 409 with its "
+        help_text="If the trace contradicts itself or the reader's findings, `ask` answers 409 with its "
         "`contradictions`, and `overrule` records them with the review. By default it is not checked.",
     )
     verdicts = VerdictSerializer(many=True, max_length=1000)  # type: ignore[call-arg]
 
 
-class SkipSerializer(_SentSerializer):
+class SkipSerializer(SentSerializer):
     reason = serializers.ChoiceField(SKIP_REASONS, source="skip_reason")
 
 
@@ -157,16 +156,24 @@ class OwnBatchSerializer(ModelOutput):
 
     class Meta:
         model = Batch
-        of_batch = ["id", "name", "guidelines", "allow_missing_scans", "state", "due", "practice"]
+        of_batch = ["id", "name", "guidelines", "allow_missing_scans", "state", "due", "practice", "read"]
         fields = [*of_batch, "done", "total"]
 
 
+class OwnListsSerializer(serializers.Serializer):
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+
+
 class QueuedBatchSerializer(OwnBatchSerializer):
+    findings = OwnListsSerializer(
+        allow_null=True, help_text="Their examinations, if it has lists of findings."
+    )
     ready = serializers.IntegerField(help_text="The traces left to read whose scan can be shown.")
     idle = serializers.ChoiceField(IDLE_REASONS, allow_null=True, help_text="Why it has no next trace.")
 
     class Meta(OwnBatchSerializer.Meta):
-        fields = [*OwnBatchSerializer.Meta.fields, "ready", "idle"]
+        fields = [*OwnBatchSerializer.Meta.fields, "ready", "idle", "findings"]
 
 
 class MarkSerializer(serializers.Serializer):
@@ -212,6 +219,33 @@ class ReadOnceSerializer(serializers.Serializer):
     )
 
 
+class ProposalSerializer(SpanSerializer):
+    message = serializers.CharField()
+    reasons = serializers.ListField(child=serializers.ChoiceField(REASONS))
+    replacement = serializers.CharField(
+        allow_null=True, help_text="Empty to strike the sentence, and null if no correction is safe."
+    )
+
+
+class FindingPinSerializer(SpanSerializer, PlaceSerializer):
+    pass
+
+
+class HeldTraceSerializer(serializers.Serializer):
+    """The trace against the reader's own findings. Spans in a stage that has `texts` are of that text."""
+
+    id = serializers.IntegerField(help_text="Of their findings review.")
+    texts = serializers.DictField(
+        child=serializers.CharField(), help_text="The edits that they have submitted."
+    )
+    sentences = SpanSerializer(many=True)
+    agreed = SpanSerializer(many=True, help_text="Words that say only what they have confirmed.")
+    conflicts = ProposalSerializer(many=True)
+    pins = FindingPinSerializer(
+        many=True, help_text="Their findings' pins, which submitting adds to the review."
+    )
+
+
 class AssignmentSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     revision = serializers.IntegerField()
@@ -228,6 +262,7 @@ class AssignmentSerializer(serializers.Serializer):
         many=True, allow_null=True, help_text="The key's verdicts, after submitting in a practice batch."
     )
     read_once = ReadOnceSerializer(allow_null=True)
+    findings = HeldTraceSerializer(allow_null=True)
     flags = FlagSerializer(many=True, help_text="Empty unless the batch shows them.")
     scores = ScoreSerializer(many=True)
     rubric = ScaleSerializer(allow_null=True, help_text="If the record or the batch asks for scores.")
@@ -271,6 +306,9 @@ class DisputeDetailSerializer(serializers.Serializer):
     record = TraceSerializer()
     scan = ScanSerializer()
     reviews = AnonymousReviewSerializer(many=True, help_text="In an order that says nothing of the readers.")
+    unread = serializers.IntegerField(
+        help_text="Readers who were not given it, since it fits their findings."
+    )
     draft = DraftSerializer(allow_null=True, help_text="Your own unsent work on it.")
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from cortex_review.accounts.models import User
-from cortex_review.batches.models import Assignment, Batch, Item
+from cortex_review.batches.models import Assignment, Batch, FindingsAssignment, Item
 from cortex_review.common.errors import Conflict
 from cortex_review.reviews.models import Draft, ReportSighting, Review, Serving, VerdictSighting
 from cortex_review.scans.models import Scan
@@ -43,7 +43,7 @@ def refresh_if_held(assignment: Assignment, reader: User) -> Held | None:
     return None
 
 
-def require_reviewer(assignment: Assignment, reader: User) -> None:
+def require_reviewer(assignment: Assignment | FindingsAssignment, reader: User) -> None:
     if not assignment.batch.reviewers.filter(pk=reader.pk, is_active=True).exists():
         raise Conflict(
             "You are no longer one of this batch's readers, so you cannot change your reviews in it.",
@@ -96,9 +96,13 @@ def note_verdicts_seen(user: User, scan: Scan) -> None:
 
 
 def read_by(user: User) -> QuerySet[Item]:
-    """The items that they have opened, worked on, judged or passed on. Being assigned one is not enough."""
+    """The items that they have opened, worked on, judged, passed on or cleared by their findings.
+
+    Being assigned one is not enough.
+    """
     return Item.objects.filter(
         Q(pk__in=Serving.objects.filter(reader=user, opened=True).values("item"))
         | Q(pk__in=Draft.objects.filter(reader=user).values("assignment__item"))
+        | Q(pk__in=user.assignments.filter(state=Assignment.State.UNREAD).values("item"))
         | Q(pk__in=Review.objects.filter(reader=user).values("assignment__item"))
     )

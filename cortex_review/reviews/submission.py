@@ -3,26 +3,29 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
 from cortex_review.accounts.models import User
+from cortex_review.batches.assistance import dispensable
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import Conflict, UserError
-from cortex_review.formats.verdicts import EDIT, Verdict
+from cortex_review.formats.verdicts import EDIT, Verdict, edits_in
 from cortex_review.reviews.contradictions import ASK, Contradiction, ask_about, contradictions_in
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import STALE, discard_draft, own_draft
 from cortex_review.reviews.models import Pin, Review, StageVerdict
 from cortex_review.reviews.outcomes import lock_item, resolve
+from cortex_review.reviews.own_findings import hold, own_findings, with_findings_pins
 from cortex_review.reviews.pins import pins_of
 from cortex_review.reviews.servings import Held, finish_in_hand, refresh_if_held, require_reviewer
 from cortex_review.reviews.stage_reveal import rubric_for, stages_shown
 
 _RELEASED = "This trace is no longer assigned to you."
-_REUSED = "This request_id was used for a different review."
+CLOSED = "This batch has been closed. Your work is kept, in case an admin opens it again."
+REUSED = "This request_id was used for a different review."
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,11 @@ class Submission:
     def digest(self, assignment_id: int) -> str:
         # A request that an earlier release answered, and that is sent again, must keep its digest.
         fields = {name: value for name, value in asdict(self).items() if name != "if_contradictory"}
-        text = json.dumps([assignment_id, fields], sort_keys=True, default=str)
-        return hashlib.sha256(text.encode()).hexdigest()[:32]
+        return digest_of(assignment_id, fields)
+
+
+def digest_of(*request: object) -> str:
+    return hashlib.sha256(json.dumps(request, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
 def submit_review(
@@ -54,8 +60,14 @@ def submit_review(
 ) -> Review:
     """`base_version` names the draft that this replaces. It may differ when the request is sent again."""
     # The text is read before anything is locked.
-    found = contradictions_in(assignment, submission.verdicts) if submission.if_contradictory else []
-    return _submit(assignment, reader, submission, base_version, found)
+    verdicts, held = submission.verdicts, None
+    if not submission.skip_reason and (findings := own_findings(assignment, reader)):
+        with dispensable("its reader's findings", assignment.pk):
+            held = hold(assignment.item.record, edits_in(verdicts), findings.facts)
+            verdicts = with_findings_pins(verdicts, held)
+    found = contradictions_in(assignment, verdicts, held) if submission.if_contradictory else []
+    digest = submission.digest(assignment.pk)
+    return _submit(assignment, reader, replace(submission, verdicts=verdicts), digest, base_version, found)
 
 
 @transaction.atomic
@@ -63,18 +75,18 @@ def _submit(
     assignment: Assignment,
     reader: User,
     submission: Submission,
+    digest: str,
     base_version: int | None,
     contradictions: list[Contradiction],
 ) -> Review:
     item = lock_item(assignment.item_id)
-    digest = submission.digest(assignment.pk)
     held = refresh_if_held(assignment, reader)
     # An assignment with no revision has no review, so this request cannot have been answered before.
     if (assignment.revision or submission.base_revision or not held) and (
         earlier := Review.objects.filter(reader=reader, request_id=submission.request_id).first()
     ):
         if earlier.request_digest != digest:
-            raise Conflict(_REUSED, "request_reused")
+            raise Conflict(REUSED, "request_reused")
         return earlier
     if not held:
         if Assignment.objects.filter(pk=assignment.pk, reader=reader).exists():
@@ -82,9 +94,7 @@ def _submit(
         raise Conflict(_RELEASED, "released")
     finish_in_hand(assignment, reader)
     if assignment.batch.state == Batch.State.CLOSED:
-        raise Conflict(
-            "This batch has been closed. Your work is kept, in case an admin opens it again.", "closed"
-        )
+        raise Conflict(CLOSED, "closed")
     if assignment.revision != submission.base_revision:
         raise Conflict(STALE, "stale")
     originals = assignment.item.record.originals()
@@ -103,7 +113,7 @@ def _submit(
         review.save()
     except IntegrityError:
         # The item's lock does not hold back the same request_id sent for another item.
-        raise Conflict(_REUSED, "request_reused") from None
+        raise Conflict(REUSED, "request_reused") from None
     _store_verdicts(review, originals, submission.verdicts)
     if item.state != Item.State.EXCLUDED and not _leaves_ruling(item, review):
         resolve(item, originals)

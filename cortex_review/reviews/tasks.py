@@ -3,14 +3,14 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from cortex_review.batches.models import Batch
 from cortex_review.batches.queue import unfinished
 from cortex_review.batches.reviewers import release
 from cortex_review.jobs.sweeper import chore
-from cortex_review.reviews.models import Draft, Review
+from cortex_review.reviews.models import Draft, FindingsDraft, Review
 
 
 @chore
@@ -25,6 +25,14 @@ def release_abandoned() -> None:
             ~Exists(batch.assignments.filter(reader=OuterRef("pk"), started_at__gte=since)),
             ~Exists(Review.objects.filter(**theirs, submitted_at__gte=since)),
             ~Exists(Draft.objects.filter(**theirs, saved_at__gte=since)),
+            ~Exists(
+                batch.findings_assignments.filter(reader=OuterRef("pk")).filter(
+                    Q(started_at__gte=since) | Q(reviews__submitted_at__gte=since)
+                )
+            ),
+            ~Exists(
+                FindingsDraft.objects.filter(author=OuterRef("pk"), list__batch=batch, saved_at__gte=since)
+            ),
         )
         if idle.exists():
             with transaction.atomic():

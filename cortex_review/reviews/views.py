@@ -10,11 +10,10 @@ from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cortex_review.accounts.models import User
 from cortex_review.accounts.permissions import IsAdjudicator, caller
 from cortex_review.batches.assistance import dispensable
 from cortex_review.batches.models import Assignment, Batch, Item
-from cortex_review.batches.queue import next_assignment, upcoming_scans
+from cortex_review.batches.queue import next_assignment, next_volume
 from cortex_review.batches.queue_counts import own_batches, own_progress
 from cortex_review.common.validation import kept
 from cortex_review.common.views import Resource
@@ -34,6 +33,7 @@ from cortex_review.reviews.history import reviews_by_item
 from cortex_review.reviews.models import Resolution
 from cortex_review.reviews.original_report import has_report, open_report, reveal_report
 from cortex_review.reviews.outcomes import exclude_item, latest_reviews
+from cortex_review.reviews.own_findings import describe_held, hold, not_outranked, own_findings
 from cortex_review.reviews.read_once import read_once
 from cortex_review.reviews.serializers import (
     AheadSerializer,
@@ -61,14 +61,13 @@ from cortex_review.reviews.servings import note_served, note_verdicts_seen, requ
 from cortex_review.reviews.shown_flags import shown_flags, shown_scores
 from cortex_review.reviews.stage_reveal import reveal_stages, rubric_for, stages_shown
 from cortex_review.reviews.submission import Submission, submit_review
-from cortex_review.scans.models import Scan
 from cortex_review.scans.serializers import ExclusionSerializer
 from cortex_review.scoring.serializers import signals_on
 from cortex_review.traces.models import Record
 from cortex_review.traces.serializers import trace_of
 
 
-def _own_batch(batch: Batch, counts: dict[str, Any]) -> dict[str, Any]:
+def own_batch(batch: Batch, counts: dict[str, Any]) -> dict[str, Any]:
     return {name: getattr(batch, name) for name in OwnBatchSerializer.Meta.of_batch} | counts
 
 
@@ -76,14 +75,10 @@ _UNASSISTED: dict[str, Any] = {
     "next_scan": None,
     "earlier_pins": [],
     "read_once": None,
+    "findings": None,
     "flags": [],
     "scores": [],
 }
-
-
-def _next_volume(assignment: Assignment, reader: User) -> Scan | None:
-    upcoming = next(upcoming_scans(reader, assignment.batch, assignment.scan), None)
-    return upcoming if upcoming and upcoming.pictures is None else None
 
 
 class Queue(Resource):
@@ -92,7 +87,7 @@ class Queue(Resource):
 
     @extend_schema(responses=QueuedBatchSerializer(many=True), summary="Your batches")
     def list(self, request: Request) -> Response:
-        return Response([_own_batch(*row) for row in own_batches(caller(request))])
+        return Response([own_batch(*row) for row in own_batches(caller(request))])
 
 
 class Assignments(Resource):
@@ -183,6 +178,7 @@ class Assignments(Resource):
 
     def _shown(self, assignment: Assignment, ahead: bool = False) -> Response:
         reader = caller(self.request)
+        findings = own_findings(assignment, reader)
         work = selectors.OwnWork.on_the_same_scan(assignment, reader)
         record = assignment.item.record
         whole = record.trace()
@@ -198,21 +194,25 @@ class Assignments(Resource):
             "state": assignment.state,
             "record": trace,
             "scans": [assignment.scan],
-            "batch": _own_batch(assignment.batch, own_progress(reader, assignment.batch)),
+            "batch": own_batch(assignment.batch, own_progress(reader, assignment.batch)),
             "same_scan": [{"id": pk, "mark": mark} for pk, mark in work.marks().items()],
             "draft": own_draft(assignment, reader) if work.has_draft(assignment) else None,
-            "review": selectors.own_review(assignment, reader),
+            "review": (review := selectors.own_review(assignment, reader)),
             "expected": expected_verdicts(assignment),
             "rubric": None if trace["held_back"] else rubric_for(assignment, whole),
             "has_report": has_report(assignment),
             "report": open_report(assignment, reader),
         }
         stages = {stage["key"] for stage in trace["stages"]}
+        held = None
+        with dispensable("their findings", assignment.pk):
+            held = hold(record, selectors.edits_of(review), findings.facts) if findings else None
         assistance: dict[str, Callable[[], Any]] = {
-            "next_scan": lambda: _next_volume(assignment, reader),
+            "next_scan": lambda: next_volume(reader, assignment.batch, assignment.scan),
             "earlier_pins": work.earlier_pins,
             "read_once": lambda: read_once(assignment, work, whole, stages),
-            "flags": lambda: shown_flags(assignment, reader) if with_flags else [],
+            "findings": lambda: findings and held and describe_held(held, stages) | {"id": findings.id},
+            "flags": lambda: not_outranked(shown_flags(assignment, reader), held) if with_flags else [],
             "scores": lambda: shown_scores(assignment) if with_flags else [],
         }
         serializer = kept(AssignmentSerializer)
@@ -250,6 +250,7 @@ class Disputes(Resource):
             "record": trace_of(item.record, item.scan),
             "scan": item.scan,
             "reviews": shuffled_reviews(resolution),
+            "unread": item.assignments.filter(state=Assignment.State.UNREAD).count(),
             "draft": own_ruling_draft(item, caller(request)),
         }
         return Response(DisputeDetailSerializer(shown).data)

@@ -12,4 +12,5 @@ def visible_scans(user: User) -> QuerySet[Scan]:
     theirs = Q(Exists(same_examination.filter(assignments__batch__reviewers=user)))
     if user.role == Role.ADJUDICATOR:
         theirs |= Q(Exists(same_examination.filter(items__state="disputed")))
+        theirs |= Q(Exists(same_examination.filter(findings_lists__state="disputed")))
     return Scan.objects.filter(theirs)

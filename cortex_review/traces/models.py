@@ -5,7 +5,7 @@ from django.db import models
 
 from cortex_review.formats import FORMATS, cortex
 from cortex_review.formats.trace import Span, Trace
-from cortex_review.formats.verdicts import EDIT, Verdict, check_verdicts
+from cortex_review.formats.verdicts import Verdict, check_verdicts, edits_in
 from cortex_review.jobs.models import Job
 from cortex_review.scans.models import Scan
 
@@ -106,7 +106,7 @@ class Record(models.Model):
     def check_verdicts(self, verdicts: Sequence[Verdict]) -> None:
         """Raises unless each stage has a valid verdict, and the edits leave a valid record."""
         check_verdicts(self.originals(), verdicts)
-        self.rewritten({one.stage: one.text or "" for one in verdicts if one.verdict == EDIT})
+        self.rewritten(edits_in(verdicts))
 
     def messages(self, changes: dict[str, str]) -> list[dict[str, str]]:
         return FORMATS[self.format].chat(self.rewritten(changes))

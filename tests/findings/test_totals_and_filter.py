@@ -65,7 +65,7 @@ def test_the_filter_finds_the_traces_that_state_a_finding_and_not_those_that_den
 
 def test_every_name_that_is_offered_can_be_filtered_by(client):
     offered = ok(client.get("/api/v1/findings/"))
-    assert {"name": "lung nodule", "organ": "lung"} in offered
+    assert {"name": "lung nodule", "organ": "lung", "extent": "focal", "in_lung": True} in offered
     found = {one["name"] for one in offered if stating(client, one["name"])}
     assert found == {"lung nodule", "pleural effusion"}
 

@@ -44,7 +44,10 @@ def make_batch(
         load([record("one")] if records is None else records)
     if found:
         Scan.objects.filter(status="missing").update(status="found")
-    return create_batch(Plan(name, {"dataset": "cortex"}, reviewers, readers, sample, seed, options))
+    read = options.pop("read", Batch.Read.TRACES)
+    return create_batch(
+        Plan(name, {"dataset": "cortex"}, reviewers, readers, sample, seed, options, read=read)
+    )
 
 
 def planned(client, reviewers, name="study", status=201, **plan):

@@ -22,6 +22,7 @@ from cortex_review.scoring.models import Judge
 from cortex_review.scoring.rubrics import BUILT_IN, built_in_content, find_rubric
 from cortex_review.scoring.tasks import queue_check
 from cortex_review.traces.companions import keep_companions
+from tests.findings.reading import answer, answers_to, take_list
 from tests.reviews.work import (
     REJECT,
     decide,
@@ -91,6 +92,7 @@ def stage(api, admin, first, second, folder):
     ok(send(api(second), theirs, words))
     dispute, settled = _disputes(api, admin, second, folder)
     pictured = _pictured(first, folder)
+    findings = _findings(api, admin, first, second, folder)
     load([record("unread")], "unread")
     unread = create_batch(Plan("unread", {"dataset": "unread"}, [second]))
     export = create_export(batch, "audit")
@@ -103,6 +105,7 @@ def stage(api, admin, first, second, folder):
         scan=scan,
         unsure=unsure,
         pictured=pictured,
+        findings=findings,
         batch=batch,
         unread=unread,
         export=export,
@@ -127,6 +130,26 @@ def _disputes(api, admin, second, folder):
     dispute, settled = (dispute_on(api(admin), item) for item in batch.items.all())
     ok(decide(api(admin), settled))
     return dispute, settled
+
+
+def _findings(api, admin, first, second, folder):
+    """A list that `first` has open and `second` has answered, and two that others differ on, one settled."""
+    load([record(name, f"{name}.nii.gz", observation="There is a nodule.") for name in "xyz"], "listed")
+    for name in "xyz":
+        prepared_scan(folder, f"{name}.nii.gz")
+    others = [second, add_person("fifth", "reviewer")]
+    for readers, ids in (([first, second], ["x"]), (others, ["y", "z"])):
+        plan = Plan(f"list {ids[0]}", {"dataset": "listed", "ids": ids}, readers, 2, read="findings-first")
+        batch = create_batch(plan)
+        for reader in set(readers) - {first}:
+            while listed := take_list(api(reader), batch=batch.pk):
+                answer(api(reader), listed=listed, added=[{"text": SECRET_WORDS}] * (reader == second))
+    dispute, settled = (
+        ok(api(admin).get(f"/api/v1/findings-disputes/{one.pk}/")) for one in batch.findings_lists.all()
+    )
+    given = {"basis": settled["basis"], "answers": answers_to(settled)}
+    ok(api(admin).post(f"/api/v1/findings-disputes/{settled['id']}/decide/", given), 204)
+    return SimpleNamespace(own=take_list(api(first)), dispute=dispute, settled=settled, batch=batch)
 
 
 def _pictured(first, folder):
@@ -156,6 +179,9 @@ def routes(made, folder):
         "datasets": made.unread.dataset_id,
         "delete batches/{pk}/": made.unread.pk,
         "disputes": made.dispute["id"],
+        "findings-reviews": made.findings.own["id"],
+        "findings-disputes": made.findings.dispute["id"],
+        "findings-lists": made.findings.settled["id"],
         "judges": Judge.objects.create(
             dataset=made.batch.dataset, rubric=find_rubric(BUILT_IN), model="failed"
         ).pk,
@@ -191,6 +217,14 @@ def routes(made, folder):
         "filter": criteria | {"ids": ["one"]},
     }
     draft = {"base_revision": 0, "base_version": 0, "writer": "tab", "content": "Le"}
+    details = {"side": "left", "lobes": ["upper"], "size_mm": 4.5, "number": "2", "degree": "small"}
+    answered = {
+        "answers": [
+            one | details | {"answer": "correct", "together": False, "problem": "misread"}
+            for one in answers_to(made.findings.own)
+        ],
+        "added": [{"finding": "lung mass", **details}, {"text": "Odd."}],
+    }
     table = {
         OPEN: {
             "post session/": {"username": "first", "password": PASSWORD, "code": ""},
@@ -207,6 +241,8 @@ def routes(made, folder):
             "post account/second-factor/remove/": {"current": PASSWORD},
             "get assignments/": {"page": 1, "page_size": 5},
             "post assignments/next/": {"batch": made.batch.pk},
+            **dict.fromkeys(["get findings/", "get findings-reviews/"]),
+            "post findings-reviews/next/": {"batch": made.findings.own["batch"]["id"]},
             "get scans/": {"name": "chest.nii.gz", "search": "chest", "status": "ready"},
         },
         HOLDER: {
@@ -216,6 +252,10 @@ def routes(made, folder):
             "post assignments/{pk}/submit/": sent | {"verdicts": verdicts, "scores": {"task": 5}},
             "post assignments/{pk}/skip/": sent | {"reason": "needs_prior"},
             "put assignments/{pk}/draft/": draft,
+            "get findings-reviews/{pk}/": None,
+            "post findings-reviews/{pk}/submit/": sent | answered | {"scan_content": ""},
+            "post findings-reviews/{pk}/skip/": sent | {"reason": "needs_prior"},
+            "put findings-reviews/{pk}/draft/": draft,
             "post assignments/{pk}/reveal/": {"stages": 2},
         },
         READER: {
@@ -229,6 +269,10 @@ def routes(made, folder):
         ADJUDICATOR: {
             **dict.fromkeys(["get disputes/", "get disputes/{pk}/"]),
             "put disputes/{pk}/draft/": {"base_version": 0, "content": {"any": "JSON"}},
+            **dict.fromkeys(["get findings-disputes/", "get findings-disputes/{pk}/"]),
+            "get disputes/quick/": {"after": 0, "examination": "other.nii.gz"},
+            "put findings-disputes/{pk}/draft/": {"base_version": 0, "content": {"any": "JSON"}},
+            "post findings-disputes/{pk}/decide/": answered | {"basis": made.findings.dispute["basis"]},
             "post disputes/{pk}/decide/": decision(made.dispute) | {"scan_content": ""},
         },
         ADMIN: {
@@ -253,7 +297,9 @@ def routes(made, folder):
                 "years_of_experience": 9,
             },
             "post imports/": {"dataset": "more", "files": [SimpleUploadedFile("a.json", b"[]")]},
-            **dict.fromkeys(["get findings/", "get datasets/{pk}/findings/"]),
+            **dict.fromkeys(["get datasets/{pk}/findings/", "get batches/{pk}/findings/"]),
+            **dict.fromkeys(["get findings-lists/{pk}/", "post findings-lists/{pk}/reopen/"]),
+            "get findings-lists/": {"batch": made.findings.batch.pk, "state": "settled"},
             "get scans/{pk}/findings/": {"dataset": "cortex"},
             "get records/": criteria | {"page": 1},
             "post scans/add/": {"path": str(folder), "reports": "", "trust_header": False},

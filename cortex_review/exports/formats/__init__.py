@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from cortex_review.batches.models import Batch
     from cortex_review.exports.models import Export
 
-NAMES = ("source", "audit", "preference", "stepwise", "csv", "bundle", "report")
+NAMES = ("source", "audit", "preference", "stepwise", "csv", "bundle", "report", "findings")
 # A writer calls it with the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]
 

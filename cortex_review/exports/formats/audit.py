@@ -11,6 +11,7 @@ import orjson
 from cortex_review.batches.models import Batch, Item
 from cortex_review.exports.attribution import terms_of
 from cortex_review.exports.formats import Format, Progress
+from cortex_review.exports.formats.findings import examinations, note_findings
 from cortex_review.exports.models import Export
 from cortex_review.exports.outcomes import items_on_excluded_scans
 from cortex_review.exports.streams import IdSet, in_groups, json_array
@@ -42,6 +43,8 @@ _PENDING: dict[str, Any] = {
 
 
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
+    if export.batch.has_findings:
+        note_findings(export)
     export.resolution_ids = list(latest_resolutions(*batches).values_list("pk", flat=True))
     # Reviews are listed second, so that every review behind a listed resolution is among them.
     export.review_ids = list(
@@ -71,8 +74,13 @@ def write(export: Export, progress: Progress) -> Iterator[bytes]:
     }
     if export.edition > 1:
         head["batch"] |= {name: getattr(batch, name) for name in _DESIGN}
+    if "findings" in export.facts:
+        head["batch"]["read"] = batch.read
     yield _json(head).removesuffix(b"}") + b',"items":'
     yield from json_array(map(_json, audited_items(export, progress)))
+    if "findings" in export.facts:
+        yield b',"findings_reviews":'
+        yield from examinations(export, lambda share: progress(1))
     yield b"}\n"
 
 

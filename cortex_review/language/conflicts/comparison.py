@@ -115,7 +115,11 @@ def _compare_stage(stage: ReadStage, result: Comparison) -> None:
                 )
             elif fact and fact.is_there and mention.status == PRESENT and not mention.implied:
                 result.found[key].append((mention, fact))
-            elif not fact and stage.kind != "reason" and not (mention.implied or mention.partial):
+            elif (
+                (not fact or fact.holds is None)
+                and stage.kind != "reason"
+                and not (mention.implied or mention.partial)
+            ):
                 result.unsettled |= observing or mention.status == PRESENT
         if judged and all(one.kind == AGREES for _, one in judged):
             facts = [fact for _, (_, fact) in judged if fact]

@@ -13,6 +13,9 @@ from cortex_review.language.vocabulary import Finding, vocabulary
 CONFIRM, CORRECT, NOT_THERE, UNSURE = ANSWERS = ("confirm", "correct", "not_there", "unsure")
 # What a correction or an added finding may give.
 DETAILS = ("side", "lobes", "size_mm", "number", "degree")
+NUMBERS = ("1", "2", "3", "4", "5", "6", "several", "multiple")
+DEGREES = ("minimal", "small", "mild", "moderate", "large", "severe")
+_ADDED = "added/"
 # A row of the list, an answer to one, or an added finding, as the API has them.
 Entry = Mapping[str, Any]
 
@@ -42,6 +45,10 @@ class Fact:
     pins: Sequence[Entry] = ()
 
     @property
+    def is_added(self) -> bool:
+        return self.key.startswith(_ADDED)
+
+    @property
     def is_there(self) -> bool:
         return not self.denial and self.holds is True
 
@@ -60,7 +67,7 @@ def facts_of(rows: Sequence[Entry], answers: Sequence[Entry], added: Sequence[En
     """A finding that the vocabulary no longer has is left out, so its mentions are unchecked."""
     known, given = vocabulary().findings, {one["finding"]: one for one in answers}
     facts = [_answered(row, given[row["key"]]) for row in rows if row["finding"] in known]
-    return facts + [fact for at, one in enumerate(added) for fact in _added(f"added/{at}", one)]
+    return facts + [fact for at, one in enumerate(added) for fact in _added(f"{_ADDED}{at}", one)]
 
 
 def _answered(row: Entry, answer: Entry) -> Fact:
@@ -104,7 +111,7 @@ def _answered(row: Entry, answer: Entry) -> Fact:
 def _added(key: str, entry: Entry) -> Iterator[Fact]:
     known, pins = vocabulary().findings, entry.get("pins", ())
     if finding := known.get(entry.get("finding") or ""):
-        sizes = (entry["size_mm"],) if entry.get("size_mm") else ()
+        sizes: tuple[float, ...] = (entry["size_mm"],) if entry.get("size_mm") else ()
         number, degree = entry.get("number") or "", entry.get("degree") or ""
         yield Fact(key, finding, False, True, places_of(entry), sizes, number, degree, pins=pins)
         return

@@ -193,8 +193,8 @@ class Judge:
             return Judgement(UNCHECKED, (own or denied)[0])
         for fact in self.facts:
             taken_out = fact.is_gone and fact.finding is about and places <= (fact.places or places)
-            normal = fact.denial and fact.holds and not (fact.partial or fact.places)
-            if taken_out or (normal and _takes_in(fact.finding, about.name)):
+            confirmed = fact.denial and fact.holds and not (fact.partial or fact.places)
+            if taken_out or (confirmed and _takes_in(fact.finding, about.name)):
                 return Judgement(AGREES, fact)
         return Judgement(UNCHECKED)
 

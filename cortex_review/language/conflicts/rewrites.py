@@ -24,7 +24,9 @@ _SHORT = 5
 def described(fact: Fact) -> str:
     """Such as "small pleural effusion on the right, 12 mm"."""
     number = "" if fact.number == "1" else _NUMBER_WORDS.get(fact.number, fact.number)
-    words = " ".join(filter(None, [fact.degree, fact.finding.name, fact.places and where(fact.places)]))
+    words = " ".join(
+        filter(None, [fact.degree, fact.finding.name, where(fact.places) if fact.places else ""])
+    )
     return ", ".join(filter(None, [words, number, f"{fact.sizes[0]:g} mm" if fact.sizes else ""]))
 
 

@@ -356,6 +356,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/batches/{id}/findings/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What its readers made of the findings
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["batches_findings_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/batches/{id}/machines/": {
         parameters: {
             query?: never;
@@ -620,6 +640,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/disputes/quick/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Disputes that need only a choice between the readers' versions
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["disputes_quick_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/events/": {
         parameters: {
             query?: never;
@@ -743,6 +783,266 @@ export interface paths {
         get: operations["findings_list"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-disputes/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Findings that you may settle
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_disputes_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-disputes/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A list and its readers' answers
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_disputes_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-disputes/{id}/decide/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Settle it
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["findings_disputes_decide_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-disputes/{id}/draft/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Save work in progress
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        put: operations["findings_disputes_draft_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-lists/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The lists of findings that a batch's readers have opened
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_lists_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-lists/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A list and its findings reviews
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_lists_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-lists/{id}/reopen/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo its settlement
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["findings_lists_reopen_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-reviews/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The findings that you have submitted
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_reviews_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-reviews/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One of your lists of findings
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["findings_reviews_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-reviews/{id}/draft/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Save work in progress
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        put: operations["findings_reviews_draft_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-reviews/{id}/skip/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Can't judge the examination
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["findings_reviews_skip_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-reviews/{id}/submit/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Submit
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["findings_reviews_submit_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings-reviews/next/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Your next list of findings
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["findings_reviews_next_create"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1660,6 +1960,84 @@ export interface components {
             trust_header?: boolean;
             replace?: boolean;
         };
+        AddedFinding: {
+            /**
+             * @description * `right` - right
+             *     * `left` - left
+             *     * `bilateral` - bilateral
+             * @enum {string|null}
+             */
+            side?: "right" | "left" | "bilateral" | "" | null;
+            lobes?: ("upper" | "middle" | "lower")[];
+            /** Format: double */
+            size_mm?: number | null;
+            /**
+             * @description * `1` - 1
+             *     * `2` - 2
+             *     * `3` - 3
+             *     * `4` - 4
+             *     * `5` - 5
+             *     * `6` - 6
+             *     * `several` - several
+             *     * `multiple` - multiple
+             * @enum {string|null}
+             */
+            number?: "1" | "2" | "3" | "4" | "5" | "6" | "several" | "multiple" | "" | null;
+            /**
+             * @description * `minimal` - minimal
+             *     * `small` - small
+             *     * `mild` - mild
+             *     * `moderate` - moderate
+             *     * `large` - large
+             *     * `severe` - severe
+             * @enum {string|null}
+             */
+            degree?: "minimal" | "small" | "mild" | "moderate" | "large" | "severe" | "" | null;
+            pins?: components["schemas"]["Place"][];
+            /** @description A known name. */
+            finding?: string;
+            /** @description Or free text. */
+            text?: string;
+        };
+        AddedFindingRequest: {
+            /**
+             * @description * `right` - right
+             *     * `left` - left
+             *     * `bilateral` - bilateral
+             * @enum {string|null}
+             */
+            side?: "right" | "left" | "bilateral" | "" | null;
+            lobes?: ("upper" | "middle" | "lower")[];
+            /** Format: double */
+            size_mm?: number | null;
+            /**
+             * @description * `1` - 1
+             *     * `2` - 2
+             *     * `3` - 3
+             *     * `4` - 4
+             *     * `5` - 5
+             *     * `6` - 6
+             *     * `several` - several
+             *     * `multiple` - multiple
+             * @enum {string|null}
+             */
+            number?: "1" | "2" | "3" | "4" | "5" | "6" | "several" | "multiple" | "" | null;
+            /**
+             * @description * `minimal` - minimal
+             *     * `small` - small
+             *     * `mild` - mild
+             *     * `moderate` - moderate
+             *     * `large` - large
+             *     * `severe` - severe
+             * @enum {string|null}
+             */
+            degree?: "minimal" | "small" | "mild" | "moderate" | "large" | "severe" | "" | null;
+            pins?: components["schemas"]["PlaceRequest"][];
+            /** @description A known name. */
+            finding?: string;
+            /** @description Or free text. */
+            text?: string;
+        };
         Adjudication: {
             by: string;
             own_item: boolean;
@@ -1686,6 +2064,10 @@ export interface components {
         AnonymousReview: {
             verdicts: components["schemas"]["Verdict"][];
         };
+        Answers: {
+            answers: components["schemas"]["FindingAnswer"][];
+            added?: components["schemas"]["AddedFinding"][];
+        };
         Assignment: {
             id: number;
             revision: number;
@@ -1693,9 +2075,10 @@ export interface components {
              * @description * `open` - open
              *     * `submitted` - submitted
              *     * `skipped` - skipped
+             *     * `unread` - unread
              * @enum {string}
              */
-            state: "open" | "submitted" | "skipped";
+            state: "open" | "submitted" | "skipped" | "unread";
             record: components["schemas"]["Trace"];
             scans: components["schemas"]["Scan"][];
             batch: components["schemas"]["OwnBatch"];
@@ -1708,6 +2091,7 @@ export interface components {
             /** @description The key's verdicts, after submitting in a practice batch. */
             expected: components["schemas"]["Ruling"][] | null;
             read_once: components["schemas"]["ReadOnce"] | null;
+            findings: components["schemas"]["HeldTrace"] | null;
             /** @description Empty unless the batch shows them. */
             flags: components["schemas"]["Flag"][];
             scores: components["schemas"]["Score"][];
@@ -1734,6 +2118,13 @@ export interface components {
             sample: number | null;
             seed: number | null;
             practice: boolean;
+            /**
+             * @description * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read: "traces" | "findings-first" | "findings-only";
             guidelines: string;
             /** Format: date */
             due: string | null;
@@ -1772,6 +2163,13 @@ export interface components {
             sample: number | null;
             seed: number | null;
             practice: boolean;
+            /**
+             * @description * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read: "traces" | "findings-first" | "findings-only";
             guidelines: string;
             /** Format: date */
             due: string | null;
@@ -1837,6 +2235,8 @@ export interface components {
             judge?: number;
             search?: string;
             ids?: string[];
+            /** @description Only traces that conflict with readers' findings, and are not yet verified or rejected. */
+            conflicts?: boolean;
         };
         /** @description A reader's results on the traces whose verdicts are known. */
         Calibration: {
@@ -1976,9 +2376,10 @@ export interface components {
              *     * `disputed` - disputed
              *     * `excluded` - excluded
              *     * `known` - known
+             *     * `unread` - unread
              * @enum {string}
              */
-            state: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known";
+            state: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known" | "unread";
         };
         /** @description A verdict on each stage of the original. Any rejection rejects the trace. */
         DecisionRequest: {
@@ -2017,8 +2418,15 @@ export interface components {
             scan: components["schemas"]["Scan"];
             /** @description In an order that says nothing of the readers. */
             reviews: components["schemas"]["AnonymousReview"][];
+            /** @description Readers who were not given it, since it fits their findings. */
+            unread: number;
             /** @description Your own unsent work on it. */
             draft: components["schemas"]["Draft"] | null;
+        };
+        DisputedStage: {
+            key: string;
+            /** @description The original. */
+            text: string;
         };
         /** @description Null means that it cannot be calculated. The interval is 95%, and allows for clustering by patient. */
         Domain: {
@@ -2143,9 +2551,10 @@ export interface components {
              *     * `csv` - csv
              *     * `bundle` - bundle
              *     * `report` - report
+             *     * `findings` - findings
              * @enum {string}
              */
-            format: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report";
+            format: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings";
             also: number[];
             /** @description How many of `unit` the file holds. */
             records: number;
@@ -2185,9 +2594,121 @@ export interface components {
             };
             agreement: components["schemas"]["Agreement"][];
             calibration: components["schemas"]["Calibration"][];
-            /** @description First verdicts given with read-once marks or offers. */
+            /** @description First verdicts given with marks or proposed corrections. */
             assisted: number;
             agreement_unassisted: components["schemas"]["Agreement"][];
+        };
+        /** @description With `correct`, each detail that is given replaces the row's. `not_there` denies a normal row too. */
+        FindingAnswer: {
+            /**
+             * @description * `right` - right
+             *     * `left` - left
+             *     * `bilateral` - bilateral
+             * @enum {string|null}
+             */
+            side?: "right" | "left" | "bilateral" | "" | null;
+            lobes?: ("upper" | "middle" | "lower")[];
+            /** Format: double */
+            size_mm?: number | null;
+            /**
+             * @description * `1` - 1
+             *     * `2` - 2
+             *     * `3` - 3
+             *     * `4` - 4
+             *     * `5` - 5
+             *     * `6` - 6
+             *     * `several` - several
+             *     * `multiple` - multiple
+             * @enum {string|null}
+             */
+            number?: "1" | "2" | "3" | "4" | "5" | "6" | "several" | "multiple" | "" | null;
+            /**
+             * @description * `minimal` - minimal
+             *     * `small` - small
+             *     * `mild` - mild
+             *     * `moderate` - moderate
+             *     * `large` - large
+             *     * `severe` - severe
+             * @enum {string|null}
+             */
+            degree?: "minimal" | "small" | "mild" | "moderate" | "large" | "severe" | "" | null;
+            pins?: components["schemas"]["Place"][];
+            /** @description The row's key. */
+            finding: string;
+            /**
+             * @description * `confirm` - confirm
+             *     * `correct` - correct
+             *     * `not_there` - not_there
+             *     * `unsure` - unsure
+             * @enum {string}
+             */
+            answer: "confirm" | "correct" | "not_there" | "unsure";
+            /** @description It was confirmed with the other normal rows. */
+            together?: boolean;
+            /**
+             * @description For the admin: the row was misread, or joins two lesions.
+             *
+             *     * `misread` - misread
+             *     * `two_lesions` - two_lesions
+             * @enum {string|null}
+             */
+            problem?: "misread" | "two_lesions" | "" | null;
+        };
+        /** @description With `correct`, each detail that is given replaces the row's. `not_there` denies a normal row too. */
+        FindingAnswerRequest: {
+            /**
+             * @description * `right` - right
+             *     * `left` - left
+             *     * `bilateral` - bilateral
+             * @enum {string|null}
+             */
+            side?: "right" | "left" | "bilateral" | "" | null;
+            lobes?: ("upper" | "middle" | "lower")[];
+            /** Format: double */
+            size_mm?: number | null;
+            /**
+             * @description * `1` - 1
+             *     * `2` - 2
+             *     * `3` - 3
+             *     * `4` - 4
+             *     * `5` - 5
+             *     * `6` - 6
+             *     * `several` - several
+             *     * `multiple` - multiple
+             * @enum {string|null}
+             */
+            number?: "1" | "2" | "3" | "4" | "5" | "6" | "several" | "multiple" | "" | null;
+            /**
+             * @description * `minimal` - minimal
+             *     * `small` - small
+             *     * `mild` - mild
+             *     * `moderate` - moderate
+             *     * `large` - large
+             *     * `severe` - severe
+             * @enum {string|null}
+             */
+            degree?: "minimal" | "small" | "mild" | "moderate" | "large" | "severe" | "" | null;
+            pins?: components["schemas"]["PlaceRequest"][];
+            /** @description The row's key. */
+            finding: string;
+            /**
+             * @description * `confirm` - confirm
+             *     * `correct` - correct
+             *     * `not_there` - not_there
+             *     * `unsure` - unsure
+             * @enum {string}
+             */
+            answer: "confirm" | "correct" | "not_there" | "unsure";
+            /** @description It was confirmed with the other normal rows. */
+            together?: boolean;
+            /**
+             * @description For the admin: the row was misread, or joins two lesions.
+             *
+             *     * `misread` - misread
+             *     * `two_lesions` - two_lesions
+             * @enum {string|null}
+             */
+            problem?: "misread" | "two_lesions" | "" | null;
         };
         FindingDisagreement: {
             /**
@@ -2203,6 +2724,18 @@ export interface components {
             /** @description The key of their row, if it is another. */
             row: string | null;
             message: string;
+        };
+        /** @description Counts of examinations. */
+        FindingErrors: {
+            finding: string;
+            /** @description Some trace states it, and the readers were sure either way. */
+            stated: number;
+            false: number;
+            misplaced: number;
+            /** @description Or the wrong degree or number. */
+            wrong_size: number;
+            /** @description It is there, and no trace states it. */
+            missed: number;
         };
         FindingList: {
             /** @description Null if no dataset has traces of it. */
@@ -2221,6 +2754,50 @@ export interface components {
         FindingName: {
             name: string;
             organ: string;
+            /**
+             * @description A `single` finding has no side.
+             *
+             *     * `focal` - focal
+             *     * `regional` - regional
+             *     * `diffuse` - diffuse
+             *     * `single` - single
+             * @enum {string}
+             */
+            extent: "focal" | "regional" | "diffuse" | "single";
+            /** @description It can have a lobe. */
+            in_lung: boolean;
+        };
+        /** @description A point, the two ends of a length, or a region's centre and a point on its edge, in LPS millimetres. */
+        FindingPin: {
+            stage: string;
+            /** @description In code points of the stage's original text. */
+            start: number;
+            end: number;
+            /** Format: int64 */
+            scan: number;
+            content: string;
+            /**
+             * @description * `point` - point
+             *     * `length` - length
+             *     * `region` - region
+             * @enum {string}
+             */
+            kind: "point" | "length" | "region";
+            points: number[][];
+            /**
+             * @description On a figure, a point is x, y and its `number`.
+             *
+             *     * `axial` - axial
+             *     * `coronal` - coronal
+             *     * `sagittal` - sagittal
+             *     * `figure` - figure
+             * @enum {string}
+             */
+            plane: "axial" | "coronal" | "sagittal" | "figure";
+            /** Format: double */
+            center: number;
+            /** Format: double */
+            width: number;
         };
         FindingRow: {
             /** @description Unique within the list. */
@@ -2280,6 +2857,128 @@ export interface components {
             /** @description Examinations whose traces disagree about it. */
             disagreeing: number;
         };
+        FindingsAssignment: {
+            id: number;
+            revision: number;
+            scans: components["schemas"]["Scan"][];
+            batch: components["schemas"]["OwnBatch"];
+            /** @description Their examinations in the batch. */
+            lists: components["schemas"]["OwnLists"];
+            next_scan: components["schemas"]["Scan"] | null;
+            draft: components["schemas"]["Draft"] | null;
+            review: components["schemas"]["OwnFindingsReview"] | null;
+            examination: string;
+            traces: number;
+            findings: components["schemas"]["FindingRow"][];
+            not_understood: components["schemas"]["TraceSentence"][];
+        };
+        FindingsDecisionRequest: {
+            answers: components["schemas"]["FindingAnswerRequest"][];
+            added?: components["schemas"]["AddedFindingRequest"][];
+            basis: number;
+            /** @description If given, the request is refused when your draft has another version. */
+            base_version?: number;
+            scan_content?: string;
+        };
+        FindingsDispute: {
+            id: number;
+            /** @description Changes when a reader amends. Send it with the decision. */
+            basis: number;
+            allow_missing_scans: boolean;
+            guidelines: string;
+            scan: components["schemas"]["Scan"];
+            /** @description In an order that says nothing of the readers. */
+            reviews: components["schemas"]["Answers"][];
+            /** @description What every reader said. */
+            agreed: components["schemas"]["Answers"];
+            /** @description The findings that only some readers added. */
+            contested: components["schemas"]["AddedFinding"][];
+            draft: components["schemas"]["Draft"] | null;
+            examination: string;
+            traces: number;
+            findings: components["schemas"]["FindingRow"][];
+            not_understood: components["schemas"]["TraceSentence"][];
+        };
+        FindingsFigures: {
+            examinations: number;
+            /** @description The examinations in each. */
+            states: {
+                [key: string]: number;
+            };
+            reviews: number;
+            answers: {
+                [key: string]: number;
+            };
+            confirmed_together: number;
+            /** @description The examinations that `by_finding` counts. */
+            checked: number;
+            /** @description Each `item` is a row that was answered twice. */
+            agreement: components["schemas"]["Agreement"][];
+            by_finding: components["schemas"]["FindingErrors"][];
+            standings: components["schemas"]["Standings"];
+            reported: components["schemas"]["ReportedRow"][];
+        };
+        FindingsListDetail: {
+            id: number;
+            batch: string;
+            examination: string;
+            scan: components["schemas"]["Scan"];
+            /**
+             * @description * `pending` - pending
+             *     * `agreed` - agreed
+             *     * `disputed` - disputed
+             *     * `settled` - settled
+             * @enum {string}
+             */
+            state: "pending" | "agreed" | "disputed" | "settled";
+            batch_id: number;
+            /** @description Each reader's latest. */
+            reviews: components["schemas"]["GivenFindingsReview"][];
+            outcome: components["schemas"]["FindingsOutcome"] | null;
+            /** @description The answers are hidden, since you have still to read it. */
+            held_back: boolean;
+            can_settle: boolean;
+            traces: number;
+            findings: components["schemas"]["FindingRow"][];
+            not_understood: components["schemas"]["TraceSentence"][];
+        };
+        FindingsListSummary: {
+            id: number;
+            batch: string;
+            examination: string;
+            scan: components["schemas"]["Scan"];
+            /**
+             * @description * `pending` - pending
+             *     * `agreed` - agreed
+             *     * `disputed` - disputed
+             *     * `settled` - settled
+             * @enum {string}
+             */
+            state: "pending" | "agreed" | "disputed" | "settled";
+        };
+        FindingsOutcome: {
+            answers: components["schemas"]["FindingAnswer"][];
+            added?: components["schemas"]["AddedFinding"][];
+            decided_by: string | null;
+        };
+        FindingsSubmissionRequest: {
+            /**
+             * Format: uuid
+             * @description Sending the same request again gives the same answer.
+             */
+            request_id: string;
+            base_revision: number;
+            /** @description If given, the request is refused when your draft has another version. */
+            base_version?: number;
+            comment?: string;
+            /** Format: double */
+            active_seconds?: number | null;
+            scan_content?: string;
+            without_scan?: boolean;
+            slices_seen?: number | null;
+            answers: components["schemas"]["FindingAnswerRequest"][];
+            added?: components["schemas"]["AddedFindingRequest"][];
+        };
         Finished: {
             id: number;
             /**
@@ -2337,6 +3036,16 @@ export interface components {
              */
             dataset_share: number | null;
         };
+        GivenFindingsReview: {
+            answers: components["schemas"]["FindingAnswer"][];
+            added?: components["schemas"]["AddedFinding"][];
+            comment: string;
+            /** Format: date-time */
+            submitted_at: string;
+            reader: string;
+            revision: number;
+            without_scan: boolean;
+        };
         GivenReview: {
             reader: string;
             /**
@@ -2387,6 +3096,21 @@ export interface components {
             coronal: components["schemas"]["Grid"];
             sagittal: components["schemas"]["Grid"];
         };
+        /** @description The trace against the reader's own findings. Spans in a stage that has `texts` are of that text. */
+        HeldTrace: {
+            /** @description Of their findings review. */
+            id: number;
+            /** @description The edits that they have submitted. */
+            texts: {
+                [key: string]: string;
+            };
+            sentences: components["schemas"]["Span"][];
+            /** @description Words that say only what they have confirmed. */
+            agreed: components["schemas"]["Span"][];
+            conflicts: components["schemas"]["Proposal"][];
+            /** @description Their findings' pins, which submitting adds to the review. */
+            pins: components["schemas"]["FindingPin"][];
+        };
         IdFileRequest: {
             /** Format: binary */
             file: string;
@@ -2421,9 +3145,10 @@ export interface components {
              *     * `disputed` - disputed
              *     * `excluded` - excluded
              *     * `known` - known
+             *     * `unread` - unread
              * @enum {string}
              */
-            state: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known";
+            state: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known" | "unread";
             remarks: components["schemas"]["Remark"][];
         };
         ItemDetail: {
@@ -2437,9 +3162,10 @@ export interface components {
              *     * `disputed` - disputed
              *     * `excluded` - excluded
              *     * `known` - known
+             *     * `unread` - unread
              * @enum {string}
              */
-            state: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known";
+            state: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known" | "unread";
             /** @description Why it was excluded. */
             reason: string;
             record: components["schemas"]["Trace"];
@@ -2691,6 +3417,15 @@ export interface components {
             rubric?: string;
             /** @description Let readers draw scans from a shared pool. */
             pool?: boolean;
+            /**
+             * @description Whether readers check an examination's findings before its traces, and whether they then get only the traces that conflict. By default, they read traces alone.
+             *
+             *     * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read?: "traces" | "findings-first" | "findings-only";
             /** @description A batch that has been read, whose verdicts are the key. */
             answer_key?: string;
             /** @description Mix in this many of the key's traces, unmarked. */
@@ -2714,10 +3449,11 @@ export interface components {
              *     * `csv` - csv
              *     * `bundle` - bundle
              *     * `report` - report
+             *     * `findings` - findings
              * @default source
              * @enum {string}
              */
-            format?: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report";
+            format?: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings";
             /** @description More batches of the same dataset, to combine with `batch`. */
             also?: number[];
             /** @description Where the batches differ, the first of these with an outcome wins. */
@@ -2856,8 +3592,26 @@ export interface components {
             /** Format: date */
             due: string | null;
             practice: boolean;
+            /**
+             * @description * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read: "traces" | "findings-first" | "findings-only";
             done: number;
             /** @description Their own work, and unclaimed work that they could take. */
+            total: number;
+        };
+        OwnFindingsReview: {
+            answers: components["schemas"]["FindingAnswer"][];
+            added?: components["schemas"]["AddedFinding"][];
+            comment: string;
+            /** Format: date-time */
+            submitted_at: string;
+        };
+        OwnLists: {
+            done: number;
             total: number;
         };
         OwnReview: {
@@ -2944,6 +3698,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Export"][];
+        };
+        PaginatedFindingsListSummaryList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["FindingsListSummary"][];
         };
         PaginatedFinishedList: {
             /** @example 123 */
@@ -3049,6 +3818,21 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["Run"][];
+        };
+        PaginatedSubmittedFindingsList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["SubmittedFindings"][];
         };
         PatchedBatchChangeRequest: {
             /** @description Instructions for its readers. */
@@ -3189,6 +3973,62 @@ export interface components {
             start: number;
             end: number;
         };
+        /** @description A point, the two ends of a length, or a region's centre and a point on its edge, in LPS millimetres. */
+        Place: {
+            /** Format: int64 */
+            scan: number;
+            content: string;
+            /**
+             * @description * `point` - point
+             *     * `length` - length
+             *     * `region` - region
+             * @enum {string}
+             */
+            kind: "point" | "length" | "region";
+            points: number[][];
+            /**
+             * @description On a figure, a point is x, y and its `number`.
+             *
+             *     * `axial` - axial
+             *     * `coronal` - coronal
+             *     * `sagittal` - sagittal
+             *     * `figure` - figure
+             * @enum {string}
+             */
+            plane: "axial" | "coronal" | "sagittal" | "figure";
+            /** Format: double */
+            center: number;
+            /** Format: double */
+            width: number;
+        };
+        /** @description A point, the two ends of a length, or a region's centre and a point on its edge, in LPS millimetres. */
+        PlaceRequest: {
+            /** Format: int64 */
+            scan: number;
+            content: string;
+            /**
+             * @description * `point` - point
+             *     * `length` - length
+             *     * `region` - region
+             * @enum {string}
+             */
+            kind: "point" | "length" | "region";
+            points: number[][];
+            /**
+             * @description On a figure, a point is x, y and its `number`.
+             *
+             *     * `axial` - axial
+             *     * `coronal` - coronal
+             *     * `sagittal` - sagittal
+             *     * `figure` - figure
+             * @enum {string}
+             */
+            plane: "axial" | "coronal" | "sagittal" | "figure";
+            /** Format: double */
+            center: number;
+            /** Format: double */
+            width: number;
+        };
         PlanRequest: {
             /** @description Instructions for its readers. */
             guidelines?: string;
@@ -3266,6 +4106,15 @@ export interface components {
             rubric?: string;
             /** @description Let readers draw scans from a shared pool. */
             pool?: boolean;
+            /**
+             * @description Whether readers check an examination's findings before its traces, and whether they then get only the traces that conflict. By default, they read traces alone.
+             *
+             *     * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read?: "traces" | "findings-first" | "findings-only";
             /** @description A batch that has been read, whose verdicts are the key. */
             answer_key?: string;
             /** @description Mix in this many of the key's traces, unmarked. */
@@ -3286,6 +4135,7 @@ export interface components {
             /** Format: double */
             hours: number;
             pace: components["schemas"]["UsualPace"];
+            ways: components["schemas"]["Way"][];
         };
         Preparing: {
             detail: string;
@@ -3322,6 +4172,16 @@ export interface components {
             /** @description Pending items that some reader could not judge. */
             skipped: number;
         };
+        Proposal: {
+            stage: string;
+            /** @description In code points of the stage's original text. */
+            start: number;
+            end: number;
+            message: string;
+            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            /** @description Empty to strike the sentence, and null if no correction is safe. */
+            replacement: string | null;
+        };
         Question: {
             history: string;
             prompt: string;
@@ -3342,6 +4202,13 @@ export interface components {
             /** Format: date */
             due: string | null;
             practice: boolean;
+            /**
+             * @description * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read: "traces" | "findings-first" | "findings-only";
             done: number;
             /** @description Their own work, and unclaimed work that they could take. */
             total: number;
@@ -3358,6 +4225,33 @@ export interface components {
              * @enum {string|null}
              */
             idle: "paused" | "closed" | "waiting_for_scans" | "held_by_others" | "finished" | null;
+            /** @description Their examinations, if it has lists of findings. */
+            findings: components["schemas"]["OwnLists"] | null;
+        };
+        QuickDispute: {
+            id: number;
+            basis: number;
+            /**
+             * @description The versions state the same findings, or they differ on one that has been settled.
+             *
+             *     * `wording` - wording
+             *     * `findings` - findings
+             * @enum {string}
+             */
+            kind: "wording" | "findings";
+            batch: string;
+            scan: components["schemas"]["Scan"];
+            question: string;
+            /** @description Those that differ. */
+            stages: components["schemas"]["DisputedStage"][];
+            versions: components["schemas"]["Version"][];
+            /** @description The version that fits the settled findings. */
+            fitting: number | null;
+        };
+        QuickDisputes: {
+            results: components["schemas"]["QuickDispute"][];
+            /** @description Send it as `after` to look at more. */
+            next_after: number | null;
         };
         /** @description From the reader's own work on this scan. */
         ReadOnce: {
@@ -3374,6 +4268,8 @@ export interface components {
             open: number;
             submitted: number;
             skipped: number;
+            /** @description Traces that their findings made it needless to read. */
+            unread: number;
             /** Format: double */
             active_seconds: number;
             /** Format: double */
@@ -3445,6 +4341,19 @@ export interface components {
             warning: string;
             /** @description The model's name in the reply, or empty. */
             returned_model: string;
+        };
+        ReportedRow: {
+            list: number;
+            examination: string;
+            reader: string;
+            row: string | null;
+            /**
+             * @description * `misread` - misread
+             *     * `two_lesions` - two_lesions
+             * @enum {string|null}
+             */
+            problem: "misread" | "two_lesions" | null;
+            comment: string;
         };
         ResetRequest: {
             /** @description End their password, logins and tokens now. Otherwise the password and logins last until the link is used, and tokens stay. */
@@ -3790,6 +4699,18 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** @description The dataset's traces, by every batch but those for practice. */
+        Standings: {
+            traces: number;
+            verified: number;
+            rejected: number;
+            /** @description They agree with the findings. Nobody has verified them. */
+            consistent: number;
+            conflicting: number;
+            unchecked: number;
+            /** @description Their traces count as unchecked until they have been compared. Each request compares more. */
+            examinations_behind: number;
+        };
         Started: {
             preview: components["schemas"]["Spend"];
             /** @description Null for a preview. */
@@ -3813,6 +4734,7 @@ export interface components {
             disputed: number;
             excluded: number;
             known: number;
+            unread: number;
         };
         Stratum: {
             name: string;
@@ -3839,7 +4761,7 @@ export interface components {
                 [key: string]: number;
             };
             /**
-             * @description If the edits leave the trace contradicting itself, `ask` answers 409 with its `contradictions`, and `overrule` records them with the review. By default it is not checked.
+             * @description If the trace contradicts itself or the reader's findings, `ask` answers 409 with its `contradictions`, and `overrule` records them with the review. By default it is not checked.
              *
              *     * `ask` - ask
              *     * `overrule` - overrule
@@ -3847,6 +4769,13 @@ export interface components {
              */
             if_contradictory?: "ask" | "overrule";
             verdicts: components["schemas"]["VerdictRequest"][];
+        };
+        SubmittedFindings: {
+            id: number;
+            batch: string;
+            scan: string;
+            /** Format: date-time */
+            submitted_at: string;
         };
         /** @description Counts of verdicts. A review has one verdict for each stage. */
         Tally: {
@@ -3909,6 +4838,11 @@ export interface components {
             seconds_a_trace: number;
             /** @description False while the pace is a guess, for lack of reviews. */
             measured: boolean;
+            /**
+             * Format: double
+             * @description Of the traces. It is under 1 when only conflicts are read.
+             */
+            share_read: number;
         };
         Verdict: {
             stage: string;
@@ -3924,13 +4858,15 @@ export interface components {
             significant?: boolean;
             accepted_with_rest?: boolean;
             /**
-             * @description How reading once helped, if it did.
+             * @description How reading once or their findings helped.
              *
              *     * `marks` - marks
              *     * `correction` - correction
+             *     * `findings` - findings
+             *     * `proposal` - proposal
              * @enum {string}
              */
-            assisted?: "marks" | "correction" | "";
+            assisted?: "marks" | "correction" | "findings" | "proposal" | "";
             pins?: components["schemas"]["Pin"][];
         };
         VerdictRequest: {
@@ -3947,14 +4883,21 @@ export interface components {
             significant?: boolean;
             accepted_with_rest?: boolean;
             /**
-             * @description How reading once helped, if it did.
+             * @description How reading once or their findings helped.
              *
              *     * `marks` - marks
              *     * `correction` - correction
+             *     * `findings` - findings
+             *     * `proposal` - proposal
              * @enum {string}
              */
-            assisted?: "marks" | "correction" | "";
+            assisted?: "marks" | "correction" | "findings" | "proposal" | "";
             pins?: components["schemas"]["PinRequest"][];
+        };
+        Version: {
+            verdicts: components["schemas"]["Ruling"][];
+            /** @description It is the original, which fitted this reader's findings. */
+            unread: boolean;
         };
         Volume: {
             id: number;
@@ -4009,6 +4952,26 @@ export interface components {
             task: string;
             modality: string;
             parts: string;
+        };
+        Way: {
+            /**
+             * @description * `traces` - traces
+             *     * `findings-first` - findings-first
+             *     * `findings-only` - findings-only
+             * @enum {string}
+             */
+            read: "traces" | "findings-first" | "findings-only";
+            /**
+             * Format: double
+             * @description For the sample. Null if it gives no estimate.
+             */
+            hours: number | null;
+            /**
+             * Format: double
+             * @description For the whole dataset, read once.
+             */
+            hours_for_all: number;
+            pace: components["schemas"]["UsualPace"];
         };
         WelcomeRequest: {
             secret: string;
@@ -4489,6 +5452,27 @@ export interface operations {
             };
         };
     };
+    batches_findings_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingsFigures"];
+                };
+            };
+        };
+    };
     batches_machines_retrieve: {
         parameters: {
             query?: never;
@@ -4814,6 +5798,28 @@ export interface operations {
             };
         };
     };
+    disputes_quick_retrieve: {
+        parameters: {
+            query?: {
+                after?: number;
+                examination?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QuickDisputes"];
+                };
+            };
+        };
+    };
     events_list: {
         parameters: {
             query?: {
@@ -4999,6 +6005,323 @@ export interface operations {
             };
         };
     };
+    findings_disputes_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedFindingsListSummaryList"];
+                };
+            };
+        };
+    };
+    findings_disputes_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingsDispute"];
+                };
+            };
+        };
+    };
+    findings_disputes_decide_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FindingsDecisionRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    findings_disputes_draft_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RulingDraftChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DraftVersion"];
+                };
+            };
+        };
+    };
+    findings_lists_list: {
+        parameters: {
+            query: {
+                batch: number;
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+                /**
+                 * @description * `pending` - pending
+                 *     * `agreed` - agreed
+                 *     * `disputed` - disputed
+                 *     * `settled` - settled
+                 */
+                state?: "pending" | "agreed" | "disputed" | "settled";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedFindingsListSummaryList"];
+                };
+            };
+        };
+    };
+    findings_lists_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingsListDetail"];
+                };
+            };
+        };
+    };
+    findings_lists_reopen_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingsListDetail"];
+                };
+            };
+        };
+    };
+    findings_reviews_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedSubmittedFindingsList"];
+                };
+            };
+        };
+    };
+    findings_reviews_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingsAssignment"];
+                };
+            };
+        };
+    };
+    findings_reviews_draft_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftChangeRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DraftVersion"];
+                };
+            };
+        };
+    };
+    findings_reviews_skip_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkipRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    findings_reviews_submit_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FindingsSubmissionRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Receipt"];
+                };
+            };
+        };
+    };
+    findings_reviews_next_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["NextRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingsAssignment"];
+                };
+            };
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
     id_lists_create: {
         parameters: {
             query?: never;
@@ -5110,8 +6433,9 @@ export interface operations {
                  *     * `disputed` - disputed
                  *     * `excluded` - excluded
                  *     * `known` - known
+                 *     * `unread` - unread
                  */
-                state?: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known";
+                state?: "pending" | "verified" | "rejected" | "disputed" | "excluded" | "known" | "unread";
             };
             header?: never;
             path?: never;

@@ -39,6 +39,12 @@ class Command(terminal.Command):
             metavar="CHECK",
             help="only traces that this check flagged, or any",
         )
+        add(
+            "--conflicts",
+            action="store_true",
+            default=None,
+            help="only traces that conflict with readers' findings, and are not yet verified or rejected",
+        )
         add("--ids", type=Path, metavar="FILE", help="only these ids, from a text, CSV or JSON file")
         add_flags(parser, "a sample of them", serializers.SamplingSerializer)
         add_flags(parser, "who reads them", serializers.ReadersSerializer)
@@ -48,7 +54,7 @@ class Command(terminal.Command):
     def handle(self, ids: Path | None, **options: Any) -> None:
         criteria = {
             key: options[key]
-            for key in ("dataset", "task_type", "search", "finding", "flag")
+            for key in ("dataset", "task_type", "search", "finding", "flag", "conflicts")
             if options[key] is not None
         }
         if ids:
@@ -85,6 +91,7 @@ def _previewed(seen: dict[str, Any]) -> list[str]:
             for row in seen["by_reader"]
         ),
         f"That is at {pace['seconds_a_scan']:.0f} s a scan and {pace['seconds_a_trace']:.0f} s a trace, "
+        + (f"with {pace['share_read']:.0%} of the traces read, " if pace["share_read"] < 1 else "")
         + ("as measured here." if pace["measured"] else "a guess until something has been read here."),
     ]
     if len(seen["strata"]) > 1:

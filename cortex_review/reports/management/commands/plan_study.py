@@ -37,3 +37,17 @@ class Command(terminal.Command):
             ),
         ]
         self.conclude(options, plan, [line.format(**plan) for line in summary])
+        if not options["json"]:
+            self.table(
+                ["Way to read", "Hours for the sample", "Hours for all", "Pace"],
+                [
+                    (
+                        way["read"],
+                        way["hours"] and f"{way['hours']:,.1f}",
+                        f"{way['hours_for_all']:,.1f}",
+                        "measured here" if way["pace"]["measured"] else "assumed",
+                    )
+                    for way in plan["ways"]
+                ],
+            )
+            self.say("", "Reading findings only gives no estimate, since only conflicting traces are read.")

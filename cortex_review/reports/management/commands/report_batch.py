@@ -9,13 +9,16 @@ from cortex_review.common import terminal
 from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.display import decimal, for_print, named, percent
 from cortex_review.reports.estimate import estimate_soundness
+from cortex_review.reports.findings_statistics import ERRORS, findings_report
 from cortex_review.reports.overview import batch_detail, with_progress
 from cortex_review.reports.statistics import batch_statistics
 
-_STATES = {"verified": "verified (as written or after correction)", "known": "with known verdicts"}
-_NO_VARIATION = (
-    "Every reader gave every trace the same verdict there, so chance alone predicts full agreement."
-)
+_STATES = {
+    "verified": "verified (as written or after correction)",
+    "known": "with known verdicts",
+    "unread": "not read, since they conflict with no finding",
+}
+_NO_VARIATION = "Every reader gave the same answer every time there, so chance alone predicts full agreement."
 
 
 def _part(some: int, whole: int) -> str:
@@ -36,6 +39,7 @@ class Command(terminal.Command):
         batch = find_batch(name)
         detail, statistics = batch_detail(batch), batch_statistics(batch)
         estimated = estimate_soundness(batch)
+        findings = findings_report(batch)
         states = ", ".join(
             f"{number:,} {_STATES.get(state, state)}"
             for state, number in detail["progress"]["states"].items()
@@ -49,15 +53,35 @@ class Command(terminal.Command):
         summary = f"{batch.name} ({batch.state}). {' '.join(detail['design'])}"
         self.conclude(
             options,
-            detail | {"figures": statistics, "machines": compare_with_readers(batch), **estimated},
+            detail
+            | {
+                "figures": statistics,
+                "machines": compare_with_readers(batch),
+                "findings": findings,
+                **estimated,
+            },
             [summary, f"Traces: {states}." + (f" Expected to finish on {finish}." if finish else "")],
         )
         if not options["json"]:
             self._readers(detail["by_reader"])
+            if findings:
+                self._findings(for_print(findings), batch.dataset.name)
             self._statistics(for_print(statistics))
-            self._agreement(for_print(statistics["agreement"]))
+            self._agreement(for_print(statistics["agreement"]), "Traces")
             self._calibration(statistics["calibration"])
             self._estimate(**for_print(estimated))
+
+    def _findings(self, found: dict[str, Any], dataset: str) -> None:
+        states = ", ".join(f"{number:,} {state}" for state, number in found["states"].items() if number)
+        kinds = ("verified", "rejected", "consistent", "conflicting", "unchecked")
+        traces = ", ".join(f"{found['standings'][kind]:,} {kind}" for kind in kinds)
+        self.say("", f"Examinations' findings: {states}.", f"All traces of {dataset}: {traces}.")
+        columns = ("stated", *ERRORS)
+        self.table(
+            ["Examinations, by finding", *map(named, columns)],
+            [(row["finding"], *map(row.get, columns)) for row in found["by_finding"]],
+        )
+        self._agreement(found["agreement"], "Rows")
 
     def _estimate(self, estimate: dict[str, Any] | None, unavailable: str | None) -> None:
         if not estimate:
@@ -141,13 +165,13 @@ class Command(terminal.Command):
             [(named(code), given) for code, given in statistics["reasons"].items() if given],
         )
 
-    def _agreement(self, stages: list[dict[str, Any]]) -> None:
+    def _agreement(self, stages: list[dict[str, Any]], unit: str) -> None:
         rows = []
         for row in stages:
             indices = [row[name] for name in ("ac1", "kappa", "alpha")]
             cells = [None if one["value"] is None else decimal(one) for one in indices]
             rows.append((named(row["stage"]), row["items"], percent(row["raw"]), *cells))
-        self.table(["Agreement", "Traces", "Raw", "AC1", "Kappa", "Alpha"], rows)
+        self.table(["Agreement", unit, "Raw", "AC1", "Kappa", "Alpha"], rows)
         if uniform := [named(row["stage"]) for row in stages if row["kappa"]["value"] is None]:
             self.say("", f"Kappa and alpha cannot be calculated for {', '.join(uniform)}.", _NO_VARIATION)
 
