@@ -15,7 +15,7 @@ from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.common.errors import UserError
 from cortex_review.demo.phantoms.chest import write_phantoms
-from cortex_review.demo.simulated_readers import seed_simulated
+from cortex_review.demo.simulated_readers import seed_simulated, seed_simulated_findings
 from cortex_review.demo.toy_benchmarks import RUNS, write_release
 from cortex_review.demo.traces import lidc_records, phantom_records
 from cortex_review.runs.importer import import_run
@@ -34,7 +34,7 @@ _PHANTOM_BATCH, _LIDC_BATCH = "Synthetic phantoms", "LIDC-IDRI-0001, invented tr
 _GUIDELINES = (
     "These traces are **invented** and model-written, and some hold a planted error. "
     "A rule has flagged some of those, but not all.\n\n"
-    "- Judge each stage against the scan.\n"
+    "- Check each finding in the list against the scan. Then judge each stage of the traces.\n"
     "- Edit a stage that a small change would put right. Reject one that cannot be saved.\n"
     "- Mark an error as clinically significant if it would change management.\n\n"
 )
@@ -56,12 +56,13 @@ def seed_demo() -> list[tuple[str, str, str]]:
         add_scans.run_here("Add the synthetic phantoms", path=str(folder))
         _seed_traces(_PHANTOM_BATCH, "synthetic-phantoms", phantom_records(), "A program drew the scans.")
     seed_simulated("synthetic-phantoms")
+    seed_simulated_findings("synthetic-phantoms")
     _seed_benchmark("MedRCube", allow_missing_scans=True)
     _seed_benchmark("DDx-TRACE", step_by_step=True)
     return sign_ins
 
 
-def _seed_benchmark(name: str, **options: bool) -> None:
+def _seed_benchmark(name: str, **options: Any) -> None:
     dataset = f"toy-{name.lower()}"
     if Batch.objects.filter(dataset__name=dataset).exists():
         return
@@ -75,9 +76,9 @@ def _seed_benchmark(name: str, **options: bool) -> None:
             _create_batch(f"{name}, an invented model's turns", run.turns.name, 2, guidelines=_ABOUT_TOYS)
 
 
-def _create_batch(name: str, dataset: str, reads: int, **options: Any) -> None:
+def _create_batch(name: str, dataset: str, reads: int, way: str = Batch.Read.TRACES, **options: Any) -> None:
     readers = list(User.objects.filter(username__in=PEOPLE, role=Role.REVIEWER).order_by("username"))
-    create_batch(Plan(name, {"dataset": dataset}, readers, reads, options=options))
+    create_batch(Plan(name, {"dataset": dataset}, readers, reads, options=options, read=way))
 
 
 def seed_lidc(path: Path) -> None:
@@ -105,4 +106,6 @@ def _seed_traces(name: str, dataset: str, records: list[dict[str, Any]], about: 
     file.write_text(json.dumps(records, indent=1))
     import_traces.run_here(f"Import into {dataset}", paths=[str(file)], dataset=dataset)
     check_traces.run_here(f"Check {dataset}", dataset=dataset)
-    _create_batch(name, dataset, 1, guidelines=_GUIDELINES + about, show_flags=True)
+    _create_batch(
+        name, dataset, 1, Batch.Read.FINDINGS_FIRST, guidelines=_GUIDELINES + about, show_flags=True
+    )

@@ -1,23 +1,29 @@
-"""A half-finished double read by two scripted accounts, so that figures and disputes can be seen at once."""
+"""Half-finished double reads by two scripted accounts, so that figures and disputes can be seen at once."""
 
 import random
 import uuid
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
+from cortex_review.accounts.models import User
 from cortex_review.accounts.people import add_person
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.models import Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.demo.traces import planted_errors
+from cortex_review.findings.assignments import list_of, next_findings
+from cortex_review.findings.submission import FindingsSubmission, submit_findings
 from cortex_review.formats.verdicts import ACCEPT, EDIT, REJECT, Verdict
+from cortex_review.language.conflicts.facts import CONFIRM, NOT_THERE
 from cortex_review.reviews.models import Review
 from cortex_review.reviews.submission import Submission, submit_review
 from cortex_review.traces.models import Record
 
-NAME = "Simulated double read"
+NAME, FINDINGS_NAME = "Simulated double read", "Simulated findings, read twice"
+_SCRIPTS = ("simulated-1", "simulated-2")
 _SO_FAR = timedelta(days=9)
 
 
@@ -35,9 +41,7 @@ def _verdicts(record: Record, misses: bool, rewords: bool) -> list[Verdict]:
 def seed_simulated(dataset: str) -> None:
     if Batch.objects.filter(name=NAME).exists():
         return
-    scripts = [
-        add_person(f"simulated-{number}", "reviewer", specialty="Simulated by a script") for number in (1, 2)
-    ]
+    scripts = [add_person(name, "reviewer", specialty="Simulated by a script") for name in _SCRIPTS]
     now, chance = timezone.now(), random.Random(0)
     about = {
         "guidelines": "These verdicts were **simulated** by a script. Nobody read the traces.",
@@ -60,3 +64,27 @@ def seed_simulated(dataset: str) -> None:
                 )
                 review = submit_review(assignment, script, submission)
                 Review.objects.filter(pk=review.pk).update(submitted_at=now - chance.random() * _SO_FAR)
+
+
+def _answer(row: dict[str, Any], mentions: list[dict[str, Any]], careless: bool) -> dict[str, Any]:
+    """A row that only traces with a planted error state is wrong. The careless script denies no lesion."""
+    planted = all(one["id"] in planted_errors() for one in mentions) and row["disagreements"]
+    wrong = planted and not (careless and row["finding"] == "lung nodule")
+    return {"finding": row["key"], "answer": NOT_THERE if wrong else CONFIRM}
+
+
+@transaction.atomic
+def seed_simulated_findings(dataset: str) -> None:
+    if Batch.objects.filter(name=FINDINGS_NAME).exists():
+        return
+    scripts = list(User.objects.filter(username__in=_SCRIPTS, is_active=True).order_by("username"))
+    if len(scripts) < len(_SCRIPTS):
+        return
+    about = {"guidelines": "These answers were **simulated** by a script. Nobody read the findings."}
+    plan = Plan(FINDINGS_NAME, {"dataset": dataset}, scripts, 2, options=about, read=Batch.Read.FINDINGS_ONLY)
+    batch = create_batch(plan)
+    for script in scripts:
+        while assignment := next_findings(script, batch.pk):
+            listed, careless = list_of(assignment), script is scripts[1]
+            answers = [_answer(row, listed.wordings["mentions"][row["key"]], careless) for row in listed.rows]
+            submit_findings(assignment, FindingsSubmission(uuid.uuid4(), 0, answers))

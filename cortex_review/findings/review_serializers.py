@@ -132,6 +132,10 @@ class FindingsDecisionSerializer(AnswersSerializer):
     scan_content = serializers.CharField(required=False, allow_blank=True, max_length=16)
 
 
+class SettledSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(FindingsList.State.values)
+
+
 class FindingsListFilterSerializer(serializers.Serializer):
     batch = serializers.IntegerField(min_value=0, max_value=2**53)
     state = serializers.ChoiceField(FindingsList.State.values, required=False)

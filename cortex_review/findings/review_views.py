@@ -165,17 +165,17 @@ class FindingsDisputes(Resource):
         listed, given = self.get_object(), self.body(serializers.RulingDraftChangeSerializer)
         return Response({"version": save_findings_ruling_draft(listed, caller(request), **given)})
 
-    @extend_schema(request=shapes.FindingsDecisionSerializer, responses={204: None}, summary="Settle it")
+    @extend_schema(
+        request=shapes.FindingsDecisionSerializer, responses=shapes.SettledSerializer, summary="Settle it"
+    )
     @action(["post"], detail=True)
     def decide(self, request: Request, pk: int) -> Response:
         # A list that was never disputed is not theirs to know of. One that no longer is gets a 409.
         once_disputed = FindingsList.objects.filter(outcomes__state=FindingsList.State.DISPUTED)
         listed = get_object_or_404(FindingsList.objects.filter(pk__in=once_disputed), pk=pk)
         given = self.body(shapes.FindingsDecisionSerializer)
-        settle_findings(
-            listed, caller(request), Answers(given.pop("answers"), given.pop("added", [])), **given
-        )
-        return Response(status=204)
+        answers = Answers(given.pop("answers"), given.pop("added", []))
+        return Response({"state": settle_findings(listed, caller(request), answers, **given).state})
 
 
 class QuickDisputes(Resource):

@@ -149,4 +149,4 @@ def test_a_preview_uses_the_pace_of_what_has_been_read(api, admin, first):
     seen = ok(
         api(admin).post("/api/v1/batches/preview/", {"filter": {"dataset": "cortex"}, "reviewers": ["first"]})
     )
-    assert seen["pace"] == {"seconds_a_scan": 120, "seconds_a_trace": 20, "measured": True}
+    assert seen["pace"] == {"seconds_a_scan": 120, "seconds_a_trace": 20, "measured": True, "share_read": 1}

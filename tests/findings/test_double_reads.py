@@ -81,7 +81,7 @@ def test_a_difference_is_settled_once_and_its_traces_follow_by_one_choice(api, j
     assert [one["finding"] for one in dispute["contested"]] == ["emphysema"]
     assert "first" not in json.dumps(dispute["reviews"])
     for _ in range(2):
-        ok(settle(api(judge), dispute, DRY), 204)
+        ok(settle(api(judge), dispute, DRY))
     following = quick(api(judge))
     assert [one["kind"] for one in following] == ["findings"] * 3
     assert set(states(batch)) == {"disputed", "verified"}
@@ -102,7 +102,7 @@ def test_an_amendment_undoes_a_settlement_unless_it_changes_no_answer(api, admin
     [dispute] = disputed(api(judge))
     mine = answer(api(first), DRY | {NODULE: "unsure"}, mine)
     assert refusal(settle(api(judge), dispute, DRY)) == (409, "stale")
-    ok(settle(api(judge), disputed(api(judge))[0], DRY), 204)
+    ok(settle(api(judge), disputed(api(judge))[0], DRY))
     mine = answer(api(first), DRY | {NODULE: "unsure"}, mine, comment="Hard.")
     assert figures(api(admin), batch)["states"]["settled"] == 1
     assert ok(api(admin).post(f"/api/v1/findings-lists/{dispute['id']}/reopen/"))["state"] == "disputed"

@@ -27,7 +27,6 @@ from tests.reviews.work import (
     ok,
     planned,
     prepared_scan,
-    refusal,
     reopen,
     send,
     states,
@@ -195,5 +194,4 @@ def test_an_export_of_findings_is_made_again_as_it_was(api, admin, first):
     assert examination["reviews"][0]["added"] == [{"finding": "hiatal hernia", "degree": "small", "pins": []}]
     assert examination["reviews"][0]["reader"] == first.pseudonym
     assert examination["findings"][1]["mentions"][0]["text"] == FLUID
-    plain = planned(api(admin), [first])
-    assert refusal(api(admin).post("/api/v1/exports/", {"batch": plain.pk, "format": "findings"}))[0] == 400
+    assert exported(planned(api(admin), [first]), "findings")["examinations"] == []

@@ -245,7 +245,7 @@ def test_each_review_is_worked_through_once_however_many_traces_follow_it(api, f
         (views, "shown_flags", "flags", []),
         (views, "shown_scores", "scores", []),
         (selectors.OwnWork, "earlier_pins", "earlier_pins", []),
-        (views, "_next_volume", "next_scan", None),
+        (views, "next_volume", "next_scan", None),
     ],
 )
 @pytest.mark.parametrize(

@@ -124,9 +124,9 @@ def _disputes(api, admin, second, folder):
     load([record("a", "other.nii.gz"), record("b", "other.nii.gz")], "other")
     prepared_scan(folder, "other.nii.gz")
     batch = create_batch(Plan("disputed", {"dataset": "other"}, readers, 2))
-    for reader, answer in zip(readers, (edit(SECRET_WORDS), REJECT), strict=True):
+    for reader, verdict in zip(readers, (edit(SECRET_WORDS), REJECT), strict=True):
         while assignment := take(api(reader), batch=batch.pk):
-            ok(submit(api(reader), assignment, answer=answer))
+            ok(submit(api(reader), assignment, answer=verdict))
     dispute, settled = (dispute_on(api(admin), item) for item in batch.items.all())
     ok(decide(api(admin), settled))
     return dispute, settled
@@ -148,7 +148,7 @@ def _findings(api, admin, first, second, folder):
         ok(api(admin).get(f"/api/v1/findings-disputes/{one.pk}/")) for one in batch.findings_lists.all()
     )
     given = {"basis": settled["basis"], "answers": answers_to(settled)}
-    ok(api(admin).post(f"/api/v1/findings-disputes/{settled['id']}/decide/", given), 204)
+    ok(api(admin).post(f"/api/v1/findings-disputes/{settled['id']}/decide/", given))
     return SimpleNamespace(own=take_list(api(first)), dispute=dispute, settled=settled, batch=batch)
 
 

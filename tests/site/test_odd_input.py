@@ -66,7 +66,7 @@ def test_no_odd_value_in_an_address_fails_the_server(staged_routes, faults):
 def test_a_body_that_is_not_a_json_object_is_refused(staged_routes, faults):
     for route in staged_routes:
         if route.method != "get" and route.body:
-            may_be_empty = route.method == "patch" or route.pattern == "assignments/next/"
+            may_be_empty = route.method == "patch" or route.pattern.endswith("/next/")
             for body in BODIES:
                 faults(route, bool(body) or not may_be_empty, data=body, content_type="application/json")
             for kind in ("application/x-www-form-urlencoded", "multipart/form-data", "text/plain"):

@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 
 from cortex_review.batches.models import Batch
-from cortex_review.common.errors import UserError
 from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.models import Export
 from cortex_review.exports.streams import IdSet, json_array
@@ -38,8 +37,6 @@ def note_findings(export: Export) -> None:
 
 
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
-    if not export.batch.has_findings:
-        raise UserError(f"{export.batch.name} is read trace by trace, so it has no findings reviews.")
     note_findings(export)
 
 

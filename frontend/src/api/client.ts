@@ -36,7 +36,9 @@ export const api = createClient<paths>({
         "X-Idle-Seconds": String(idleSeconds()),
       },
       // A save that hangs must fail, or it would never be tried again.
-      signal: /\/(assignments|disputes)\//.test(request.url) ? AbortSignal.timeout(PATIENCE_MS) : null,
+      signal: /\/(assignments|disputes|findings-\w+)\//.test(request.url)
+        ? AbortSignal.timeout(PATIENCE_MS)
+        : null,
     }),
 });
 

@@ -4586,6 +4586,16 @@ export interface components {
             title: string;
             text: string;
         };
+        Settled: {
+            /**
+             * @description * `pending` - pending
+             *     * `agreed` - agreed
+             *     * `disputed` - disputed
+             *     * `settled` - settled
+             * @enum {string}
+             */
+            state: "pending" | "agreed" | "disputed" | "settled";
+        };
         /** @description Null means that it cannot be calculated. The interval is 95%, and allows for clustering by patient. */
         Share: {
             /** Format: double */
@@ -6065,12 +6075,13 @@ export interface operations {
             };
         };
         responses: {
-            /** @description No response body */
-            204: {
+            200: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content?: never;
+                content: {
+                    "application/json": components["schemas"]["Settled"];
+                };
             };
         };
     };

@@ -3,6 +3,7 @@ import { LogPage } from "../features/accounts/LogPage";
 import { PeoplePage } from "../features/accounts/PeoplePage";
 import { BatchesPage } from "../features/batches/BatchesPage";
 import { BatchPage } from "../features/batches/BatchPage";
+import { FindingsListPage } from "../features/batches/FindingsListPage";
 import { ItemPage } from "../features/batches/ItemPage";
 import { NewBatchPage } from "../features/batches/NewBatchPage";
 import { FindingsPage } from "../features/findings/FindingsPage";
@@ -22,6 +23,7 @@ export default function AdminRoutes() {
       <Route path="batches/new" element={<NewBatchPage />} />
       <Route path="batches/:id" element={<BatchPage />} />
       <Route path="items/:id" element={<ItemPage />} />
+      <Route path="findings-lists/:id" element={<FindingsListPage />} />
       <Route path="traces" element={<TracesPage />} />
       <Route path="traces/:id" element={<TracePage />} />
       <Route path="findings" element={<FindingsPage />} />

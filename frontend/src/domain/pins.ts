@@ -4,7 +4,7 @@
  */
 
 import type { Place } from "./geometry";
-import { type Change, changesBetween, follow, type Span } from "./textDiff";
+import { type Change, changesBetween, follow, overlaps, type Span } from "./textDiff";
 
 export interface Pin extends Place, Span {
   /** Where it stood in `Pinned.pinnedIn`. */
@@ -23,7 +23,6 @@ const WORD = /[\p{L}\p{N}]+/gu;
 const WORDS_BEYOND = 2;
 
 const wordCount = (text: string): number => text.match(WORD)?.length ?? 0;
-const touches = (one: Span, other: Span): boolean => one.start < other.end && other.start < one.end;
 
 /** Where the phrase stands, unless that is in the middle of a number. */
 function occurrences(phrase: string, text: string): Span[] {
@@ -44,7 +43,7 @@ function inPlace(placed: Span, from: string, changes: readonly Change[], text: s
   for (const change of changes) {
     const removed = { start: change.was, end: change.was + change.removed.length };
     const beyond = `${from.slice(removed.start, placed.start)} ${from.slice(placed.end, removed.end)}`;
-    if (!touches(removed, placed) || wordCount(beyond) <= WORDS_BEYOND) continue;
+    if (!overlaps(removed, placed) || wordCount(beyond) <= WORDS_BEYOND) continue;
     if (removed.start < placed.start) start = change.end;
     else end = change.start;
   }
@@ -73,7 +72,7 @@ export function followPins({ pins, pinnedIn }: Pinned, before: string, text: str
     // A single letter left over from backspacing is too short to identify the phrase elsewhere.
     const [pasted] = (words === phrase || (stands && !pin.lost) ? [] : lost)
       .flatMap((wanted) => (wanted === phrase || wanted.length > 1 ? occurrences(wanted, text) : []))
-      .filter((found) => !(stands && touches(found, span)) && latest.some((added) => touches(found, added)))
+      .filter((found) => !(stands && overlaps(found, span)) && latest.some((added) => overlaps(found, added)))
       .sort((one, other) => Math.abs(one.start - pin.start) - Math.abs(other.start - pin.start));
     // What is typed in front of a corrected phrase is no part of the correction.
     const last = before.slice(pin.start, pin.end);

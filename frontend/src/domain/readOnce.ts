@@ -26,13 +26,17 @@ function countBefore(changes: readonly Change[], offset: number): number {
   return low;
 }
 
-/** The server counts code points of the original. A span whose words have since been changed is dropped. */
-export function placed<T extends StageSpan>(spans: readonly T[], stage: StageState): T[] {
+/** The server counts code points of the text that it read, `from`. A span whose words have since been changed is dropped. */
+export function placed<T extends StageSpan>(
+  spans: readonly T[],
+  stage: StageState,
+  from = stage.original,
+): T[] {
   const own = spans.filter((span) => span.stage === stage.key);
   if (!own.length) return [];
   const text = finalText(stage);
-  const inUnits = inUnitsOf(stage.original);
-  const changes = changesBetween(stage.original, text);
+  const inUnits = inUnitsOf(from);
+  const changes = changesBetween(from, text);
   return own.flatMap((span) => {
     const was = inUnits(span);
     // Of the changes before a span, only the last decides where it is now.
@@ -41,7 +45,7 @@ export function placed<T extends StageSpan>(spans: readonly T[], stage: StageSta
       countBefore(changes, was.end + 1),
     );
     const now = follow(was, near, text);
-    return text.slice(now.start, now.end) === stage.original.slice(was.start, was.end) ? now : [];
+    return text.slice(now.start, now.end) === from.slice(was.start, was.end) ? now : [];
   });
 }
 

@@ -18,8 +18,8 @@ export interface StageState extends Pinned {
   reasons: Reason[];
   significant: boolean;
   withRest: boolean;
-  /** Whether the reader had greyed-out statements or an offered correction when giving the verdict. */
-  assisted?: "marks" | "correction" | "";
+  /** The help that the reader had: marks or a correction from reading once, or the same from their findings. */
+  assisted?: "marks" | "correction" | "findings" | "proposal" | "";
   /** The changes to earlier stages that stood when the verdict was given. */
   basis: string;
 }

@@ -61,3 +61,5 @@ export function sameText(one: string, other: string): boolean {
       .trim();
   return one === other || comparable(one) === comparable(other);
 }
+
+export const overlaps = (one: Span, other: Span): boolean => one.start < other.end && other.start < one.end;

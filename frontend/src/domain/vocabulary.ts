@@ -24,6 +24,18 @@ export const SKIP_REASONS = {
 } as const;
 export type SkipReason = keyof typeof SKIP_REASONS;
 
+export const WAYS = {
+  "findings-first": [
+    "Findings first",
+    "A reader checks a scan's findings once. Each trace then shows what agrees with them and what does not.",
+  ],
+  "findings-only": [
+    "Findings only",
+    "They then read only the scan's conflicting traces, drawn or not. It is the quickest, but gives no error estimate.",
+  ],
+  traces: ["Trace by trace", "A reader judges every sentence of each trace against the scan."],
+} as const;
+
 export const JUDGED = { accept: "accepted", edit: "edited", reject: "rejected" };
 
 const TASK_TYPES = new Map([

@@ -1,4 +1,4 @@
-import { BINDINGS, type Binding, CHOICE_KEYS, written } from "./keymap";
+import { BINDINGS, type Binding, CHOICE_KEYS, type Command, KEYMAP, written } from "./keymap";
 
 type Row = readonly [label: string, keys: readonly string[]];
 
@@ -7,7 +7,24 @@ const REASON_ROWS: Row[] = [
   ["Give a reason and add another", [`Shift+${CHOICE_KEYS[0]} …`]],
 ];
 
+/** The commands of other groups that work on a list of findings too. */
+const ON_A_LIST: Command[] = [
+  "nextStage",
+  "previousStage",
+  "textDown",
+  "textUp",
+  "pin",
+  "comment",
+  "undo",
+  "redo",
+  "leave",
+  "submit",
+  "guidelines",
+  "help",
+];
+
 interface Props {
+  step: "Findings" | "Review";
   viewer: readonly Omit<Binding, "group">[];
   mouse: readonly Row[];
 }
@@ -17,11 +34,13 @@ const rowsOf = (wanted: Binding["group"]): Row[] =>
     group === wanted ? [[label, keys] as const, ...(command === "reject" ? REASON_ROWS : [])] : [],
   );
 
-export function KeyHelp({ viewer, mouse }: Props) {
+export function KeyHelp({ step, viewer, mouse }: Props) {
   const groups = {
-    Review: rowsOf("Review"),
+    [step]: rowsOf(step),
     Viewer: viewer.map(({ label, keys }): Row => [label, keys]),
-    Traces: rowsOf("Traces"),
+    ...(step === "Review"
+      ? { Traces: rowsOf("Traces") }
+      : { "The list": ON_A_LIST.map((command): Row => [KEYMAP[command].label, KEYMAP[command].keys]) }),
     "Mouse and trackpad": mouse,
   };
   return (

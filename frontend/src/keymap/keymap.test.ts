@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { codesOf, REASONS } from "../domain/vocabulary";
-import { CHOICE_KEYS, spell } from "./keymap";
+import { BINDINGS, CHOICE_KEYS, spell } from "./keymap";
 
 const NONE = { ctrlKey: false, metaKey: false, shiftKey: false, altKey: false };
 
@@ -19,4 +19,20 @@ test.each([
   ["Shift for a sign", { key: "?", code: "Slash", shiftKey: true }, "?"],
 ])("keys work with %s", (_, press, spelt) => {
   expect(spell({ ...NONE, ...press })).toBe(spelt);
+});
+
+test("no key has two commands on one screen", () => {
+  const elsewhere = (screen: string[], command: string, group: string): boolean =>
+    screen.includes(group) || screen.includes(command);
+  const screens = [
+    ["Findings", "pick"],
+    ["Findings", "nextOption"],
+    ["accept", "edit", "reject", "acceptRest", "takeOffer", "significant", "pick", "nextOption", "skip"],
+  ];
+  for (const absent of screens) {
+    const keys = BINDINGS.filter(([command, { group }]) => !elsewhere(absent, command, group)).flatMap(
+      ([, { keys }]) => keys,
+    );
+    expect(keys.filter((key, at) => keys.indexOf(key) !== at)).toEqual([]);
+  }
 });

@@ -1,10 +1,11 @@
 /**
  * The keys for reviewing. The handlers, the hints on buttons and the key help are all built from this table.
+ * A key may serve one command on a list of findings and another on a trace.
  * The viewer's keys are declared by its tools, in viewer/tools/.
  */
 
 export interface Binding {
-  group: "Review" | "Traces" | "Viewer";
+  group: "Findings" | "Review" | "Traces" | "Viewer";
   label: string;
   keys: readonly string[];
   /** Holding the key repeats it. Never so for a verdict. */
@@ -13,19 +14,33 @@ export interface Binding {
 }
 
 export const KEYMAP = {
+  confirmFinding: { group: "Findings", label: "Confirm the row", keys: ["A"] },
+  correctFinding: { group: "Findings", label: "Correct its side, place, size or degree", keys: ["E"] },
+  denyFinding: { group: "Findings", label: "Not there, or for a normal row, not so", keys: ["R"] },
+  unsure: { group: "Findings", label: "Unsure", keys: ["S"] },
+  confirmNormal: { group: "Findings", label: "Confirm the normal rows together", keys: ["F", "Shift+A"] },
+  addFinding: { group: "Findings", label: "Add a missed finding", keys: ["Q"] },
+  wordings: { group: "Findings", label: "Show all its wordings", keys: ["Y"] },
+  reportRow: { group: "Findings", label: "Report that it was misread", keys: ["X"] },
+  pickAnswer: { group: "Findings", label: "In a dispute, take the next reader's answer", keys: ["Shift+Q"] },
+  skipScan: { group: "Findings", label: "Can't judge this examination", keys: ["Shift+S"] },
   accept: { group: "Review", label: "Accept the stage as shown", keys: ["A"] },
   acceptOriginal: { group: "Review", label: "Drop the edit and accept the original", keys: ["Shift+E"] },
   edit: { group: "Review", label: "Edit the stage", keys: ["E"] },
   reject: { group: "Review", label: "Reject the stage", keys: ["R"] },
   acceptRest: { group: "Review", label: "Accept the remaining stages", keys: ["F", "Shift+A"] },
   confirm: { group: "Review", label: "Keep this verdict and go on", keys: ["Enter"] },
-  takeOffer: { group: "Review", label: "Make your earlier correction here too", keys: ["Y"] },
+  takeOffer: { group: "Review", label: "Take the proposed correction", keys: ["Y"] },
+  strike: { group: "Review", label: "Strike the marked or chosen sentence", keys: ["Z"] },
+  nextSentence: { group: "Review", label: "Choose the next sentence", keys: ["."], repeats: true },
+  previousSentence: { group: "Review", label: "Choose the previous sentence", keys: [","], repeats: true },
+  nextOption: { group: "Review", label: "Change the answer to the next option", keys: ["Q"] },
   significant: { group: "Review", label: "Clinically significant", keys: ["X"] },
-  nextStage: { group: "Review", label: "Next stage", keys: ["J"], repeats: true },
-  previousStage: { group: "Review", label: "Previous stage", keys: ["K"], repeats: true },
+  nextStage: { group: "Review", label: "Next stage or row", keys: ["J"], repeats: true },
+  previousStage: { group: "Review", label: "Previous stage or row", keys: ["K"], repeats: true },
   textDown: { group: "Review", label: "Scroll the text down", keys: ["Shift+ArrowDown"], repeats: true },
   textUp: { group: "Review", label: "Scroll the text up", keys: ["Shift+ArrowUp"], repeats: true },
-  pin: { group: "Review", label: "Pin the selected phrase to the scan", keys: ["P"] },
+  pin: { group: "Review", label: "Pin the selected phrase or the row to the scan", keys: ["P"] },
   comment: { group: "Review", label: "Comment", keys: ["C"] },
   pick: { group: "Review", label: "In a dispute, take the next reader's verdict", keys: ["Q"] },
   undo: { group: "Review", label: "Undo", keys: ["U", "Ctrl+Z"] },
@@ -42,6 +57,7 @@ export const KEYMAP = {
   previousTrace: { group: "Traces", label: "Previous trace on this scan", keys: ["["] },
   nextTrace: { group: "Traces", label: "Next trace on this scan", keys: ["]"] },
   back: { group: "Traces", label: "Back to the last trace submitted", keys: ["B"] },
+  findings: { group: "Traces", label: "Your findings on this scan", keys: ["Shift+F"] },
   report: { group: "Traces", label: "Original report", keys: ["H"] },
   guidelines: { group: "Traces", label: "Guidelines", keys: ["G"] },
   help: { group: "Traces", label: "Show this help", keys: ["?"] },

@@ -42,11 +42,17 @@ function onKey(event: KeyboardEvent): void {
 export const keyboard = { acting: false };
 
 /** Typing that reaches the second window belongs to the field that is open in the first. */
-function typeInto(field: HTMLTextAreaElement, event: KeyboardEvent): void {
+function typeInto(field: HTMLTextAreaElement | HTMLInputElement, event: KeyboardEvent): void {
+  if (event.ctrlKey || event.metaKey) return;
+  if (field instanceof HTMLInputElement && /^(Enter|Arrow)/.test(event.key)) {
+    event.preventDefault();
+    field.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, bubbles: true, cancelable: true }));
+    return;
+  }
   const erases = event.key === "Backspace";
   const text = event.key === "Enter" ? "\n" : event.key;
-  if (event.ctrlKey || event.metaKey || (!erases && [...text].length > 1)) return;
-  const { selectionStart: start, selectionEnd: end } = field;
+  if (!erases && [...text].length > 1) return;
+  const [start, end] = [field.selectionStart ?? 0, field.selectionEnd ?? 0];
   event.preventDefault();
   field.setRangeText(
     erases ? "" : text,
@@ -60,9 +66,12 @@ function typeInto(field: HTMLTextAreaElement, event: KeyboardEvent): void {
 function dispatch(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || !event.key) return;
   let target = event.target as Element;
-  if (target.ownerDocument !== document && document.activeElement instanceof HTMLTextAreaElement) {
-    target = document.activeElement;
-    typeInto(document.activeElement, event);
+  const field = document.activeElement;
+  const takesText =
+    field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && field.type === "text");
+  if (target.ownerDocument !== document && takesText) {
+    target = field;
+    typeInto(field, event);
   }
   const keys = spell(event);
   const typing = !!target.closest?.("textarea, select, input:not([type=checkbox])");
@@ -78,7 +87,10 @@ function dispatch(event: KeyboardEvent): void {
     if (!event.repeat) choose(position, event.shiftKey);
     return;
   }
-  const [command, fromKeymap] = BINDINGS.find(([, { keys: bound }]) => bound.includes(keys)) ?? [];
+  const [command, fromKeymap] =
+    BINDINGS.find(
+      ([name, { keys: bound }]) => bound.includes(keys) && listening.some((handlers) => handlers[name]),
+    ) ?? [];
   const shortcut = listening
     .flatMap(({ shortcuts = [] }) => shortcuts)
     .find((one) => one.keys.includes(keys));

@@ -2,12 +2,13 @@ import { Badge } from "@mantine/core";
 import { capitalised } from "../domain/vocabulary";
 
 const COLOURS = {
-  green: ["verified", "ready", "done", "accepted", "active"],
+  green: ["verified", "ready", "done", "accepted", "active", "agreed", "settled"],
   red: ["rejected", "failed"],
   yellow: ["edited", "changed", "missing", "needs_metadata", "invited"],
   grape: ["disputed"],
   blue: ["running", "preparing"],
   teal: ["found"],
+  cyan: ["unread"],
 };
 
 export const colourOf = (status: string): string =>

@@ -12,6 +12,7 @@ import { RenameDialog } from "../../ui/RenameDialog";
 import { Page } from "../layout/Page";
 import { AutomatedAgreement } from "./AutomatedAgreement";
 import { Exports } from "./Exports";
+import { FindingsFigures } from "./FindingsFigures";
 import { Reviewers } from "./fields";
 import { Items } from "./Items";
 import { NeededScans } from "./NeededScans";
@@ -46,6 +47,7 @@ export function BatchPage() {
             {!batch.practice && <OutcomeBar progress={batch.progress} labelled />}
             <Pace batch={batch} />
             <Readers batch={batch} />
+            {batch.read !== "traces" && <FindingsFigures batch={batch} />}
             {batch.pace.done > 0 && (
               <>
                 {!batch.practice && <SoundnessEstimate batch={batch} />}

@@ -2,7 +2,7 @@ import { Alert, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, call, type Schemas } from "../../api/client";
-import { count, duration, number, taskTypeName } from "../../domain/vocabulary";
+import { count, duration, number, percent, taskTypeName } from "../../domain/vocabulary";
 import { DataTable } from "../../ui/DataTable";
 import { Loaded } from "../../ui/Loaded";
 import { StatTile } from "../../ui/StatTile";
@@ -42,7 +42,10 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
     <Stack opacity={stale ? 0.5 : 1} gap="sm">
       <SimpleGrid cols={2} spacing="xs">
         <StatTile value={number(seen.items)}>of {count(seen.population, "trace")}</StatTile>
-        <StatTile value={duration(3600 * seen.hours)}>for {count(seen.reads, "read")}</StatTile>
+        <StatTile value={duration(3600 * seen.hours)}>
+          for {pace.share_read < 1 && "up to "}
+          {count(seen.reads, "read")}
+        </StatTile>
       </SimpleGrid>
       <Text size="sm">
         {count(seen.scans, "scan")} of {count(seen.patients, "patient")}.{" "}
@@ -59,6 +62,7 @@ function Counts({ seen, stale }: { seen: Schemas["Preview"]; stale: boolean }) {
       />
       <Text size="xs" c="dimmed">
         This assumes {duration(pace.seconds_a_scan)} per scan and {duration(pace.seconds_a_trace)} per trace,{" "}
+        {pace.share_read < 1 && `with ${percent(pace.share_read)} of the traces in conflict, `}
         {pace.measured ? "as measured on this site" : "which is a guess until some traces have been read"}.
       </Text>
       {seen.strata.length > 1 && (

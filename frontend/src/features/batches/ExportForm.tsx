@@ -46,14 +46,16 @@ export function ExportForm({
     >
       <Radio.Group aria-label="Format" value={format} onChange={(value) => setFormat(value as Format)}>
         <SimpleGrid cols={2}>
-          {codesOf(FORMATS).map((code) => (
-            <Radio
-              key={code}
-              value={code}
-              label={FORMATS[code].name}
-              description={FORMATS[code].description}
-            />
-          ))}
+          {codesOf(FORMATS)
+            .filter((code) => batch.read !== "traces" || !FORMATS[code].needsFindings)
+            .map((code) => (
+              <Radio
+                key={code}
+                value={code}
+                label={FORMATS[code].name}
+                description={FORMATS[code].description}
+              />
+            ))}
         </SimpleGrid>
       </Radio.Group>
       {FORMATS[format].isPublished && (

@@ -1,7 +1,8 @@
-import { Button, Checkbox, Grid, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
+import { Button, Checkbox, Grid, NativeSelect, Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
+import { codesOf, WAYS } from "../../domain/vocabulary";
 import { EmptyState } from "../../ui/EmptyState";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
@@ -51,8 +52,15 @@ export function NewBatchPage() {
     seed: Math.floor(Math.random() * 1e6),
   }));
   const rubrics = useRubrics(chosen.filter.dataset || firstDataset);
+  const formats = datasets.data?.find(
+    ({ name }) => name === (chosen.filter.dataset || firstDataset),
+  )?.formats;
+  const hasFindings = !!formats?.every((format) => format === "cortex");
+  // Conflicts are read against findings that their readers have already given.
+  const usual = chosen.filter.conflicts ? "traces" : "findings-first";
   const plan = {
     ...chosen,
+    read: hasFindings ? (chosen.read ?? usual) : "traces",
     rubric: rubrics.map(labelOf).find((label) => label === chosen.rubric),
     ...(chosen.practice && { readers: 1, double_share: null }),
     filter: { ...chosen.filter, dataset: chosen.filter.dataset || firstDataset },
@@ -84,6 +92,7 @@ export function NewBatchPage() {
         <Grid.Col span={{ base: 12, md: 7.5 }}>
           <Form action="Create the batch" onSubmit={create} buttonOnly>
             <TextInput name="name" label="Name" maxLength={100} required autoFocus />
+            {hasFindings && <WayFields {...planning} />}
             <ReaderFields {...planning} />
             <FilterFields {...planning} />
             <SamplingFields {...planning} />
@@ -107,6 +116,31 @@ export function NewBatchPage() {
         </Grid.Col>
       </Grid>
     </Page>
+  );
+}
+
+function WayFields({ plan, change }: PlanProps) {
+  return (
+    <FieldGroup title="Way to read">
+      <Radio.Group
+        aria-label="Way to read"
+        value={plan.read}
+        onChange={(read) => change({ read: read as Plan["read"] })}
+      >
+        <Stack gap="xs">
+          {codesOf(WAYS).map((way) => (
+            <Radio
+              key={way}
+              value={way}
+              label={
+                WAYS[way][0] + (way === "findings-first" && !plan.filter.conflicts ? " (recommended)" : "")
+              }
+              description={WAYS[way][1]}
+            />
+          ))}
+        </Stack>
+      </Radio.Group>
+    </FieldGroup>
   );
 }
 

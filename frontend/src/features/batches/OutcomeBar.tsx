@@ -4,7 +4,7 @@ import type { Schemas } from "../../api/client";
 import { number } from "../../domain/vocabulary";
 import { colourOf } from "../../ui/Status";
 
-const DECIDED = ["verified", "rejected", "disputed", "excluded"] as const;
+const DECIDED = ["verified", "rejected", "disputed", "excluded", "unread"] as const;
 
 /** Traces with known verdicts are never decided, so they are not part of the whole. */
 export const toDecide = ({ total, states }: Schemas["Progress"]): number => total - states.known;
@@ -41,6 +41,7 @@ export function OutcomeBar({ progress, labelled }: { progress: Schemas["Progress
                 >
                   {number(states[state])} {state}
                   {state === "verified" && ", as written or after correction"}
+                  {state === "unread" && ", since they conflict with no finding"}
                 </Link>
               ),
           )}

@@ -22,7 +22,8 @@ export function Pace({ batch }: { batch: Schemas["BatchDetail"] }) {
   return (
     <SimpleGrid component="section" aria-label="Progress" cols={{ base: 2, md: 4 }} spacing="sm">
       <StatTile value={`${number(done)} of ${number(done + left)}`}>
-        reviews submitted (each reader of a trace counts once)
+        {batch.read === "findings-only" ? "traces read or cleared by the findings" : "reviews submitted"}{" "}
+        (each reader of a trace counts once)
       </StatTile>
       <StatTile value={active_seconds ? duration(active_seconds) : "–"}>
         of active reading

@@ -34,12 +34,12 @@ export function Readers({ batch }: { batch: Batch }) {
             ) : (
               <span className="dim">Unclaimed</span>
             ),
-          Progress: ({ username, open, submitted, skipped }) =>
+          Progress: ({ username, open, submitted, skipped, unread }) =>
             username && (
               <Progress
                 aria-label={`Progress of ${username}`}
                 w={140}
-                value={(100 * (submitted + skipped)) / (open + submitted + skipped || 1)}
+                value={(100 * (submitted + skipped + unread)) / (open + submitted + skipped + unread || 1)}
               />
             ),
           Submitted: assignmentCount("submitted", "Submitted by"),

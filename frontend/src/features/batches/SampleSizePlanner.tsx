@@ -3,7 +3,8 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, call } from "../../api/client";
-import { count, duration, percent } from "../../domain/vocabulary";
+import { count, duration, percent, WAYS } from "../../domain/vocabulary";
+import { DataTable } from "../../ui/DataTable";
 import { ErrorAlert } from "../../ui/Loaded";
 import { NumberField } from "../../ui/NumberField";
 import type { PlanProps } from "./NewBatchPage";
@@ -49,12 +50,23 @@ export function SampleSizePlanner({ plan, change }: PlanProps) {
             {!data.reachable &&
               "The dataset has too few scans for this margin, so take more traces from each scan. "}
             Reading {count(data.scans, "scan")} from the whole dataset gives a margin of ±
-            {percent(data.margin)}, in about {duration(3600 * data.hours)} with one reader per trace.
+            {percent(data.margin)}, with one reader per trace.
           </Text>
           <Button variant="default" size="xs" flex="none" onClick={() => change({ sample: data.scans })}>
             Use this sample size
           </Button>
         </Group>
+      )}
+      {data && (
+        <DataTable
+          rows={data.ways.map((way) => ({ ...way, id: way.read }))}
+          columns={{
+            "Way to read": ({ read }) => WAYS[read][0],
+            "That sample": ({ hours }) => (hours === null ? "No estimate" : duration(3600 * hours)),
+            "The whole dataset": ({ hours_for_all }) => duration(3600 * hours_for_all),
+            Pace: ({ pace }) => (pace.measured ? "Measured here" : "Assumed"),
+          }}
+        />
       )}
     </>
   );

@@ -1,4 +1,5 @@
 import { Group, Paper, SimpleGrid, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api, byId, call, type Schemas } from "../../api/client";
 import {
@@ -246,13 +247,19 @@ function Agreement({ rows, unassisted }: { rows: Schemas["Agreement"][]; unassis
             count={differ}
           />
         ),
-        "Raw agreement": ({ raw }) => <Estimate of={raw} format={percent} />,
-        "Gwet's AC1": ({ ac1 }) => <Estimate of={ac1} format={decimal} />,
-        [rows[0]?.kappa_kind === "cohen" ? "Cohen's kappa" : "Fleiss' kappa"]: ({
-          kappa,
-        }: Schemas["Agreement"]) => <Estimate of={kappa} format={decimal} />,
-        "Krippendorff's alpha": ({ alpha }) => <Estimate of={alpha} format={decimal} />,
+        ...agreementColumns(rows),
       }}
     />
   );
 }
+
+type Row = Schemas["Agreement"];
+
+export const agreementColumns = (rows: Row[]): Record<string, (row: Row) => ReactNode> => ({
+  "Raw agreement": ({ raw }) => <Estimate of={raw} format={percent} />,
+  "Gwet's AC1": ({ ac1 }) => <Estimate of={ac1} format={decimal} />,
+  [rows[0]?.kappa_kind === "cohen" ? "Cohen's kappa" : "Fleiss' kappa"]: ({ kappa }: Row) => (
+    <Estimate of={kappa} format={decimal} />
+  ),
+  "Krippendorff's alpha": ({ alpha }) => <Estimate of={alpha} format={decimal} />,
+});

@@ -11,6 +11,8 @@ interface FormatEntry {
   combinesBatches?: boolean;
   /** Whether the form asks for a licence, a creator and a web address. */
   isPublished?: boolean;
+  /** Whether it is offered only for a batch whose readers check findings. */
+  needsFindings?: boolean;
 }
 
 export const FORMATS: Record<Format, FormatEntry> = {
@@ -38,6 +40,11 @@ export const FORMATS: Record<Format, FormatEntry> = {
   report: {
     name: "Study report",
     description: "A printable account of the design, readers, flow and results",
+  },
+  findings: {
+    name: "Findings",
+    description: "JSON of each list of findings, with its answers and pins",
+    needsFindings: true,
   },
   csv: { name: "Verdicts", description: "Every verdict, as a CSV file for Excel" },
   audit: { name: "Audit trail", description: "JSON of every trace, with all its reviews and decisions" },

@@ -78,6 +78,11 @@ export function FilterFields({ plan: { filter }, change }: PlanProps) {
           onChange={({ target }) => narrow({ search: target.value || undefined })}
         />
       </SimpleGrid>
+      <Checkbox
+        label="Only traces that conflict with readers' findings, and are not yet verified or rejected"
+        checked={!!filter.conflicts}
+        onChange={({ target }) => narrow({ conflicts: target.checked || undefined })}
+      />
       <Ids dataset={filter.dataset} ids={filter.ids} onChange={(ids) => narrow({ ids })} />
     </FieldGroup>
   );

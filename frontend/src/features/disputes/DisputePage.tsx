@@ -11,7 +11,7 @@ import { useSelector, useStore } from "../../ui/useStore";
 import { useView, Viewer } from "../../viewer/Viewer";
 import type { ViewerStore } from "../../viewer/ViewerStore";
 import { useMe } from "../accounts/SignedIn";
-import { DraftAlerts } from "../drafts/DraftAlerts";
+import { DraftAlerts, StageDifferences } from "../drafts/DraftAlerts";
 import { SaveState } from "../drafts/SaveState";
 import { Page, TopBar } from "../layout/Page";
 import { HelpButtons } from "../reading/ReadingBar";
@@ -19,7 +19,13 @@ import { StageCard } from "../reading/StageCard";
 import { useReviewEditor } from "../reading/useReviewEditor";
 import { PlainStage, TraceBody } from "../traces/TraceBody";
 import { fetchDisputes } from "./DisputesPage";
-import { type DecisionDraft, type Dispute, fetchDispute, openDecisionDraft } from "./decisionDraft";
+import {
+  type DecisionDraft,
+  type Dispute,
+  fetchDispute,
+  openDecisionDraft,
+  readersOf,
+} from "./decisionDraft";
 import { differ, ReaderVerdicts, take } from "./ReaderVerdicts";
 
 export function DisputePage() {
@@ -35,13 +41,7 @@ export function DisputePage() {
   const dispute = query.data;
   const { pseudonym } = useMe();
   const draft = useMemo(() => dispute && openDecisionDraft(dispute, pseudonym), [dispute, pseudonym]);
-  const readers = useMemo(
-    () =>
-      dispute?.reviews.map((review) =>
-        rules.initialReview(dispute.record.stages, { ...review, comment: "" }),
-      ) ?? [],
-    [dispute],
-  );
+  const readers = useMemo(() => (dispute ? readersOf(dispute) : []), [dispute]);
   const pins = useMemo(
     () =>
       readers.flatMap((work, at) =>
@@ -128,8 +128,8 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
     // One key must not accept over a reader's objection.
     acceptRest: undefined,
     pick: () => {
-      const readerVerdict = readerVerdictsOn(cursor.at)[picks.current++ % readers.length];
-      if (readerVerdict) editor.apply(take(work, cursor.at, readerVerdict));
+      const reader = readers[picks.current++ % readers.length];
+      if (reader) editor.apply(take(work, cursor.at, reader));
     },
     submit: () => (cursor.mode === "editing" ? editor.finishEditing() : setConfirming(ready)),
   });
@@ -162,8 +162,9 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
               <ReaderVerdicts
                 view={view}
                 readerVerdicts={readerVerdictsOn(at)}
-                onTake={(readerVerdict) => {
-                  editor.apply(take(work, at, readerVerdict));
+                lastIsUnread={dispute.unread > 0}
+                onTake={(reader) => {
+                  editor.apply(take(work, at, readers[reader] as rules.ReviewState));
                   editor.goOn(at);
                 }}
               />
@@ -178,7 +179,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
             them, and then decide.
           </Alert>
         )}
-        <DraftAlerts draft={draft} />
+        <DraftAlerts draft={draft} differences={(other) => <StageDifferences mine={work} other={other} />} />
         <div>
           <span className="dim spacer">
             {left ? `${count(left, "stage")} left` : !shown && !withoutScan && "Waiting for the scan"}

@@ -1,12 +1,13 @@
-import { Alert, Button } from "@mantine/core";
+import { Alert, Button, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
+import { count as counted } from "../../domain/vocabulary";
 import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
 import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { useFilters } from "../../ui/useFilters";
-import { Page } from "../layout/Page";
+import { Page, Section } from "../layout/Page";
 
 export const fetchDisputes = (page = 1) =>
   call(() => api.GET("/api/v1/disputes/", { params: { query: { page } } }));
@@ -20,14 +21,45 @@ export function DisputesPage() {
     refetchInterval: 5000,
     gcTime: 0,
   });
+  const lists = useQuery({
+    queryKey: ["findings disputes"],
+    queryFn: () => call(() => api.GET("/api/v1/findings-disputes/")),
+    refetchInterval: 5000,
+    gcTime: 0,
+  }).data;
   const first = disputes.data?.results.find((one) => !one.still_to_read);
-  const start = first && (
-    <Button component={Link} to={`/disputes/${first.id}`}>
-      Start adjudicating
-    </Button>
+  const start = lists?.results[0] ? `findings/${lists.results[0].id}` : first?.id;
+  const actions = (
+    <>
+      {first && (
+        <Button component={Link} to="/disputes/quick" variant="default">
+          Quick choices
+        </Button>
+      )}
+      {start && (
+        <Button component={Link} to={`/disputes/${start}`}>
+          Start adjudicating
+        </Button>
+      )}
+    </>
   );
   return (
-    <Page title="Disputes" about="Traces on which the readers differ." actions={start}>
+    <Page title="Disputes" about="Findings and traces on which the readers differ." actions={actions}>
+      {!!lists?.count && (
+        <Section title={`Findings of ${counted(lists.count, "examination")}`}>
+          <Text size="sm" c="dimmed">
+            Settle these first. The traces that differ because of them can then be settled together.
+          </Text>
+          <DataTable
+            rows={lists.results}
+            columns={{
+              Examination: ({ examination }) => examination,
+              Batch: ({ batch }) => batch,
+              _settle: ({ id }) => <TextLink path={`/disputes/findings/${id}`}>Settle the findings</TextLink>,
+            }}
+          />
+        </Section>
+      )}
       <Loaded query={disputes}>
         {({ count, results }) =>
           count ? (
@@ -55,10 +87,12 @@ export function DisputesPage() {
               <Pager total={count} noun="dispute" page={page} onChange={turn} />
             </>
           ) : (
-            <EmptyState
-              title="No dispute is waiting for you"
-              hint="This list leaves out traces that you read yourself, unless their batch allows it. It also leaves out examinations that you are still reading."
-            />
+            !lists?.count && (
+              <EmptyState
+                title="No dispute is waiting for you"
+                hint="This list leaves out traces that you read yourself, unless their batch allows it. It also leaves out examinations that you are still reading."
+              />
+            )
           )
         }
       </Loaded>

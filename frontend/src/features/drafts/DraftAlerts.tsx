@@ -1,4 +1,5 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import { finalText, type ReviewState, sameReview } from "../../domain/reviewRules";
 import { JUDGED, REASONS, stageName } from "../../domain/vocabulary";
 import { useStore } from "../../ui/useStore";
@@ -6,9 +7,23 @@ import { StageText } from "../traces/StageText";
 import type { DraftStore } from "./DraftStore";
 import "./drafts.css";
 
+interface Props<Request, Work extends { comment: string }> {
+  draft: DraftStore<Request, Work>;
+  noun?: string;
+  /** Says how another copy differs from the one on screen, but for its comment. */
+  differences(other: Work): ReactNode;
+  onChosen?(): void;
+}
+
 /** Whatever keeps the work from reaching the server, and what to do about it. */
-export function DraftAlerts<Request>({ draft, onChosen }: { draft: DraftStore<Request>; onChosen?(): void }) {
+export function DraftAlerts<Request, Work extends { comment: string }>({
+  draft,
+  noun = "trace",
+  differences,
+  onChosen,
+}: Props<Request, Work>) {
   const { work, conflict, fault, sending, offline } = useStore(draft);
+  const comment = conflict?.other.work.comment;
   const choose = (version: "mine" | "other"): void => {
     draft.choose(version);
     onChosen?.();
@@ -20,11 +35,16 @@ export function DraftAlerts<Request>({ draft, onChosen }: { draft: DraftStore<Re
           color="yellow"
           title={
             conflict.submitted
-              ? "You have since submitted this trace from another tab or computer."
-              : "This trace was changed in another tab or on another computer."
+              ? `You have since submitted this ${noun} from another tab or computer.`
+              : `This ${noun} was changed in another tab or on another computer.`
           }
         >
-          <Differences mine={work} other={conflict.other.work} />
+          <section className="other-version" aria-label="The other version">
+            {differences(conflict.other.work)}
+            {comment !== work.comment && (
+              <div>The other version has {comment ? `the comment “${comment}”` : "no comment"}.</div>
+            )}
+          </section>
           <Group gap="xs">
             <Button size="xs" onClick={() => choose("mine")}>
               Keep what is on this screen
@@ -47,7 +67,7 @@ export function DraftAlerts<Request>({ draft, onChosen }: { draft: DraftStore<Re
   );
 }
 
-function Differences({ mine, other }: { mine: ReviewState; other: ReviewState }) {
+export function StageDifferences({ mine, other }: { mine: ReviewState; other: ReviewState }) {
   const only = ({ stages }: ReviewState, at: number): ReviewState => ({
     stages: stages.slice(at, at + 1),
     comment: "",
@@ -56,7 +76,7 @@ function Differences({ mine, other }: { mine: ReviewState; other: ReviewState })
     (_, at) => mine.stages[at] && !sameReview(only(mine, at), only(other, at)),
   );
   return (
-    <section className="other-version" aria-label="The other version">
+    <>
       {stages.map((stage) => (
         <div key={stage.key}>
           In the other version, <b>{stageName(stage.key)}</b> is{" "}
@@ -67,9 +87,6 @@ function Differences({ mine, other }: { mine: ReviewState; other: ReviewState })
           )}
         </div>
       ))}
-      {other.comment !== mine.comment && (
-        <div>The other version has {other.comment ? `the comment “${other.comment}”` : "no comment"}.</div>
-      )}
-    </section>
+    </>
   );
 }

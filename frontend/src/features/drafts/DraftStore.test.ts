@@ -2,7 +2,8 @@ import * as fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { ApiError } from "../../api/client";
 import { initialReview, type ReviewState, type, verdictsOf } from "../../domain/reviewRules";
-import { DraftStore, type ServerState } from "./DraftStore";
+import { DraftStore } from "./DraftStore";
+import { reviewWork, type TraceOnServer } from "./reviewWork";
 
 const STAGES = [{ key: "task", text: "Task." }];
 type Request = { id: number; revision: number; work: ReviewState };
@@ -23,7 +24,7 @@ afterEach(() => vi.useRealTimers());
 
 /** The rules of reviews/drafts.py and submission.py. tests/browser runs the same steps against the real ones. */
 class Site {
-  now: ServerState = { stages: STAGES, revision: 0, review: null, draft: null };
+  now: TraceOnServer = { stages: STAGES, revision: 0, review: null, draft: null };
   readonly answered = new Set<number>();
 
   private check(revision: number, version: number): void {
@@ -71,9 +72,9 @@ class Tab {
       if (!answer || link !== "up") throw new ApiError("", 0, "error");
       return answer;
     };
-    this.draft = new DraftStore<Request>(computer, now, {
+    this.draft = new DraftStore<Request>(computer, reviewWork(now), {
       gone: "",
-      fetch: () => over(() => site.now),
+      fetch: () => over(() => reviewWork(site.now)),
       save: (...given) => over(() => site.save(...given)),
       send: (...given) => over(() => site.send(...given)),
     });

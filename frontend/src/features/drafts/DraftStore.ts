@@ -1,30 +1,39 @@
 /**
- * Keeps someone's work on one trace safe. Every change goes to this browser's storage at once and to the
+ * Keeps someone's work on one trace or list safe. Every change goes to this browser's storage at once and to the
  * server a moment later, and a submission is sent until it is answered. One copy replaces another only if
  * it was made from it, or if the person chose between the two.
  */
 
 import { ApiError, pause, type Schemas } from "../../api/client";
-import {
-  initialReview,
-  isReviewOf,
-  type ReviewState,
-  sameReview,
-  submissionKey,
-  withRevealedStages,
-} from "../../domain/reviewRules";
+import type { ReviewState } from "../../domain/reviewRules";
 import { Store } from "../../domain/store";
 import { type Copy, includes, LocalCopies, merged, serverClock, type VersionVector } from "./localCopies";
 
-export interface ServerState {
-  stages: readonly { key: string; text: string }[];
-  revision: number;
-  review: Parameters<typeof initialReview>[1];
-  draft: { version: number; content: unknown } | null;
+/** What the store needs to know of one kind of work. */
+export interface WorkRules<Work> {
+  /** A draft may have been saved by any client, so it is used only if it fits. */
+  fits(draft: unknown): boolean;
+  /** What submitting it would say, as text that can be compared. */
+  key(work: Work): string;
+  /** Unlike `key`, this also compares what does not count yet. */
+  same(one: Work, other: Work): boolean;
+  /** The work with whatever the server has sent since it was begun. */
+  completed?(work: Work): Work;
+  /** What a change to submitted work comes to. */
+  amended?(was: Work, now: Work): Work;
 }
 
-export interface DraftEndpoint<Request> {
-  fetch(): Promise<ServerState>;
+export interface ServerState<Work = ReviewState> {
+  revision: number;
+  draft: { version: number; content: unknown } | null;
+  /** The work as it is without a draft, and whether that has been submitted. */
+  start: Work;
+  submitted: boolean;
+  rules: WorkRules<Work>;
+}
+
+export interface DraftEndpoint<Request, Work = ReviewState> {
+  fetch(): Promise<ServerState<Work>>;
   save(content: unknown, version: number, revision: number): Promise<{ version: number }>;
   send(request: Request, version: number): Promise<unknown>;
   /** What to say when the server no longer has this work for them. */
@@ -32,25 +41,25 @@ export interface DraftEndpoint<Request> {
 }
 
 /** `after` is the version that it was saved over, which shows that no other client has rewritten it. */
-type Content = Partial<Copy> & { after?: number };
+type Content<Work> = Partial<Copy<never, Work>> & { after?: number };
 
-export interface Conflict {
-  other: Copy;
+export interface Conflict<Work> {
+  other: Copy<unknown, Work>;
   submitted: boolean;
 }
 
-interface State {
-  work: ReviewState;
+interface State<Work> {
+  work: Work;
   /** Whether the server has this work. */
   saved: boolean;
   offline: boolean;
   sending: boolean;
   sent: boolean;
   /** There is other work on this trace, and the person must say which stands. */
-  conflict: Conflict | null;
+  conflict: Conflict<Work> | null;
   fault: string | null;
   /** What the server found in the `work` that was last sent, and wants to ask about. */
-  asked: { work: ReviewState; contradictions: Schemas["Contradiction"][] } | null;
+  asked: { work: Work; contradictions: Schemas["Contradiction"][] } | null;
 }
 
 const SAVE_AFTER_MS = 400;
@@ -65,38 +74,37 @@ export function uuid(): string {
   );
 }
 
-function remoteOf({ stages, revision, review, draft }: ServerState) {
+function remoteOf<Work>({ revision, draft, start, submitted, rules }: ServerState<Work>) {
   const version = draft?.version ?? 0;
-  const { work, clock, seconds, after } = (draft?.content ?? {}) as Content;
-  const reviewed = initialReview(stages, review);
-  const copy: Copy<never> = isReviewOf(work, stages)
+  const { work, clock, seconds, after } = (draft?.content ?? {}) as Content<Work>;
+  const copy: Copy<never, Work> = rules.fits(work)
     ? {
-        work,
+        work: work as Work,
         clock: clock && after === version - 1 ? clock : serverClock(revision, version),
         seconds: Number(seconds) || 0,
       }
-    : { work: reviewed, clock: serverClock(revision), seconds: 0 };
-  return { copy, revision, version, submitted: review ? submissionKey(reviewed) : null };
+    : { work: start, clock: serverClock(revision), seconds: 0 };
+  return { copy, revision, version, submitted: submitted ? rules.key(start) : null };
 }
 
-export class DraftStore<Request = unknown> extends Store<State> {
+export class DraftStore<Request = unknown, Work = ReviewState> extends Store<State<Work>> {
   seconds: number;
   storedLocally = true;
   touched = false;
   /** Never stored for reuse: a duplicated tab would take it along, and pass for this one. */
   private readonly writer = uuid();
   private changes = 0;
-  private readonly local: LocalCopies<Request>;
-  private stages: ServerState["stages"];
-  private copy: Copy<Request>;
-  private remote: ReturnType<typeof remoteOf>;
+  private readonly local: LocalCopies<Request, Work>;
+  private rules: WorkRules<Work>;
+  private copy: Copy<Request, Work>;
+  private remote: ReturnType<typeof remoteOf<Work>>;
   private timer: ReturnType<typeof setTimeout> | undefined;
   private syncing = false;
 
   constructor(
     name: string,
-    now: ServerState,
-    private readonly server: DraftEndpoint<Request>,
+    now: ServerState<Work>,
+    private readonly server: DraftEndpoint<Request, Work>,
   ) {
     const remote = remoteOf(now);
     const { work } = remote.copy;
@@ -111,7 +119,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
       asked: null,
     });
     this.local = new LocalCopies(name);
-    this.stages = now.stages;
+    this.rules = now.rules;
     this.remote = remote;
     this.copy = this.localCopies().find((copy) => !includes(remote.copy, copy)) ?? remote.copy;
     this.seconds = this.copy.seconds;
@@ -129,22 +137,16 @@ export class DraftStore<Request = unknown> extends Store<State> {
 
   /** Whether a submitted review has been changed here, which counts only once it is sent again. */
   get unamended(): boolean {
-    return !!this.remote.submitted && this.remote.submitted !== submissionKey(this.state.work);
+    return !!this.remote.submitted && this.remote.submitted !== this.rules.key(this.state.work);
   }
 
   get atRisk(): boolean {
     return this.state.sending || (!this.state.saved && !this.storedLocally);
   }
 
-  change(changed: ReviewState): void {
+  change(changed: Work): void {
     if (this.state.sending || this.state.sent) return;
-    // When the verdicts of a submitted review change, its rubric scores are asked for again.
-    const kinds = ({ stages }: ReviewState): string => stages.map(({ verdict }) => verdict).join();
-    const outdated =
-      this.remote.submitted &&
-      changed.scores === this.state.work.scores &&
-      kinds(changed) !== kinds(this.state.work);
-    this.commit(outdated ? { ...changed, scores: undefined } : changed);
+    this.commit((this.remote.submitted && this.rules.amended?.(this.state.work, changed)) || changed);
     this.reconcile({ fault: null });
   }
 
@@ -159,7 +161,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
 
   /** Ends a conflict. The version that is not chosen is discarded. */
   choose(version: "mine" | "other"): void {
-    const other = this.state.conflict?.other as Copy<Request> | undefined;
+    const other = this.state.conflict?.other as Copy<Request, Work> | undefined;
     if (!other) return;
     if (version === "mine") this.commit(this.state.work, undefined, other.clock);
     else if (includes(other, this.remote.copy) || !includes(this.copy, this.remote.copy)) {
@@ -172,16 +174,16 @@ export class DraftStore<Request = unknown> extends Store<State> {
   }
 
   /** Takes in what the server said on opening the trace again, which may be older than the last save. */
-  reopen(now: ServerState): this {
+  reopen(now: ServerState<Work>): this {
     const { revision, version } = this.remote;
-    this.stages = now.stages;
+    this.rules = now.rules;
     if ((now.revision - revision || (now.draft?.version ?? 0) - version) > 0) this.adoptServerState(now);
     this.reconcile({ fault: null });
     return this;
   }
 
   /** Compares this work with every other copy, shows the result, and has it saved if it can be. */
-  reconcile(news: Partial<State> = {}): void {
+  reconcile(news: Partial<State<Work>> = {}): void {
     if (this.state.sent) return;
     this.local.dropUpTo(this.remote.copy);
     const others = [this.remote.copy, ...this.localCopies()];
@@ -194,7 +196,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
     const { copy } = this;
     const other = copy.request ? undefined : others.find((other) => !includes(copy, other));
     this.set({
-      work: withRevealedStages(copy.work, this.stages),
+      work: this.rules.completed?.(copy.work) ?? copy.work,
       saved: includes(this.remote.copy, copy),
       sending: !!copy.request,
       conflict: other ? { other, submitted: (other.clock.review ?? 0) > (copy.clock.review ?? 0) } : null,
@@ -204,22 +206,22 @@ export class DraftStore<Request = unknown> extends Store<State> {
     else if (this.wantsSyncing) this.timer ??= setTimeout(() => void this.sync(), SAVE_AFTER_MS);
   }
 
-  private isSame({ clock, work }: Copy): boolean {
-    return clock.review === this.copy.clock.review && sameReview(work, this.copy.work);
+  private isSame({ clock, work }: Copy<unknown, Work>): boolean {
+    return clock.review === this.copy.clock.review && this.rules.same(work, this.copy.work);
   }
 
-  private localCopies(): Copy<Request>[] {
-    return this.local.all().filter(({ work }) => isReviewOf(work, this.stages));
+  private localCopies(): Copy<Request, Work>[] {
+    return this.local.all().filter(({ work }) => this.rules.fits(work));
   }
 
-  private commit(work: ReviewState, request?: Request, alsoSeen: VersionVector = {}): void {
+  private commit(work: Work, request?: Request, alsoSeen: VersionVector = {}): void {
     const clock = { ...merged(this.copy.clock, alsoSeen), [this.writer]: ++this.changes };
     this.touched = true;
     this.copy = { work, request, clock, seconds: this.seconds, madeAt: Date.now() };
     this.storedLocally = this.local.keep(`${this.writer} ${this.changes}`, this.copy);
   }
 
-  private adoptServerState(now: ServerState): void {
+  private adoptServerState(now: ServerState<Work>): void {
     // If the server already had this tab's work, whoever replaced it had seen it, so their copy wins.
     const acknowledged = includes(this.remote.copy, this.copy);
     this.remote = remoteOf(now);
@@ -238,7 +240,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
     if (this.syncing || !this.wantsSyncing) return;
     this.syncing = true;
     const { copy } = this;
-    let news: Partial<State> = { offline: false };
+    let news: Partial<State<Work>> = { offline: false };
     try {
       await (copy.request ? this.deliver(copy, copy.request) : this.save(copy)).catch((error: ApiError) =>
         this.catchUp(copy, error),
@@ -261,17 +263,17 @@ export class DraftStore<Request = unknown> extends Store<State> {
     this.reconcile(news);
   }
 
-  private async save(copy: Copy<Request>): Promise<void> {
+  private async save(copy: Copy<Request, Work>): Promise<void> {
     const { work, clock, seconds } = copy;
     const { version: after, revision, submitted } = this.remote;
     const content =
-      submitted === submissionKey(work) ? null : ({ work, clock, seconds, after } satisfies Content);
+      submitted === this.rules.key(work) ? null : ({ work, clock, seconds, after } satisfies Content<Work>);
     const { version } = await this.server.save(content, after, revision);
     if (this.remote.version <= version && this.remote.revision === revision)
       this.remote = { ...this.remote, version, copy: { work, clock, seconds } };
   }
 
-  private async deliver(copy: Copy<Request>, request: Request): Promise<void> {
+  private async deliver(copy: Copy<Request, Work>, request: Request): Promise<void> {
     // Send even if the server has a draft that this tab has not seen: this may be a retry whose response was lost.
     await this.server.send(request, includes(copy, this.remote.copy) ? this.remote.version : 0);
     this.local.dropUpTo(copy);
@@ -279,7 +281,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
   }
 
   /** The server has moved on, perhaps only by a save of this tab's whose answer was lost. */
-  private async catchUp(copy: Copy<Request>, error: ApiError): Promise<void> {
+  private async catchUp(copy: Copy<Request, Work>, error: ApiError): Promise<void> {
     if (!["stale", "draft_changed"].includes(error.code)) throw error;
     const { revision } = this.remote;
     this.adoptServerState(await this.server.fetch());
@@ -287,7 +289,7 @@ export class DraftStore<Request = unknown> extends Store<State> {
     else if (error.code === "stale" && (copy.request || revision === this.remote.revision)) throw error;
   }
 
-  private withdraw(copy: Copy<Request>): void {
+  private withdraw(copy: Copy<Request, Work>): void {
     if (copy.request && this.copy === copy) this.commit(copy.work);
   }
 }

@@ -2,7 +2,7 @@ import { login } from "../../api/client";
 import { useStore } from "../../ui/useStore";
 import type { DraftStore } from "./DraftStore";
 
-export function SaveState<Request>({ draft }: { draft: DraftStore<Request> }) {
+export function SaveState<Request, Work>({ draft }: { draft: DraftStore<Request, Work> }) {
   const { saved, offline, sending, sent, conflict, fault } = useStore(draft);
   const { expired } = useStore(login);
   const settled = saved && !sending;

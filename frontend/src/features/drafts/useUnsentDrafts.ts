@@ -7,11 +7,11 @@ export interface DraftKind {
   /** The start of its keys in the browser's storage, up to the id. */
   prefix(person: string): string;
   page(id: number): string;
-  open(person: string, id: number): Promise<Pick<DraftStore, "state">>;
+  open(person: string, id: number): Promise<Pick<DraftStore<unknown, unknown>, "state">>;
 }
 
 const CHANGED_ELSEWHERE =
-  "This computer has unsent work on a trace that you also changed in another tab or on another computer.";
+  "This computer has unsent work that you also changed in another tab or on another computer.";
 
 /** Work that a closed tab left unsent is sent when the person comes back, whichever page they open. */
 export function useUnsentDrafts(person: string, kind: DraftKind): void {

@@ -3,10 +3,10 @@ import type { Schemas } from "../../api/client";
 import { count, number } from "../../domain/vocabulary";
 import { useKeys } from "../../keymap/useKeys";
 import { Card, FindingRow } from "./FindingRow";
-import { groupRivals, type Said } from "./rows";
+import { groupRivals, type Row, type Said } from "./rows";
 import { Wordings } from "./Wordings";
 
-const SECTIONS = {
+export const SECTIONS = {
   present: "Said to be there",
   uncertain: "May be there",
   absent: "Said to be normal or absent",
@@ -14,14 +14,16 @@ const SECTIONS = {
 const NOT_UNDERSTOOD = "not-understood";
 
 interface Props {
-  list: Schemas["FindingList"];
+  list: Pick<Schemas["FindingList"], "findings" | "not_understood" | "traces"> & { sentences?: number };
   /** The keys of the rows that are open. */
   open: readonly string[];
   onToggle(key: string): void;
   source(said: Said): ReactNode;
+  /** Shown under a row's title, whether or not it is open. */
+  under?(row: Row): ReactNode;
 }
 
-export function FindingList({ list, open, onToggle, source }: Props) {
+export function FindingList({ list, open, onToggle, source, under }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const step = (by: number): void => {
     const tops = [...(element.current?.querySelectorAll<HTMLElement>(".finding-top") ?? [])];
@@ -46,7 +48,13 @@ export function FindingList({ list, open, onToggle, source }: Props) {
               {own.map((group) => (
                 <div key={group[0].key} className="finding-group" data-rivals={group.length > 1}>
                   {group.map((row) => (
-                    <FindingRow key={row.key} row={row} traces={list.traces} {...opening(row.key)}>
+                    <FindingRow
+                      key={row.key}
+                      row={row}
+                      traces={list.traces}
+                      under={under?.(row)}
+                      {...opening(row.key)}
+                    >
                       <Wordings sentences={row.mentions} source={source} />
                     </FindingRow>
                   ))}
@@ -64,7 +72,9 @@ export function FindingList({ list, open, onToggle, source }: Props) {
               top={
                 <span className="finding-name">
                   <b>{count(unread, "sentence")}</b>{" "}
-                  <span className="dim">of {number(list.sentences)} in the observations</span>
+                  {list.sentences && (
+                    <span className="dim">of {number(list.sentences)} in the observations</span>
+                  )}
                 </span>
               }
               {...opening(NOT_UNDERSTOOD)}

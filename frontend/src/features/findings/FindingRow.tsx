@@ -8,6 +8,7 @@ interface Opening {
   onToggle(): void;
   /** Shown while it is open. */
   children: ReactNode;
+  under?: ReactNode;
 }
 
 /** A card of the list, which opens when its top is clicked. */
@@ -16,6 +17,7 @@ export function Card({
   status,
   open,
   onToggle,
+  under,
   children,
 }: Opening & { top: ReactNode; status?: string }) {
   return (
@@ -23,6 +25,7 @@ export function Card({
       <button type="button" className="finding-top" aria-expanded={open} onClick={onToggle}>
         {top}
       </button>
+      {under}
       {open && <div className="finding-body">{children}</div>}
     </div>
   );
@@ -30,10 +33,7 @@ export function Card({
 
 /** `traces` is how many the whole list was made from. */
 export function FindingRow({ row, traces, children, ...opening }: Opening & { row: Row; traces: number }) {
-  const warnings = [
-    ...row.disagreements.map(({ message }) => message),
-    ...(row.left_out_of_report ? ["The report trace leaves it out."] : []),
-  ];
+  const warnings = warningsOf(row);
   const top = (
     <>
       <span className="finding-name">
@@ -50,16 +50,26 @@ export function FindingRow({ row, traces, children, ...opening }: Opening & { ro
   );
   return (
     <Card top={top} status={row.status} {...opening}>
-      {row.sizes.length > 1 && (
-        <div className="chips">
-          {row.sizes.map(({ mm, traces }) => (
-            <span key={mm} className="chip">
-              {mm} mm in {count(traces, "trace")}
-            </span>
-          ))}
-        </div>
-      )}
+      <SizeChips row={row} />
       {children}
     </Card>
+  );
+}
+
+export const warningsOf = (row: Row): string[] => [
+  ...row.disagreements.map(({ message }) => message),
+  ...(row.left_out_of_report ? ["The report trace leaves it out."] : []),
+];
+
+export function SizeChips({ row }: { row: Row }) {
+  if (row.sizes.length < 2) return null;
+  return (
+    <div className="chips">
+      {row.sizes.map(({ mm, traces, disputed }) => (
+        <span key={mm} className={disputed ? "chip wanted" : "chip"}>
+          {mm} mm in {count(traces, "trace")}
+        </span>
+      ))}
+    </div>
   );
 }

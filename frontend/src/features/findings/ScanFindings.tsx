@@ -9,7 +9,7 @@ import { SentenceLink } from "../traces/SentenceLink";
 import { FindingList } from "./FindingList";
 import type { Said } from "./rows";
 
-const traceLink = ({ id, record, stage, text, question }: Said) => (
+export const traceLink = ({ id, record, stage, text, question }: Said) => (
   <SentenceLink record={record} sentence={text} title={question}>
     {id}
     {stage !== "observation" && ` (${stageName(stage).toLowerCase()})`}

@@ -22,15 +22,15 @@ test("rows that disagree through a third are one group, and each is shown once",
 });
 
 test("a disputed size is left out of a row's details, and a second lesion's is not", () => {
-  const sizes = [31, 13].map((mm) => ({ mm, traces: 2 }));
-  const mass = { place: "left", sizes, number: null, degree: "large", disagreements: [] };
-  expect(detailsOf(mass)).toBe("left · 31\u00a0mm, 13\u00a0mm · large");
-  const disagreements = [{ kind: "size" as const, traces: 2, row: null, message: "" }];
-  expect(detailsOf({ ...mass, disagreements })).toBe("left · 31\u00a0mm · large");
+  const sizes = (disputed: boolean) =>
+    [31, 13].map((mm) => ({ mm, dimensions: [mm], traces: 2, disputed: disputed && mm < 31 }));
+  const mass = { place: "left", segments: [], number: null, degree: "large" };
+  expect(detailsOf({ ...mass, sizes: sizes(false) })).toBe("left · 31\u00a0mm, 13\u00a0mm · large");
+  expect(detailsOf({ ...mass, sizes: sizes(true) })).toBe("left · 31\u00a0mm · large");
 });
 
 test("a number is put in words that cannot be taken for a size", () => {
-  const plain = { place: "", sizes: [], degree: null, disagreements: [] };
+  const plain = { place: "", sizes: [], degree: null, segments: [] };
   expect(["1", "3", "multiple"].map((number) => detailsOf({ ...plain, number }))).toEqual([
     "single",
     "3 of them",

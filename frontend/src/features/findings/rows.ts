@@ -30,12 +30,16 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): [T, ...T[
 }
 
 /** Its place, size, number and degree. Several sizes that no trace disputes are those of several lesions. */
-export function detailsOf(row: Pick<Row, "place" | "sizes" | "number" | "degree" | "disagreements">): string {
-  const disputed = row.disagreements.some(({ kind }) => kind === "size");
-  const sizes = (disputed ? row.sizes.slice(0, 1) : row.sizes).map(({ mm }) => `${mm}\u00a0mm`);
-  const howMany = row.number === "1" ? "single" : row.number?.replace(/^\d+$/, "$& of them");
-  return [row.place, sizes.join(", "), howMany, row.degree].filter(Boolean).join(" · ");
+export function detailsOf(row: Pick<Row, "place" | "segments" | "sizes" | "number" | "degree">): string {
+  const sizes = row.sizes.filter(({ disputed }) => !disputed).map(({ mm }) => `${mm}\u00a0mm`);
+  const segments = row.segments.map((name) => (name.startsWith("lingula") ? name : `${name} segment`));
+  return [row.place, segments.join(", "), sizes.join(", "), row.number && numberWords(row.number), row.degree]
+    .filter(Boolean)
+    .join(" · ");
 }
+
+export const numberWords = (number: string): string =>
+  number === "1" ? "single" : number.replace(/^\d+$/, "$& of them");
 
 /** A sentence of a trace. One that was not understood has no more than this. */
 export type Said = Pick<Mention, "id" | "record" | "stage" | "text"> & Partial<Mention>;

@@ -1,6 +1,6 @@
 import { Button, Group, Paper, Progress, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { Link } from "react-router";
 import { api, call, type Schemas } from "../../api/client";
 import { count, day, number, when } from "../../domain/vocabulary";
@@ -14,6 +14,7 @@ import { loadRenderer } from "../../viewer/Pane";
 import { useMe } from "../accounts/SignedIn";
 import { Page, Section } from "../layout/Page";
 
+const LISTS_A_PAGE = 5;
 const IDLE = {
   paused: ["Paused", "You can continue when an admin resumes the batch."],
   closed: ["Closed", "An admin has closed this batch."],
@@ -53,6 +54,7 @@ export function QueuePage() {
           )
         }
       </Loaded>
+      <SubmittedFindings />
       <Submitted />
     </Page>
   );
@@ -60,15 +62,23 @@ export function QueuePage() {
 
 function Batch({ batch, first }: { batch: Schemas["QueuedBatch"]; first: boolean }) {
   const waiting = batch.total - batch.done - batch.ready;
+  const { findings } = batch;
+  // How many traces will conflict is not known until every list has been answered.
+  const byList = batch.read === "findings-only";
+  const { done, total } = (byList && findings) || batch;
   const why = batch.idle && IDLE[batch.idle];
   return (
     <Paper component="section" aria-label={batch.name} withBorder p="lg" bg="var(--card)">
       <Group wrap="nowrap" gap="xl">
         <Stack gap={6} flex={1}>
           <Text fw={600}>{batch.name}</Text>
-          <Progress aria-label="Done" value={(100 * batch.done) / (batch.total || 1)} color="blue.5" />
+          <Progress aria-label="Done" value={(100 * done) / (total || 1)} color="blue.5" />
           <Text size="sm" c="dimmed">
-            {number(batch.done)} of {count(batch.total, "trace")} done
+            {findings &&
+              `Findings of ${number(findings.done)} of ${count(findings.total, "examination")} checked · `}
+            {byList
+              ? `${count(batch.done, "trace")} read`
+              : `${number(done)} of ${count(total, "trace")} done`}
             {batch.due && ` · Due ${day(batch.due)}`}
             {batch.practice && " · Practice: you see the expected verdicts after each trace"}
             {batch.state === "open" &&
@@ -78,7 +88,7 @@ function Batch({ batch, first }: { batch: Schemas["QueuedBatch"]; first: boolean
         </Stack>
         {!why ? (
           <Button component={Link} to={`/read?batch=${batch.id}`} w={180} ref={first ? focus : undefined}>
-            {batch.done ? "Continue reading" : "Start reading"}
+            {batch.done || findings?.done ? "Continue reading" : "Start reading"}
           </Button>
         ) : (
           <Stack w={260} gap={0} ta="right">
@@ -118,6 +128,31 @@ function Submitted() {
         }}
       />
       <Pager total={data.count} noun="trace" page={page} onChange={turn} />
+    </Section>
+  );
+}
+
+function SubmittedFindings() {
+  const [page, setPage] = useState(1);
+  const query = { page, page_size: LISTS_A_PAGE };
+  const { data } = useQuery({
+    queryKey: ["submitted findings", page],
+    queryFn: () => call(() => api.GET("/api/v1/findings-reviews/", { params: { query } })),
+    placeholderData: keepPreviousData,
+  });
+  if (!data?.count) return null;
+  return (
+    <Section title="Findings that you have checked">
+      <DataTable
+        rows={data.results}
+        columns={{
+          Scan: ({ scan }) => scan,
+          Batch: ({ batch }) => batch,
+          Submitted: (row) => when(row.submitted_at),
+          _open: ({ id }) => <TextLink path={`/read/findings/${id}`}>Open</TextLink>,
+        }}
+      />
+      <Pager total={data.count} noun="examination" size={LISTS_A_PAGE} page={page} onChange={setPage} />
     </Section>
   );
 }

@@ -23,7 +23,7 @@ export function Contradictions({ found, editor, overrule }: Props) {
     <section className="contradictions" role="alert" aria-label="Contradictions">
       <b>
         {overrule
-          ? "Not submitted yet: the corrected trace seems to contradict itself."
+          ? "Not submitted yet: the trace seems to contradict itself or your findings."
           : "These will be checked again when you submit."}
       </b>
       <ul>

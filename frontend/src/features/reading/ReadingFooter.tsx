@@ -1,22 +1,20 @@
-import { Alert, Textarea } from "@mantine/core";
-import { useEffect, useRef, useState } from "react";
+import { Alert } from "@mantine/core";
+import { useState } from "react";
 import { acceptableTogether, sameReview, unfinishedStages, verdictsOf } from "../../domain/reviewRules";
-import { storableText } from "../../domain/storableText";
 import { count, type SkipReason } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import { useSelector, useStore } from "../../ui/useStore";
 import type { ViewerStore } from "../../viewer/ViewerStore";
-import { DraftAlerts } from "../drafts/DraftAlerts";
+import { DraftAlerts, StageDifferences } from "../drafts/DraftAlerts";
 import { uuid } from "../drafts/DraftStore";
 import { withAssistance } from "./assistance";
 import { Contradictions } from "./Contradictions";
 import type { Opened } from "./ReadingSession";
 import { RubricScores, unscored } from "./RubricScores";
 import { SkipDialog } from "./SkipDialog";
+import { useComment } from "./useComment";
 import type { ReviewEditor } from "./useReviewEditor";
-
-const COMMENT_LIMIT = 10_000;
 
 interface Props extends Omit<Opened, "visit"> {
   view: ViewerStore;
@@ -29,8 +27,7 @@ interface Props extends Omit<Opened, "visit"> {
 export function ReadingFooter({ assignment, draft, view, editor, next, reveal, reload }: Props) {
   const { work, conflict, fault, asked } = useStore(draft);
   const [skipping, setSkipping] = useState(false);
-  const [commenting, setCommenting] = useState(false);
-  const comment = useRef<HTMLTextAreaElement>(null);
+  const comment = useComment(work.comment, (text) => editor.apply({ ...work, comment: text }, "comment"));
   const scan = assignment.scans[0];
   const shown = useSelector(view, (state) => (state.scanId === scan?.id ? state.shown : null));
   const unshowable = useSelector(view, (state) => state.scanId === scan?.id && state.unshowable);
@@ -41,7 +38,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
   const { held_back: heldBack, figures } = assignment.record;
   const seen = !!shown || withoutScan || heldBack > 0;
   const ready = !left.length && !toScore && !conflict && !editor.locked && seen;
-  const revisiting = !!earlier?.to_amend.includes(assignment.id);
+  const revisiting = assignment.state !== "open" && !!earlier?.to_amend.includes(assignment.id);
   // On an answer key or a revisited trace, the reader can move on without submitting.
   const canMoveOn = (!!assignment.expected || revisiting) && !draft.unamended;
 
@@ -57,7 +54,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
   const send = (ifContradictory: "ask" | "overrule"): void =>
     draft.send({
       ...circumstances(),
-      verdicts: verdictsOf(withAssistance(work, earlier)),
+      verdicts: verdictsOf(withAssistance(work, assignment)),
       scores: work.scores,
       if_contradictory: ifContradictory,
     });
@@ -78,19 +75,10 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
     ({ verdict, pins, typed, original }) => verdict || pins.length || typed !== original,
   );
   const loses = assignment.review && !assignment.review.skip_reason ? "review" : begun ? "draft" : null;
-  const startComment = (): void => {
-    setCommenting(true);
-    comment.current?.focus();
-  };
-  useEffect(() => {
-    if (commenting) comment.current?.focus();
-  }, [commenting]);
   useKeys({
     submit: () => (editor.cursor.mode === "editing" ? editor.finishEditing() : submit()),
     overrule,
     skip: () => setSkipping(!editor.locked && !conflict),
-    comment: startComment,
-    leave: () => document.activeElement === comment.current && comment.current?.blur(),
   });
 
   const waitingFor = conflict
@@ -107,7 +95,11 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
       {assignment.batch.state === "closed" && !fault && (
         <Alert>This batch is closed, so nothing more can be submitted.</Alert>
       )}
-      <DraftAlerts draft={draft} onChosen={reload} />
+      <DraftAlerts
+        draft={draft}
+        differences={(other) => <StageDifferences mine={work} other={other} />}
+        onChosen={reload}
+      />
       {asked && <Contradictions found={asked.contradictions} editor={editor} overrule={overrule} />}
       {rubric && !left.length && editor.cursor.mode === "reading" && (
         <RubricScores
@@ -116,21 +108,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
           onScore={(key, value) => editor.apply({ ...work, scores: { ...work.scores, [key]: value } })}
         />
       )}
-      {(commenting || work.comment) && (
-        <Textarea
-          ref={comment}
-          aria-label="Comment"
-          placeholder="A comment for the admin"
-          autosize
-          maxRows={5}
-          maxLength={COMMENT_LIMIT}
-          spellCheck={false}
-          value={work.comment}
-          onChange={({ target }) => editor.apply({ ...work, comment: storableText(target.value) }, "comment")}
-          // Only a key puts an empty box away: on a click, the buttons would move from under the pointer.
-          onKeyDown={({ key }) => key === "Escape" && setTimeout(() => setCommenting(false))}
-        />
-      )}
+      {comment.field}
       <div>
         <KeyButton
           command="skip"
@@ -140,9 +118,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
         >
           Can't judge…
         </KeyButton>
-        <KeyButton command="comment" className="quiet" onClick={startComment}>
-          Comment
-        </KeyButton>
+        {comment.button}
         <span className="spacer" />
         {acceptableTogether(work).length > 1 ? (
           <KeyButton command="acceptRest" onClick={editor.acceptRest}>
@@ -158,7 +134,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
               : "Next trace"
             : heldBack
               ? "Show the next step"
-              : assignment.revision
+              : assignment.revision && assignment.state !== "open"
                 ? "Amend and next"
                 : assignment.batch.practice
                   ? "Submit and compare"

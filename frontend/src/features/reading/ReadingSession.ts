@@ -2,6 +2,14 @@ import { ApiError, api, call, pause } from "../../api/client";
 import { isChanged } from "../../domain/reviewRules";
 import { Store } from "../../domain/store";
 import {
+  FINDINGS_DRAFTS,
+  type FindingsAssignment,
+  type FindingsDraft,
+  fetchFindings,
+  fetchNextFindings,
+  openFindingsDraft,
+} from "../findingsReview/findingsDraft";
+import {
   type Assignment,
   fetchAhead,
   fetchAssignment,
@@ -17,11 +25,21 @@ export interface Opened {
   visit: number;
 }
 
+export interface OpenedList {
+  assignment: FindingsAssignment;
+  draft: FindingsDraft;
+  visit: number;
+}
+
+/** A trace, or an examination's list of findings. */
+type Work = Assignment | FindingsAssignment;
+
 const RETRY_MS = 2000;
 const PAINT_MS = 120;
 
-const fetchNext = (batch?: number): Promise<Assignment | undefined> =>
-  call(() => api.POST("/api/v1/assignments/next/", { body: { batch } }));
+/** The traces of an examination whose findings are in come before another examination's findings. */
+const fetchNext = async (batch?: number): Promise<Work | undefined> =>
+  (await call(() => api.POST("/api/v1/assignments/next/", { body: { batch } }))) ?? fetchNextFindings(batch);
 
 function isServable({ state, scans, batch }: Assignment): boolean {
   const status = scans[0]?.status ?? "missing";
@@ -37,8 +55,12 @@ function isServable({ state, scans, batch }: Assignment): boolean {
 const mayRetractAStatement = ({ assignment, draft }: Opened): boolean =>
   !!assignment.read_once && (draft.revision > 0 || draft.state.work.stages.some(isChanged));
 
-/** Decides which trace the reader sees next, loads it, and prefetches the one after it. */
-export class ReadingSession extends Store<{ opened: Opened | null; error: ApiError | null }> {
+/** Decides which trace or list the reader sees next, loads it, and prefetches the one after it. */
+export class ReadingSession extends Store<{
+  opened: Opened | null;
+  list: OpenedList | null;
+  error: ApiError | null;
+}> {
   private visits = 0;
   /** The next trace on this scan, fetched while the present one is read. */
   private ahead: Assignment | null = null;
@@ -49,11 +71,15 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
     private readonly reader: string,
     private readonly go: (path: string, replace: boolean) => void,
   ) {
-    super({ opened: null, error: null });
+    super({ opened: null, list: null, error: null });
   }
 
   open(id: number, replace = false): Promise<void> {
     return this.load(() => fetchAssignment(id), replace);
+  }
+
+  openFindings(id: number, replace = false): Promise<void> {
+    return this.load(() => fetchFindings(id), replace);
   }
 
   next(batch?: number, replace = false): Promise<void> {
@@ -62,6 +88,7 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
 
   /** Opens the next trace. At the end of a scan, first revisits once each earlier trace that a correction affects. */
   advance(): Promise<void> {
+    if (this.state.list) return this.next(this.state.list.assignment.batch.id);
     const { assignment, draft } = this.state.opened as Opened;
     const others = assignment.same_scan.filter(({ id }) => id !== assignment.id);
     const corrected =
@@ -88,15 +115,20 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
     return this.load(() => revealed(assignment, assignment.record.stages.length + 1), true);
   }
 
-  /** Another tab may have corrected a statement that is still grey here. */
+  /** Another tab may have corrected a statement or a finding that is still grey here. */
   async refreshAssistance(): Promise<void> {
     const { opened } = this.state;
-    if (!opened?.assignment.read_once) return;
+    if (!opened?.assignment.read_once && !opened?.assignment.findings) return;
     this.ahead = null;
     const now = await fetchAssignment(opened.assignment.id).catch(() => null);
     const shown = this.state.opened;
     if (now && shown?.visit === opened.visit)
-      this.set({ opened: { ...shown, assignment: { ...shown.assignment, read_once: now.read_once } } });
+      this.set({
+        opened: {
+          ...shown,
+          assignment: { ...shown.assignment, read_once: now.read_once, findings: now.findings },
+        },
+      });
   }
 
   /** Steps back through what the reader has submitted, latest first. */
@@ -115,15 +147,30 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
     this.unwatch();
   }
 
-  private async load(fetch: () => Promise<Assignment | undefined>, replace: boolean): Promise<void> {
+  private async load(fetch: () => Promise<Work | undefined>, replace: boolean): Promise<void> {
     for (const visit = ++this.visits; visit === this.visits; await pause(RETRY_MS)) {
       const found = await fetch().catch((error: ApiError) => error);
       if (visit !== this.visits) return;
       if (!found) return this.go("/queue", replace);
-      if (!(found instanceof ApiError)) return this.show(found, replace, false);
+      if (!(found instanceof ApiError))
+        return "record" in found ? this.show(found, replace, false) : this.showList(found, replace);
+      if (found.code === "findings_first") return this.next(undefined, replace);
       this.set({ error: found });
       if (!found.transient) return;
     }
+  }
+
+  private showList(assignment: FindingsAssignment, replace: boolean): void {
+    const draft = openFindingsDraft(assignment, this.reader);
+    this.ahead = null;
+    this.unwatch();
+    this.unwatch = draft.subscribe(() => {
+      if (!draft.state.sent) return;
+      this.unwatch();
+      void this.advance();
+    });
+    this.set({ list: { assignment, draft, visit: ++this.visits }, opened: null, error: null });
+    this.go(FINDINGS_DRAFTS.page(assignment.id), replace);
   }
 
   private show(assignment: Assignment, replace: boolean, fetchedAhead: boolean): void {
@@ -150,7 +197,7 @@ export class ReadingSession extends Store<{ opened: Opened | null; error: ApiErr
       else if (this.ahead && !mayRetractAStatement(opened)) this.show(this.ahead, false, true);
       else void this.advance();
     });
-    this.set({ opened, error: null });
+    this.set({ opened, list: null, error: null });
     this.go(`/read/${assignment.id}`, replace);
     // If prefetching fails, the next trace is fetched when it is needed.
     this.lookAhead(opened, fetchedAhead).catch(() => {});

@@ -21,13 +21,14 @@ const LOSSES = {
 };
 
 interface Props {
+  noun?: "trace" | "examination";
   /** What passing the trace on would take away. */
   loses: keyof typeof LOSSES | null;
   onSkip(reason: SkipReason): void;
   onClose(): void;
 }
 
-export function SkipDialog({ loses, onSkip, onClose }: Props) {
+export function SkipDialog({ noun = "trace", loses, onSkip, onClose }: Props) {
   const [reason, setReason] = useState<SkipReason>();
   const [asking, setAsking] = useState(false);
   const skip = (): void => reason && onSkip(reason);
@@ -45,7 +46,12 @@ export function SkipDialog({ loses, onSkip, onClose }: Props) {
     { inDialog: true },
   );
   return (
-    <Modal opened onClose={onClose} title={loss ? loss.title : "Why can't you judge this trace?"} size={460}>
+    <Modal
+      opened
+      onClose={onClose}
+      title={loss ? loss.title : `Why can't you judge this ${noun}?`}
+      size={460}
+    >
       <Stack gap={4} className="choices" tabIndex={-1} data-autofocus>
         {loss ? (
           <>
@@ -72,11 +78,11 @@ export function SkipDialog({ loses, onSkip, onClose }: Props) {
               </KeyButton>
             ))}
             <Text size="sm" c="dimmed" my="xs">
-              This is not a rejection. The trace goes to another reader, and the admin sees your reason and
+              This is not a rejection. The {noun} goes to another reader, and the admin sees your reason and
               comment.
             </Text>
             <Button disabled={!reason} onClick={goOn} rightSection={<kbd aria-hidden>↵</kbd>}>
-              Skip this trace
+              Skip this {noun}
             </Button>
           </>
         )}

@@ -8,7 +8,7 @@ import { codesOf, REASONS } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS } from "../../keymap/keymap";
 import { StageNote } from "../traces/StageNote";
-import { type Highlight, type Note, StageText, selectedSpan } from "../traces/StageText";
+import { clickedOffset, type Highlight, type Note, StageText, selectedSpan } from "../traces/StageText";
 import { ReasonChips } from "../traces/TraceBody";
 import { LostPins } from "./pins";
 import type { ReviewEditor } from "./useReviewEditor";
@@ -27,10 +27,14 @@ interface Props {
   /** What to know before reading it. */
   lead?: ReactNode;
   highlights?: readonly Highlight[];
+  /** Shown straight under its text. */
+  marks?: ReactNode;
+  /** Called with the place of a click in its text. */
+  onPoint?(offset: number): void;
   children?: ReactNode;
 }
 
-export function StageCard({ stages, at, editor, pins, highlights, lead, children }: Props) {
+export function StageCard({ stages, at, editor, pins, highlights, lead, marks, onPoint, children }: Props) {
   const { work, cursor } = editor;
   const stage = work.stages[at] as rules.StageState;
   const title = stages[at]?.title ?? "";
@@ -64,7 +68,9 @@ export function StageCard({ stages, at, editor, pins, highlights, lead, children
           editor.edit(at);
         }
       }}
-      onPointerUp={({ target }) => {
+      onPointerUp={({ target, currentTarget }) => {
+        const offset = clickedOffset(currentTarget, target as Element);
+        if (active && offset !== null) onPoint?.(offset);
         // Not on pointer down: closing another stage's editor would move the words being selected.
         if (!active && !(target as Element).closest("button")) editor.move(at);
       }}
@@ -101,6 +107,7 @@ export function StageCard({ stages, at, editor, pins, highlights, lead, children
           changedLinesOnly={mode === "editing"}
         />
       )}
+      {marks}
       {active &&
         mode !== "editing" &&
         stages[at]?.choices.map(({ prefix, values }) => (

@@ -1,7 +1,7 @@
 import { type ReactNode, type Ref, useImperativeHandle, useRef } from "react";
 import { comparison } from "../../domain/practice";
 import { offersOn } from "../../domain/readOnce";
-import { SKIP_REASONS, type SkipReason, when } from "../../domain/vocabulary";
+import { count, SKIP_REASONS, type SkipReason, when } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import { useStore } from "../../ui/useStore";
@@ -16,6 +16,7 @@ import type { Opened } from "./ReadingSession";
 import { StageCard } from "./StageCard";
 import { TraceSquares } from "./TraceSquares";
 import { useActiveTime } from "./useActiveTime";
+import { conflictsIn, useHeldTrace } from "./useHeldTrace";
 import { useReviewEditor } from "./useReviewEditor";
 
 const SCROLL_PIXELS = 120;
@@ -23,6 +24,7 @@ const SCROLL_PIXELS = 120;
 interface Props extends Omit<Opened, "visit"> {
   view: ViewerStore;
   open(id: number): void;
+  openFindings(id: number): void;
   next(): void;
   reveal(): void;
   back(): void;
@@ -31,17 +33,34 @@ interface Props extends Omit<Opened, "visit"> {
   pinRef: Ref<() => void>;
 }
 
-export function TracePanel({ assignment, draft, view, open, next, reveal, back, report, pinRef }: Props) {
+export function TracePanel({
+  assignment,
+  draft,
+  view,
+  open,
+  openFindings,
+  next,
+  reveal,
+  back,
+  report,
+  pinRef,
+}: Props) {
   const editor = useReviewEditor(
     draft,
     view,
-    (stage) => offersOn(assignment.read_once?.offers ?? [], stage).length > 0,
+    (stage) =>
+      offersOn(assignment.read_once?.offers ?? [], stage).length +
+        conflictsIn(assignment.findings, stage).length >
+      0,
   );
   const { pinning, toggle, notesOn } = usePinning(view, editor);
-  const assistance = assistanceOn(assignment, editor);
+  const held = useHeldTrace(assignment, editor, view);
+  const assistance = assistanceOn(assignment, editor, held);
   const { nextReady } = useStore(view.volumes);
   const body = useRef<HTMLDivElement>(null);
-  const { same_scan: tracesOnScan, record, review, expected } = assignment;
+  const { same_scan: tracesOnScan, record, review, expected, findings } = assignment;
+  const conflicts = held.stages.flatMap((stage) => stage.conflicts).length;
+  const toFindings = (): void => void (findings && openFindings(findings.id));
   const position = tracesOnScan.findIndex(({ id }) => id === assignment.id);
   const step = (by: number): void => {
     const neighbour = tracesOnScan[position + by];
@@ -50,7 +69,9 @@ export function TracePanel({ assignment, draft, view, open, next, reveal, back, 
   useImperativeHandle(pinRef, () => toggle);
   useActiveTime(draft, view);
   useKeys({
+    ...held.keys,
     ...editor.keys,
+    findings: toFindings,
     pin: toggle,
     takeOffer: assistance.take,
     previousTrace: () => step(-1),
@@ -76,6 +97,11 @@ export function TracePanel({ assignment, draft, view, open, next, reveal, back, 
         </span>
         <TraceSquares tracesOnScan={tracesOnScan} current={assignment.id} open={open} />
         {nextReady && <span className="dim if-wide">Next scan ready</span>}
+        {findings && (
+          <KeyButton command="findings" hint={false} className="quiet" onClick={toFindings}>
+            Your findings
+          </KeyButton>
+        )}
         {assignment.batch.done > 0 && (
           <KeyButton command="back" className="quiet" onClick={back}>
             Back
@@ -93,9 +119,16 @@ export function TracePanel({ assignment, draft, view, open, next, reveal, back, 
           <p className="amending">
             {review.skip_reason
               ? `You skipped this trace (${SKIP_REASONS[review.skip_reason as SkipReason].toLowerCase()}). You can still judge it.`
-              : assignment.read_once?.to_amend.includes(assignment.id)
-                ? "You submitted this earlier. It contains a statement that you corrected in another trace."
-                : `Submitted ${when(review.submitted_at)}. If you change anything, choose Amend to submit the change.`}
+              : assignment.state === "open"
+                ? "You submitted this earlier, and have since changed an answer that bears on it. Check it and submit it again."
+                : assignment.read_once?.to_amend.includes(assignment.id)
+                  ? "You submitted this earlier. It contains a statement that you corrected in another trace."
+                  : `Submitted ${when(review.submitted_at)}. If you change anything, choose Amend to submit the change.`}
+          </p>
+        )}
+        {conflicts > 0 && (
+          <p className="conflict-count">
+            {count(conflicts, "sentence")} {conflicts > 1 ? "conflict" : "conflicts"} with your findings.
           </p>
         )}
         <Scores scores={assignment.scores} />
@@ -106,7 +139,9 @@ export function TracePanel({ assignment, draft, view, open, next, reveal, back, 
               stages={record.stages}
               at={at}
               editor={editor}
-              pins={notesOn(at)}
+              pins={[...notesOn(at), ...held.notesOn(at)]}
+              marks={assistance.under(at)}
+              onPoint={(offset) => held.pointAt(at, offset)}
               highlights={assistance.highlightsOn(at)}
               lead={
                 <div className="lead">
@@ -121,8 +156,10 @@ export function TracePanel({ assignment, draft, view, open, next, reveal, back, 
         />
         <small className="dim record-id">
           Id {record.id}
-          {!!assignment.read_once?.accepted.length &&
-            " · Grey text is what you have already accepted on this scan."}
+          {findings
+            ? " · Grey text agrees with your findings, or you have already accepted it on this scan."
+            : !!assignment.read_once?.accepted.length &&
+              " · Grey text is what you have already accepted on this scan."}
         </small>
       </div>
       <PinBar view={view} pinning={pinning} earlier={assignment.earlier_pins} />

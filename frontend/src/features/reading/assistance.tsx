@@ -1,27 +1,48 @@
-/** Highlights on a stage (statements already accepted, and flags), and the earlier corrections offered with it. */
+/** Highlights on a stage (what is settled, in conflict or flagged), and the corrections offered with it. */
 
 import { type Offer, offersOn, placed, takeOffers } from "../../domain/readOnce";
 import { finalText, type ReviewState, type StageState } from "../../domain/reviewRules";
+import { overlaps, type Span } from "../../domain/textDiff";
 import { KeyButton } from "../../keymap/KeyButton";
 import { withWordsAtFault } from "../traces/flagsAndScores";
-import { type Highlight, StageText } from "../traces/StageText";
+import type { Highlight } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
+import { type HeldTrace, ProposedText } from "./useHeldTrace";
 import type { ReviewEditor } from "./useReviewEditor";
 
-export function assistanceOn({ read_once: earlier, flags }: Assignment, editor: ReviewEditor) {
+export function assistanceOn(
+  { read_once: earlier, flags }: Assignment,
+  editor: ReviewEditor,
+  held: HeldTrace,
+) {
   const { work, cursor } = editor;
-  const offers = work.stages.map((stage) => offersOn(earlier?.offers ?? [], stage));
-  const take = (at: number): void => {
+  const clear = <T extends Span>(spans: T[], of: readonly Span[] = []): T[] =>
+    spans.filter((span) => !of.some((other) => overlaps(span, other)));
+  // What the reader says of the image now outranks what they did in an earlier trace.
+  const offers = work.stages.map((stage, at) =>
+    clear(offersOn(earlier?.offers ?? [], stage), held.stages[at]?.proposals),
+  );
+  const takeEarlier = (at: number): void => {
     if (offers[at]?.length) editor.amend(takeOffers(work, at, offers[at]), at);
   };
-  const next = offers[cursor.at]?.length ? cursor.at : offers.findIndex((own) => own.length);
+  const proposes = (at: number): boolean => !!held.stages[at]?.proposals.length;
+  const hasAny = (at: number): boolean => proposes(at) || !!offers[at]?.length;
+  const next = hasAny(cursor.at) ? cursor.at : offers.findIndex((_, at) => hasAny(at));
   const highlightsOn = (at: number): Highlight[] => {
     const stage = work.stages[at] as StageState;
-    const flagged = placed(withWordsAtFault(flags), stage);
-    const settled = placed(earlier?.accepted ?? [], stage).filter(
-      ({ start, end }) => !flagged.some((flag) => flag.start < end && start < flag.end),
+    const { agreed = [], conflicts = [] } = held.stages[at] ?? {};
+    const [flagged, offered] = [placed(withWordsAtFault(flags), stage), offers[at] ?? []];
+    const settled = clear(
+      [...placed(earlier?.accepted ?? [], stage), ...agreed],
+      [...flagged, ...conflicts, ...offered],
     );
-    const kinds = { settled, flagged, offered: offers[at] ?? [] };
+    const kinds = {
+      settled,
+      flagged,
+      offered,
+      conflicting: conflicts,
+      chosen: [held.chosenIn(at) ?? []].flat(),
+    };
     return Object.entries(kinds).flatMap(([kind, spans]) =>
       spans.map(({ start, end }) => ({ start, end, kind })),
     );
@@ -31,21 +52,29 @@ export function assistanceOn({ read_once: earlier, flags }: Assignment, editor: 
       <Offers
         stage={work.stages[at] as StageState}
         offers={offers[at]}
-        keyed={at === next}
-        onTake={() => take(at)}
+        keyed={at === next && !proposes(at)}
+        onTake={() => takeEarlier(at)}
       />
     );
-  return { highlightsOn, offersFor, take: () => take(next) };
+  const under = (at: number) => held.under(at, at === next);
+  return {
+    highlightsOn,
+    offersFor,
+    under,
+    take: () => (proposes(next) ? held.take(next) : takeEarlier(next)),
+  };
 }
 
-/** Marks each stage that had greyed-out statements or an offered correction as assisted. */
-export function withAssistance(work: ReviewState, earlier: Assignment["read_once"]): ReviewState {
-  const marked = new Set(
-    [...(earlier?.accepted ?? []), ...(earlier?.offers ?? [])].map(({ stage }) => stage),
-  );
-  const stages = work.stages.map((stage) =>
-    marked.has(stage.key) && !stage.assisted ? { ...stage, assisted: "marks" as const } : stage,
-  );
+/** Marks each stage that had grey or marked words, or an offered correction, as assisted. */
+export function withAssistance(work: ReviewState, { read_once: earlier, findings }: Assignment): ReviewState {
+  const helps = [
+    ["findings", [...(findings?.agreed ?? []), ...(findings?.conflicts ?? [])]],
+    ["marks", [...(earlier?.accepted ?? []), ...(earlier?.offers ?? [])]],
+  ] as const;
+  const stages = work.stages.map((stage) => {
+    const [help] = helps.find(([, spans]) => spans.some((span) => span.stage === stage.key)) ?? [];
+    return help && !stage.assisted ? { ...stage, assisted: help } : stage;
+  });
   return { ...work, stages };
 }
 
@@ -78,17 +107,9 @@ function Offers({
           Correct it here too
         </KeyButton>
       </div>
-      {[...distinct.values()].map(({ start, end, replacement }) =>
-        replacement ? (
-          <StageText key={start} text={replacement} original={text.slice(start, end)} />
-        ) : (
-          <div key={start} className="stage-text">
-            <div className="line">
-              <del>{text.slice(start, end)}</del>
-            </div>
-          </div>
-        ),
-      )}
+      {[...distinct.values()].map(({ start, end, replacement }) => (
+        <ProposedText key={start} was={text.slice(start, end)} now={replacement} />
+      ))}
     </div>
   );
 }

@@ -16,7 +16,7 @@ import { type Note, selectedSpan } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
 import type { ReviewEditor } from "./useReviewEditor";
 
-const samePlace = (one: Place, other: Place): boolean =>
+export const samePlace = (one: Place, other: Place): boolean =>
   one.scan === other.scan && one.kind === other.kind && String(one.points) === String(other.points);
 
 /** The places pinned in a trace, numbered in reading order. Two phrases on one place share its number. */
@@ -55,7 +55,7 @@ function replacePin({ work, apply }: ReviewEditor, at: number, pin: Pin | null, 
   apply(rules.changeStage(work, at, { pins: pins.sort((one, other) => one.end - other.end) }));
 }
 
-const refuse = (message: string): void => void notifications.show({ color: "yellow", message });
+export const refuse = (message: string): void => void notifications.show({ color: "yellow", message });
 
 /** A pin whose phrase was edited away holds the review back until the reader has seen to it. */
 export function LostPins({ at, editor }: { at: number; editor: ReviewEditor }) {
@@ -91,19 +91,13 @@ export function usePinning(view: ViewerStore, editor: ReviewEditor) {
     latest.current = editor;
   });
   useEffect(() => () => view.requestPin(null), [view]);
-  // Chips name a slice, which is known only once the scan's geometry has arrived.
+  // The earlier pins name a slice, which is known only once the scan's geometry has arrived.
   useSelector(view, (state) => state.imageSet ?? (state.indices && view.scan?.content));
 
   // The phrase is read when the place is given, so it may be selected before or after the key.
   const take = (place: Place): void => {
     const { at, start, end } = selectedPhrase(latest.current);
-    const { scan } = view;
-    if (
-      scan?.id === place.scan &&
-      scan.content === place.content &&
-      !place.points.every((point) => contains(scan, point))
-    ) {
-      refuse("That place is outside the scan, so it cannot be pinned.");
+    if (isOutside(view, place)) {
       view.requestPin(take);
       return;
     }
@@ -117,27 +111,63 @@ export function usePinning(view: ViewerStore, editor: ReviewEditor) {
   const notesOn = (at: number): Note[] => {
     const pins = editor.work.stages[at]?.pins ?? [];
     return pins.map((pin) => {
-      const remove = (): void => replacePin(editor, at, pin);
       const chip = (
-        <span key={`${pin.start} ${pin.points}`} className="pin">
-          <button
-            type="button"
-            title="Show it in the scan"
-            onMouseDown={keepSelection}
-            onClick={() => visit(view, pin)}
-          >
-            <span className="pin-number">{marks.find(({ place }) => samePlace(place, pin))?.number}</span>{" "}
-            {describe(view, pin)}
-          </button>
-          <button type="button" aria-label="Remove the pin" onMouseDown={keepSelection} onClick={remove}>
-            ×
-          </button>
-        </span>
+        <PinChip
+          key={`${pin.start} ${pin.points}`}
+          view={view}
+          place={pin}
+          number={marks.find(({ place }) => samePlace(place, pin))?.number}
+          onRemove={() => replacePin(editor, at, pin)}
+        />
       );
       return { start: pin.start, end: pin.end, chip };
     });
   };
   return { pinning, toggle: () => view.requestPin(pinning ? null : take), notesOn };
+}
+
+/** If it is, the reader is told. */
+export function isOutside({ scan }: ViewerStore, place: Place): boolean {
+  const outside =
+    scan?.id === place.scan &&
+    scan.content === place.content &&
+    !place.points.every((point) => contains(scan, point));
+  if (outside) refuse("That place is outside the scan, so it cannot be pinned.");
+  return outside;
+}
+
+interface ChipProps {
+  view: ViewerStore;
+  place: Place;
+  number?: Mark["number"];
+  onRemove?(): void;
+}
+
+export function PinChip({ view, place, number, onRemove }: ChipProps) {
+  // It names a slice, which is known only once the scan's geometry has arrived.
+  useSelector(view, (state) => state.imageSet ?? (state.indices && view.scan?.content));
+  return (
+    <span className="pin">
+      <button
+        type="button"
+        title="Show it in the scan"
+        onMouseDown={keepSelection}
+        onClick={() => visit(view, place)}
+      >
+        {number && (
+          <>
+            <span className="pin-number">{number}</span>{" "}
+          </>
+        )}
+        {describe(view, place)}
+      </button>
+      {onRemove && (
+        <button type="button" aria-label="Remove the pin" onMouseDown={keepSelection} onClick={onRemove}>
+          ×
+        </button>
+      )}
+    </span>
+  );
 }
 
 const keepSelection = (event: { preventDefault(): void }): void => event.preventDefault();
@@ -148,7 +178,7 @@ function visit(view: ViewerStore, place: Place): void {
   if (view.state.pinRequest) view.finishMeasurement(place);
 }
 
-export function describe({ scan, state }: ViewerStore, place: Place): string {
+function describe({ scan, state }: ViewerStore, place: Place): string {
   if (place.plane === "figure") {
     const [x = 0, y = 0, at] = place.points[0] ?? [];
     const title = state.imageSet?.[1] && state.imageSet.find(({ number }) => number === at)?.title;

@@ -4,13 +4,14 @@ import { type ApiError, api, byId, call, type Schemas } from "../../api/client";
 import { callBackTo } from "../drafts/callBack";
 import type { DraftEndpoint, DraftStore, ServerState } from "../drafts/DraftStore";
 import { openDraft } from "../drafts/openDrafts";
+import { reviewWork } from "../drafts/reviewWork";
 import type { DraftKind } from "../drafts/useUnsentDrafts";
 
 export type Assignment = Schemas["Assignment"];
 type Request = Schemas["SubmissionRequest"] | Schemas["SkipRequest"];
 export type ReviewDraft = DraftStore<Request>;
 
-const NOT_SUBMITTED = "A trace that you corrected was not submitted, because it seems to contradict itself.";
+const NOT_SUBMITTED = "A trace was not submitted, because it seems to contradict itself or your findings.";
 
 export const fetchAssignment = (id: number): Promise<Assignment> =>
   call(() => api.GET("/api/v1/assignments/{id}/", byId(id)));
@@ -27,12 +28,8 @@ export async function revealed(assignment: Assignment, wanted: number): Promise<
   return revealed(await call(() => api.POST("/api/v1/assignments/{id}/reveal/", request)), wanted);
 }
 
-const serverStateOf = ({ record, revision, review, draft }: Assignment): ServerState => ({
-  stages: record.stages,
-  revision,
-  review,
-  draft,
-});
+const serverStateOf = ({ record, revision, review, draft }: Assignment): ServerState =>
+  reviewWork({ stages: record.stages, revision, review, draft });
 
 function endpointOf(id: number): DraftEndpoint<Request> {
   const post = (body: Request) =>

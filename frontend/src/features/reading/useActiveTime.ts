@@ -2,12 +2,11 @@ import { useEffect } from "react";
 import { ACTIVITY_EVENTS } from "../../domain/activity";
 import { useSelector } from "../../ui/useStore";
 import type { ViewerStore } from "../../viewer/ViewerStore";
-import type { ReviewDraft } from "./reviewDraft";
 
 const IDLE_MS = 60_000;
 
 /** Adds up the time between the reader's actions. A longer pause counts as one minute. */
-export function useActiveTime(draft: ReviewDraft, view: ViewerStore): void {
+export function useActiveTime(draft: { seconds: number }, view: ViewerStore): void {
   const secondWindow = useSelector(view, (state) => state.secondWindow);
   useEffect(() => {
     let last = performance.now();

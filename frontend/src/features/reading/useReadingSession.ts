@@ -8,7 +8,7 @@ import { ReadingSession } from "./ReadingSession";
 export function useReadingSession() {
   const { pseudonym } = useMe();
   const navigate = useNavigate();
-  const id = Number(useParams().id) || null;
+  const named = useParams()["*"];
   const batch = Number(useSearchParams()[0].get("batch")) || undefined;
   const [session] = useState(
     () => new ReadingSession(pseudonym, (path, replace) => void navigate(path, { replace })),
@@ -17,14 +17,16 @@ export function useReadingSession() {
   useEffect(() => {
     // The router lags behind the address, and after a quick Back may never see it change, so it is read directly.
     const follow = (): void => {
-      const named = Number(/^\/read\/(\d+)/.exec(location.pathname)?.[1]);
-      if (named && named !== session.state.opened?.assignment.id) void session.open(named, true);
+      const [, isList, digits] = /^\/read\/(findings\/)?(\d+)/.exec(location.pathname) ?? [];
+      const [id, { list, opened }] = [Number(digits), session.state];
+      if (id && id !== (isList ? list : opened)?.assignment.id)
+        void (isList ? session.openFindings(id, true) : session.open(id, true));
     };
-    if (id) follow();
+    if (named && /^(findings\/)?0*[1-9]/.test(named)) follow();
     else void session.next(batch, true);
     addEventListener("popstate", follow);
     return () => removeEventListener("popstate", follow);
-  }, [session, id, batch]);
+  }, [session, named, batch]);
   useEffect(() => {
     const refresh = (): void => void session.refreshAssistance();
     addEventListener("focus", refresh);
@@ -39,6 +41,7 @@ export function useReadingSession() {
     next: () => void session.advance(),
     reveal: () => void session.reveal(),
     open: (id: number) => void session.open(id),
+    openFindings: (id: number) => void session.openFindings(id),
     back: () => void session.back(),
   };
 }

@@ -5,6 +5,7 @@ import type { Schemas } from "../../api/client";
 import { KeyButton } from "../../keymap/KeyButton";
 import { ErrorAlert } from "../../ui/Loaded";
 import { useView, Viewer } from "../../viewer/Viewer";
+import type { ViewerStore } from "../../viewer/ViewerStore";
 import { Page, TopBar } from "../layout/Page";
 
 interface Props<Data> {
@@ -13,7 +14,7 @@ interface Props<Data> {
   scanOf(data: Data): Schemas["Scan"] | null;
   imageSetOf?(data: Data): Schemas["Trace"]["figures"];
   titleOf(data: Data): string;
-  children(data: Data): ReactNode;
+  children(data: Data, view: ViewerStore): ReactNode;
 }
 
 /** An admin's view of something beside its scan, laid out as the reading screen is. */
@@ -49,7 +50,7 @@ export function ViewerPage<Data>({
         </div>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
         <div className="panel-body" tabIndex={0}>
-          {children(data)}
+          {children(data, view)}
         </div>
       </main>
     </div>

@@ -168,3 +168,12 @@ export function selectedSpan(card: Element): Span | null {
   const [first, last] = [spans[0], spans.at(-1)];
   return first && last ? { start: first.start, end: last.end } : null;
 }
+
+/** Where in a card's own text a click on `target` fell. Null if it was elsewhere, or selected something. */
+export function clickedOffset(card: Element, target: Element): number | null {
+  const selection = getSelection();
+  const own = target instanceof HTMLElement && target.closest(".stage-text")?.parentElement === card;
+  if (!own || !target.dataset.at || !selection?.isCollapsed || selection.anchorNode !== target.firstChild)
+    return null;
+  return Number(target.dataset.at) + Math.min(selection.anchorOffset, (target.textContent?.length ?? 1) - 1);
+}

@@ -7,7 +7,9 @@ export type Filter = Partial<Schemas["BatchFilterRequest"]>;
 export const useDatasets = () =>
   useQuery({ queryKey: ["datasets"], queryFn: () => call(() => api.GET("/api/v1/datasets/")) });
 
-export const useRecords = (query: Omit<Filter, "ids"> & { page?: number; page_size?: number }) =>
+export const useRecords = (
+  query: Omit<Filter, "ids" | "conflicts"> & { page?: number; page_size?: number },
+) =>
   useQuery({
     queryKey: ["records", query],
     queryFn: () => call(() => api.GET("/api/v1/records/", { params: { query } })),
