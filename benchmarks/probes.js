@@ -33,6 +33,20 @@ window.probes = {
     return (await painted(() => now() && now() !== before)) - start;
   },
 
+  /** From a key on a row of findings to the next row, and from the queue's button to the list. */
+  async nextRow() {
+    const current = () => document.querySelector(".answer-row[aria-current=true]");
+    const [before, start] = [current(), performance.now()];
+    key({ key: "j", code: "KeyJ" });
+    return (await painted(() => current() !== before)) - start;
+  },
+
+  async openList() {
+    const start = performance.now();
+    document.querySelector("a[href^='/read?']").click();
+    return (await painted(() => document.querySelector(".answer-row"))) - start;
+  },
+
   /** One input a frame for three seconds, counting the frames that showed a new picture. */
   async rate(kind) {
     const { left, top, width, height } = large().getBoundingClientRect();

@@ -1,9 +1,10 @@
 """Scans of any size, made of one real scan's slices, and a running site that holds them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 import nibabel
 import numpy as np
@@ -46,20 +47,19 @@ class Study:
         self.admin = site.person("admin", "admin")
         self.link = self.admin.post("people/", {"username": "reader", "role": "reviewer"})["link"]
 
-    def assign(self, files: list[Path], traces_each: int) -> None:
-        """Each file becomes a scan of its own, prepared, with traces of about 3.4 KB."""
+    def assign(self, files: list[Path], records_of: Callable[[int, str], list[Any]], **options: Any) -> None:
+        """Each file becomes a scan of its own, prepared. `records_of` is given its number and name."""
         folder = self.site.folder / "scans"
         folder.mkdir()
         names = [f"scan-{number:02}.nii.gz" for number in range(len(files))]
         for name, file in zip(names, files, strict=True):
             (folder / name).hardlink_to(file)
         self.admin.finished(self.admin.post("scans/add/", {"path": str(folder)}))
-        stages = dict.fromkeys(("task", "observation", "reason", "answer"), _STAGE)
-        records = [
-            record(f"{name}-{number}", name, **stages) for name in names for number in range(traces_each)
-        ]
+        records = [one for number, name in enumerate(names) for one in records_of(number, name)]
         self.admin.finished(self.admin.upload("d", records))
-        self.admin.post("batches/", {"name": "b", "filter": {"dataset": "d"}, "reviewers": ["reader"]})
+        self.admin.post(
+            "batches/", {"name": "b", "filter": {"dataset": "d"}, "reviewers": ["reader"], **options}
+        )
         self.admin.post(
             "scans/prepare/", {"ids": [scan["id"] for scan in self.admin.get("scans/")["results"]]}
         )
@@ -84,5 +84,9 @@ def study(scans: Scans, files: list[Path], traces_each: int = 1) -> Iterator[Stu
     with Site(Path(mkdtemp(dir=scans.folder))) as site:
         site.serve()
         made = Study(site)
-        made.assign(files, traces_each)
+        # Each trace is about 3.4 KB.
+        stages = dict.fromkeys(("task", "observation", "reason", "answer"), _STAGE)
+        made.assign(
+            files, lambda _, name: [record(f"{name}-{at}", name, **stages) for at in range(traces_each)]
+        )
         yield made

@@ -14,6 +14,8 @@ _ENDING = re.compile(r"(?<=\w{3})(?:(?:ing|ed|ly|ion|ie|e|y)?s?)$")
 _DOUBLED = re.compile(r"(\w)\1$")
 # Cues that bring in a claim of their own: a cause, a neighbour, advice or a comparison.
 _CLAIMING = frozenset(("absorbs", "relates", "advises", "history", "aside", "supposes", "generalises"))
+# Cues that only weaken a denial, but add to a statement, as "loculated" does.
+_QUALIFYING = frozenset(("narrows", "emphasises", "doubts", "doubted"))
 
 
 @lru_cache(8192)
@@ -75,6 +77,9 @@ def _is_accounted_for(meaning: Meaning, first: int, mentions: Sequence[Mention])
                 if one.status == ABSENT
             )
         return any(not meaning.lobes or any(lobe for _, lobe in one.details.places) for one in own)
+    if not meaning.cues.isdisjoint(_QUALIFYING):
+        nearest = min(named, key=lambda one: abs(one.head[0] - first), default=None)
+        return bool(nearest and nearest.status == ABSENT)
     return meaning.cues.isdisjoint(_CLAIMING)
 
 

@@ -24,7 +24,12 @@ from cortex_review.traces.models import Record
 class OwnFindings(NamedTuple):
     # Of the FindingsAssignment.
     id: int
-    facts: list[Fact]
+    review: int
+    submitted_at: datetime
+
+    @property
+    def facts(self) -> list[Fact]:
+        return _facts(self.review, self.submitted_at)
 
 
 class HeldTrace(NamedTuple):
@@ -50,7 +55,7 @@ def own_findings(assignment: Assignment, reader: User) -> OwnFindings | None:
     else:
         theirs = theirs.filter(assignment__batch__dataset=batch.dataset_id, assignment__batch__practice=False)
     if found := theirs.order_by("pk").values_list("assignment", "pk", "submitted_at").last():
-        return OwnFindings(found[0], _facts(*found[1:]))
+        return OwnFindings(*found)
     # A trace that they passed on without answering the list can still be looked at.
     if batch.has_findings and assignment.state != Assignment.State.SKIPPED:
         raise Conflict("Submit this examination's findings before you read its traces.", "findings_first")

@@ -59,19 +59,26 @@ def submit_review(
     assignment: Assignment, reader: User, submission: Submission, base_version: int | None = None
 ) -> Review:
     """`base_version` names the draft that this replaces. It may differ when the request is sent again."""
-    # The text is read before anything is locked.
-    verdicts, held = submission.verdicts, None
-    if not submission.skip_reason and (findings := own_findings(assignment, reader)):
-        with dispensable("its reader's findings", assignment.pk):
-            held = hold(assignment.item.record, edits_in(verdicts), findings.facts)
-            verdicts = with_findings_pins(verdicts, held)
-    found = contradictions_in(assignment, verdicts, held) if submission.if_contradictory else []
-    digest = submission.digest(assignment.pk)
-    return _submit(assignment, reader, replace(submission, verdicts=verdicts), digest, base_version, found)
+    digest, skips = submission.digest(assignment.pk), bool(submission.skip_reason)
+    while True:
+        # The text is read before anything is locked.
+        findings = None if skips else own_findings(assignment, reader)
+        verdicts, held = submission.verdicts, None
+        if findings:
+            with dispensable("its reader's findings", assignment.pk):
+                held = hold(assignment.item.record, edits_in(verdicts), findings.facts)
+                verdicts = with_findings_pins(verdicts, held)
+        found = contradictions_in(assignment, verdicts, held) if submission.if_contradictory else []
+        with transaction.atomic():
+            item = lock_item(assignment.item_id)
+            # Amending the findings locks the item too. If that came first, the trace is read again.
+            if not findings or own_findings(assignment, reader) == findings:
+                pinned = replace(submission, verdicts=verdicts)
+                return _submit(item, assignment, reader, pinned, digest, base_version, found)
 
 
-@transaction.atomic
 def _submit(
+    item: Item,
     assignment: Assignment,
     reader: User,
     submission: Submission,
@@ -79,7 +86,6 @@ def _submit(
     base_version: int | None,
     contradictions: list[Contradiction],
 ) -> Review:
-    item = lock_item(assignment.item_id)
     held = refresh_if_held(assignment, reader)
     # An assignment with no revision has no review, so this request cannot have been answered before.
     if (assignment.revision or submission.base_revision or not held) and (

@@ -111,7 +111,7 @@ class Study:
         page = self.person(**(page_options or {}))
         self.assign(records, **options)
         page.goto("/read")
-        page.wait_for_url(re.compile(r"/read/\d+"))
+        page.wait_for_url(re.compile(r"/read/(findings/)?\d+"))
         page.get_by_role("main").wait_for()
         return page
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.access import LAPTOP, faults_on
 from tests.browser.screen import Pane, post, press, sign_in
+from tests.findings.reading import findings_body
 from tests.servers import Site, children_of, is_running, until
 from tests.support import shared, write_nifti
 
@@ -72,16 +73,25 @@ class Visit:
 def test_the_admins_screens_pass_axe_on_a_laptop(demo, new_page):
     admin = Visit(demo, new_page, "admin")
     until(lambda: admin.get("scans/summary/")["statuses"] == {"ready": 4})
-    states = next(one for one in admin.get("batches/")["results"] if "Simulated" in one["name"])["progress"][
-        "states"
-    ]
+    states = next(one for one in admin.get("batches/")["results"] if "Simulated double" in one["name"])[
+        "progress"
+    ]["states"]
     assert all(states[state] for state in ("pending", "verified", "rejected", "disputed"))
     admin.follow("Simulated double read", "Settings", "Other exports", "Reassign")
     for name, dialogs in PAGES.items():
         admin.follow(name, *dialogs)
-    admin.page.get_by_role("link", name="Settle").first.click()
+    admin.page.get_by_role("link", name="Settle", exact=True).first.click()
     Pane(admin.page, "axial").loaded()
     admin.look("A dispute")
+    [listed] = admin.get("findings-disputes/")["results"]
+    for path in (
+        f"disputes/findings/{listed['id']}",
+        f"findings-lists/{listed['id']}",
+        "disputes/quick",
+        "batches",
+    ):
+        admin.open(f"/{path}")
+    admin.follow(listed["batch"], "See the lists")
     for path in ("batches/new", "items/35", "traces/1", "scans/1", "runs?dataset=toy-medrcube", "nowhere"):
         admin.open(f"/{path}")
     admin.open("/account", "Add a second factor")
@@ -93,7 +103,22 @@ def test_the_readers_screens_pass_axe_on_a_laptop(demo, new_page):
     reader.look("Queue")
     batches = reader.get("queue/")
     assert sum(batch["ready"] for batch in batches) > 25
+    reader.page.keyboard.press("Enter")
+    reader.page.wait_for_url(re.compile("/read/findings/"))
+    Pane(reader.page, "axial").loaded()
+    for name, keys in {
+        "Findings": "",
+        "Correcting": "e",
+        "Misread": "Escape x",
+        "Adding": "Escape q",
+    }.items():
+        press(reader.page, keys)
+        reader.look(name)
     for batch in reversed(batches):
+        if (listed := post(reader.page, "findings-reviews/next/", {"batch": batch["id"]})).status == 200:
+            denied = {listed.json()["findings"][0]["key"]: "not_there"}
+            body = findings_body(listed.json(), denied)
+            assert post(reader.page, f"findings-reviews/{listed.json()['id']}/submit/", body).ok
         assignment = post(reader.page, "assignments/next/", {"batch": batch["id"]})
         if assignment.status == 200:
             reader.open(f"/read/{assignment.json()['id']}")

@@ -12,9 +12,19 @@ from cortex_review.accounts.credentials import invite
 from cortex_review.accounts.models import User
 from cortex_review.accounts.people import add_person
 from cortex_review.batches.models import Assignment
-from cortex_review.reviews.models import Resolution, Review
+from cortex_review.reviews.models import FindingsOutcome, FindingsReview, Resolution, Review
 from cortex_review.traces.models import Record
 from tests.accounts.browser import SESSION, Browser
+from tests.findings.reading import (
+    DRY,
+    WET,
+    answer,
+    findings_batch,
+    findings_body,
+    send_list,
+    take_list,
+    with_proposals,
+)
 from tests.reviews.work import (
     load,
     make_batch,
@@ -228,3 +238,50 @@ def test_a_review_sent_while_its_batch_is_deleted_is_kept_or_refused(api, admin,
         sent, deleted = together(sending, partial(boss.delete, f"/api/v1/batches/{batch.pk}/"))
         kept = Review.objects.filter(assignment__batch=batch.pk).count()
         assert (sent.status_code, deleted.status_code, kept) in [(200, 409, 1), (409, 204, 0), (404, 204, 0)]
+
+
+def test_two_tabs_and_two_readers_opening_an_examination_at_once_share_one_list(api, first, second):
+    batch = findings_batch([first, second], 2, pool=True)
+    opened = together(*(partial(take_list, api(reader)) for reader in (first, first, second, second)))
+    assert [one["id"] for one in opened[::2]] == [one["id"] for one in opened[1::2]]
+    assert (batch.findings_lists.count(), batch.findings_assignments.count()) == (1, 2)
+
+
+def test_findings_sent_three_times_at_once_are_stored_once_and_a_rival_tab_is_stale(api, first):
+    findings_batch([first])
+    listed = take_list(api(first))
+    bodies = [findings_body(listed, WET)] * 3 + [findings_body(listed, DRY)]
+    answers = together(*(partial(send_list, api(first), listed, body) for body in bodies))
+    assert [one.status_code for one in answers] in ([200, 200, 200, 409], [409, 409, 409, 200])
+    assert (FindingsReview.objects.count(), FindingsOutcome.objects.count()) == (1, 1)
+
+
+def test_two_last_findings_at_once_decide_the_list_and_its_unread_traces_once(api, first, second):
+    batch = findings_batch([first, second], 2, "findings-only", spread(ROUNDS, each=2))
+    for _ in range(ROUNDS):
+        lists = [(api(reader), take_list(api(reader))) for reader in (first, second)]
+        together(*(partial(answer, client, listed=listed) for client, listed in lists))
+    assert list(FindingsOutcome.objects.values_list("state", flat=True)) == ["agreed"] * ROUNDS
+    assert (states(batch), Resolution.objects.count()) == (["unread"] * 2 * ROUNDS, 2 * ROUNDS)
+
+
+def test_a_trace_submitted_while_its_findings_are_amended_is_never_verified_against_them(api, first):
+    for number in range(ROUNDS):
+        batch = findings_batch([first], records=[] if number else None, name=f"round {number}")
+        listed = answer(api(first), WET, take_list(api(first), batch=batch.pk))
+        wet = take(api(first), batch=batch.pk)
+        body = with_proposals(wet) | {"if_contradictory": "ask"}
+        together(partial(send, api(first), wet, body), partial(answer, api(first), DRY, listed))
+        assert states(batch)[0] == "pending"
+
+
+def test_findings_sent_while_their_batch_is_deleted_are_kept_or_refused(api, admin, first):
+    for number in range(ROUNDS):
+        batch = findings_batch([first], 1, "findings-only", [] if number else None, name=f"round {number}")
+        listed = take_list(api(first), batch=batch.pk)
+        sent, deleted = together(
+            partial(send_list, api(first), listed, findings_body(listed)),
+            partial(api(admin).delete, f"/api/v1/batches/{batch.pk}/"),
+        )
+        assert (sent.status_code, deleted.status_code) in ((200, 409), (404, 204), (409, 204))
+        assert FindingsReview.objects.filter(list__batch=batch.pk).exists() == (sent.status_code == 200)

@@ -1,5 +1,6 @@
 """A whole trace against a reader's findings."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -36,6 +37,7 @@ STANDINGS = (CONSISTENT, CONFLICTS, UNCHECKED)
 # A sentence that is not itself wrong but builds on one that is, and a finding that a report leaves out.
 RESTS, OMITTED = "rests", "omitted"
 _NEAR = 4
+_WORDS = re.compile(r"\S(?:.*\S)?")
 REASON_OF = {
     FALSE: "false_finding",
     DENIED: "missed_finding",
@@ -64,7 +66,12 @@ class Agreed(NamedTuple):
 
     def spans(self) -> list[Span]:
         edges = [self.sentence.start, *(edge for span in self.beyond for edge in span), self.sentence.end]
-        return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+        offset, text = self.sentence.start, self.sentence.text
+        between = (
+            _WORDS.search(text, start - offset, end - offset)
+            for start, end in zip(edges[::2], edges[1::2], strict=True)
+        )
+        return [(offset + one.start(), offset + one.end()) for one in between if one]
 
 
 @dataclass

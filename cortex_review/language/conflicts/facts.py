@@ -39,7 +39,7 @@ class Fact:
     descriptions: frozenset[str] = frozenset()
     partial: bool = False
     # It was confirmed together with the other normal rows.
-    in_passing: bool = False
+    together: bool = False
     # The row as it was shown, if the reader corrected it.
     shown: "Fact | None" = None
     pins: Sequence[Entry] = ()
@@ -87,9 +87,9 @@ def _answered(row: Entry, answer: Entry) -> Fact:
         row["partial"],
         pins=answer.get("pins", ()),
     )
-    if fact.finding.whole_organ and answer.get("together"):
-        # Only an answer of its own calls an organ normal despite a finding in it.
-        return replace(fact, in_passing=True)
+    if answer.get("together"):
+        # Only its title was on screen.
+        return replace(fact, together=True, descriptions=frozenset())
     if said != CORRECT or denial:
         return fact
     changes = {name: answer[name] for name in DETAILS if answer.get(name) is not None}

@@ -176,7 +176,7 @@ class Judge:
             beside = self._stated_in(stage) | (self.stated if about.whole_organ or about.covers else set())
             # The reader may count an organ as normal despite a slight finding in it.
             normal = about.whole_organ and any(
-                fact.holds and (limited or not (fact.partial or fact.in_passing)) for fact in rows
+                fact.holds and (limited or not (fact.partial or fact.together)) for fact in rows
             )
             against = [fact for fact in denied if fact not in beside]
             if not (limited or normal) and (there := [fact for fact in against if fact.is_there]):

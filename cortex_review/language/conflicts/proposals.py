@@ -1,6 +1,7 @@
 """A correction for each conflicting sentence. One is proposed only if the stage then reads as it should."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -126,7 +127,9 @@ def _improvements(draft: _Draft, said: str) -> Iterator[_Draft]:
         return
     for text in rewrites(wrong, judgement, not (others or argues), _denial(judgement, draft, said)):
         after = draft.changed(sentence, text)
-        fewer = sum(its.conflicts for _, its in after.judged) < sum(its.conflicts for _, its in draft.judged)
+        was, now = (Counter(its.kind for _, its in one.judged if its.conflicts) for one in (draft, after))
+        # A wrong size shows only once the place has been put right.
+        fewer = now[judgement.kind] < was[judgement.kind] and now.total() <= was.total()
         if fewer and draft.sound_claims() <= after.sound_claims() and _keeps_option(wrong, draft, after):
             yield after
 

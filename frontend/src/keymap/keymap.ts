@@ -31,6 +31,7 @@ export const KEYMAP = {
   acceptRest: { group: "Review", label: "Accept the remaining stages", keys: ["F", "Shift+A"] },
   confirm: { group: "Review", label: "Keep this verdict and go on", keys: ["Enter"] },
   takeOffer: { group: "Review", label: "Take the proposed correction", keys: ["Y"] },
+  takeOfferAndGoOn: { group: "Review", label: "Take it and go on", keys: ["Shift+Y"] },
   strike: { group: "Review", label: "Strike the marked or chosen sentence", keys: ["Z"] },
   nextSentence: { group: "Review", label: "Choose the next sentence", keys: ["."], repeats: true },
   previousSentence: { group: "Review", label: "Choose the previous sentence", keys: [","], repeats: true },

@@ -63,7 +63,7 @@ export function DisputesPage() {
       <Loaded query={disputes}>
         {({ count, results }) =>
           count ? (
-            <>
+            <Section title="Traces">
               {results.some((one) => one.still_to_read) && (
                 <Alert color="yellow">
                   You still have traces of your own to read on some of these examinations. Read those first if
@@ -85,7 +85,7 @@ export function DisputesPage() {
                 }}
               />
               <Pager total={count} noun="dispute" page={page} onChange={turn} />
-            </>
+            </Section>
           ) : (
             !lists?.count && (
               <EmptyState

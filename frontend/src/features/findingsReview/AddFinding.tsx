@@ -1,5 +1,5 @@
 import { TextInput } from "@mantine/core";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import type { Schemas } from "../../api/client";
 import type { SentAddition } from "../../domain/findingsWork";
 import { storableText } from "../../domain/storableText";
@@ -18,23 +18,22 @@ const wordsOf = (text: string): string[] =>
     .replace(/[ao]e/g, "e")
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** The findings with a word that starts with each word typed. With nothing typed, those that a normal row denied. */
-export function suggested(
-  known: readonly Known[],
-  typed: string,
-  instead?: Pick<Row, "finding" | "organ">,
-): Known[] {
+/**
+ * The findings with a word that starts with each word typed. With nothing typed it is all of them, by organ,
+ * for someone who uses only the mouse. Those that a normal row denied come first.
+ */
+function suggested(known: readonly Known[], typed: string, instead?: Row): Known[] {
   const wanted = wordsOf(typed);
   const fits = (text: string): boolean =>
     wanted.every((start) => wordsOf(text).some((word) => word.startsWith(start)));
   const rank = ({ name, organ }: Known): number =>
     -4 * Number(name === instead?.finding) - 2 * Number(fits(name)) - Number(organ === instead?.organ);
   return known
-    .filter(({ name, organ }) => (wanted.length ? fits(`${name} ${organ}`) : organ === instead?.organ))
+    .filter(({ name, organ }) => fits(`${name} ${organ}`))
     .sort(
-      (one, other) => rank(one) - rank(other) || (wanted.length ? one.name.length - other.name.length : 0),
+      (one, other) => rank(one) - rank(other) || (wanted.length ? 0 : one.organ.localeCompare(other.organ)),
     )
-    .slice(0, OFFERED);
+    .slice(0, wanted.length ? OFFERED : undefined);
 }
 
 interface Props {
@@ -46,7 +45,9 @@ interface Props {
 
 export function AddFinding({ known, instead, onAdd }: Props) {
   const [typed, setTyped] = useState("");
-  const [at, setAt] = useState(0);
+  const [at, setAt] = useState(instead ? 0 : -1);
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => void list.current?.children[at]?.scrollIntoView({ block: "nearest" }), [at]);
   const text = storableText(typed).trim();
   const choices: SentAddition[] = [
     ...suggested(known, typed, instead).map(({ name }) => ({ finding: name })),
@@ -61,16 +62,20 @@ export function AddFinding({ known, instead, onAdd }: Props) {
   };
   return (
     <section className="add-finding" aria-label="Add a finding">
-      <div>
+      <div ref={list}>
         {choices.map((choice, position) => (
           <KeyButton
             key={choice.finding ?? ""}
             hint={position === at ? "Enter" : false}
+            tabIndex={position ? -1 : 0}
             pressed={position === at}
             onClick={() => onAdd(choice)}
           >
             <span className="spacer">
               {choice.finding ? capitalised(choice.finding) : `Add “${choice.text}” as free text`}
+            </span>
+            <span className="dim" aria-hidden>
+              {known.find(({ name }) => name === choice.finding)?.organ}
             </span>
           </KeyButton>
         ))}
@@ -89,7 +94,7 @@ export function AddFinding({ known, instead, onAdd }: Props) {
           value={typed}
           onChange={({ target }) => {
             setTyped(target.value);
-            setAt(0);
+            setAt(target.value.trim() ? 0 : -1);
           }}
           onKeyDown={onKeyDown}
         />

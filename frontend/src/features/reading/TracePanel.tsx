@@ -74,6 +74,7 @@ export function TracePanel({
     findings: toFindings,
     pin: toggle,
     takeOffer: assistance.take,
+    takeOfferAndGoOn: assistance.takeAndGoOn,
     previousTrace: () => step(-1),
     nextTrace: () => step(1),
     back,

@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { type Offer, placed, takeOffers } from "../../domain/readOnce";
 import { changeStage, finalText, type StageState, type } from "../../domain/reviewRules";
-import { overlaps, type Span } from "../../domain/textDiff";
+import { changesBetween, overlaps, type Span } from "../../domain/textDiff";
 import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS } from "../../keymap/keymap";
 import type { Handlers } from "../../keymap/useKeys";
@@ -66,16 +66,8 @@ export function useHeldTrace(
       : undefined;
 
   const correct = (at: number, offers: Offer[], assisted: StageState["assisted"]): void => {
-    const own = stages[at];
-    if (!own || editor.locked) return;
-    const changed = changeStage(takeOffers(work, at, offers), at, { assisted });
-    const isRead = (sentence: Span): boolean =>
-      [...offers, ...own.agreed].some(({ start, end }) => start <= sentence.start && sentence.end <= end);
     setPointed(null);
-    editor.amend(changed, at);
-    // Nothing in the stage is left to read if the rest of it is grey.
-    if (own.sentences.every(isRead) && changed.stages[at]?.reasons.length && changed.stages[at].typed.trim())
-      editor.goOn(at);
+    editor.amend(changeStage(takeOffers(work, at, offers), at, { assisted }), at);
   };
   const take = (at: number): void => correct(at, stages[at]?.proposals ?? [], "proposal");
   const strike = (at: number, sentence = chosenIn(at) ?? stages[at]?.conflicts[0]): void => {
@@ -150,8 +142,13 @@ export function useHeldTrace(
       <>
         {conflicts.map((one, position) => (
           <div key={one.start} className="conflict">
-            <div className="chips">
-              <b className="spacer">{one.message}</b>
+            {one.message !== conflicts[position - 1]?.message && <b>{one.message}</b>}
+            <div>
+              {one.replacement === null ? (
+                <q className="dim">{text.slice(one.start, one.end).replaceAll("*", "")}</q>
+              ) : (
+                <ProposedText was={text.slice(one.start, one.end)} now={one.replacement} />
+              )}
               <KeyButton
                 command="strike"
                 hint={active && !chosen && position === 0 ? undefined : false}
@@ -162,9 +159,6 @@ export function useHeldTrace(
                 Strike it
               </KeyButton>
             </div>
-            {one.replacement !== null && (
-              <ProposedText was={text.slice(one.start, one.end)} now={one.replacement} />
-            )}
           </div>
         ))}
         {(proposals.length > 0 || chosen) && (
@@ -219,11 +213,18 @@ export function useHeldTrace(
 
 /** A sentence with what a correction would change in it. */
 export function ProposedText({ was, now }: { was: string; now: string }) {
-  if (now) return <StageText text={now} original={was} />;
+  // A sentence that is mostly rewritten is easier to read whole than word by word.
+  const changed = changesBetween(was, now).reduce(
+    (sum, change) => sum + change.removed.length + change.end - change.start,
+    0,
+  );
+  if (now && (changed < 0.8 * was.length || now.startsWith(was)))
+    return <StageText text={now} original={was} />;
   return (
     <div className="stage-text">
       <div className="line">
         <del>{was}</del>
+        {now && <ins>{now}</ins>}
       </div>
     </div>
   );

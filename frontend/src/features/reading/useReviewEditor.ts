@@ -70,6 +70,9 @@ export function useReviewEditor(
     const left = rules.unfinishedStages(draft.state.work);
     move(left.find((at) => at > from) ?? left[0] ?? from);
   };
+  const goOnIfFinished = (at: number): void => {
+    if (!rules.unfinishedStages(draft.state.work).includes(at)) goOn(at);
+  };
   const travel = (from: Step[], to: Step[]): void => {
     const step = locked ? undefined : from.pop();
     if (!step) return;
@@ -169,5 +172,5 @@ export function useReviewEditor(
     giveReason,
     toggleSignificant,
   };
-  return { work, cursor, locked, keys, apply, move, goOn, ...actions };
+  return { work, cursor, locked, keys, apply, move, goOn, goOnIfFinished, ...actions };
 }
