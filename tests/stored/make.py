@@ -49,8 +49,37 @@ def fill(folder):
     work.ok(work.decide(admin, dispute, answer=work.edit("Left.")))
     work.ok(work.skip(first, work.take(first), comment="No prior."))
     work.ok(work.save(second, work.take(second), {"typed": "Half a thought"}))
+    findings(admin, first, second, pin)
     machines(admin, folder)
     add_second_factor(find_person("second"), "A" * 32, code_for("A" * 32))
+
+
+def findings(admin, first, second, pin):
+    """A list that was read twice and settled, with traces held to it, and a draft of another."""
+    from tests.findings import reading
+    from tests.reviews import work
+    from tests.support import record
+
+    stated = f"{reading.SPOT} {reading.FLUID}"
+    work.load([record("wet", observation=stated), record("far", reading.OTHER, observation=stated)], "listed")
+    plan = {
+        "name": "findings",
+        "filter": {"dataset": "listed"},
+        "reviewers": ["first", "second"],
+        "readers": 2,
+    }
+    plan |= {"read": "findings-first", "allow_missing_scans": True}
+    batch = work.ok(admin.post("/api/v1/batches/", plan), 201)["id"]
+    pinned = {reading.NODULE: {"answer": "correct", "size_mm": 12, "pins": [pin]}}
+    for reader, given in ((first, reading.DRY), (second, {})):
+        reading.answer(reader, given | pinned, added=[{"text": "A small hiatal hernia."}])
+        wet = work.take(reader, batch=batch)
+        work.ok(work.send(reader, wet, reading.with_proposals(wet)))
+    dispute = work.ok(admin.get("/api/v1/findings-disputes/1/"))
+    decision = {"basis": dispute["basis"], "answers": reading.answers_to(dispute, reading.DRY)}
+    work.ok(admin.post("/api/v1/findings-disputes/1/decide/", decision))
+    draft = {"base_revision": 0, "base_version": 0, "content": {"typed": "Half a list"}}
+    work.ok(first.put(f"/api/v1/findings-reviews/{reading.take_list(first)['id']}/draft/", draft))
 
 
 def machines(admin, folder):
@@ -89,6 +118,9 @@ def main(version):
     with tempfile.TemporaryDirectory() as folder:
         fill(Path(folder))
     exports = [create_export(Batch.objects.get(name="pilot"), format) for format in NAMES]
+    exports += [
+        create_export(Batch.objects.get(name="findings"), name) for name in ("findings", "audit", "report")
+    ]
     digests = {export.pk: hashlib.sha256(content_of(export)).hexdigest() for export in exports}
     back_up(Path(__file__).with_name(f"{version}.zip"))
     Path(__file__).with_name(f"{version}.json").write_text(json.dumps({"exports": digests}, indent=1) + "\n")

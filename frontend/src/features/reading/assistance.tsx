@@ -57,12 +57,12 @@ export function assistanceOn(
       />
     );
   const under = (at: number) => held.under(at, at === next);
-  return {
-    highlightsOn,
-    offersFor,
-    under,
-    take: () => (proposes(next) ? held.take(next) : takeEarlier(next)),
+  const take = (): void => (proposes(next) ? held.take(next) : takeEarlier(next));
+  const takeAndGoOn = (): void => {
+    take();
+    if (next >= 0) editor.goOnIfFinished(next);
   };
+  return { highlightsOn, offersFor, under, take, takeAndGoOn };
 }
 
 /** Marks each stage that had grey or marked words, or an offered correction, as assisted. */
