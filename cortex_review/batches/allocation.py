@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from statistics import fmean
 
+from django.db.models import F
+
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch, FindingsAssignment
 from cortex_review.batches.plan import Plan
 from cortex_review.batches.sampling import Candidate, calibrating, candidates, draw, from_key, matching
 from cortex_review.common.errors import UserError
 from cortex_review.formats import cortex
+from cortex_review.language.conflicts.facts import overruled_rows
 from cortex_review.scoring.risk import Signals, signals_of
 from cortex_review.stats.sampling import Stratum
 from cortex_review.traces.models import Dataset
@@ -147,14 +150,22 @@ def _add_the_rest(examinations: list[Examination], dataset: Dataset) -> None:
 def _return_to_their_readers(
     examinations: list[Examination], reviewers: list[User], dataset: Dataset
 ) -> None:
-    """Only the reader who gave an examination's findings can be shown its conflicts."""
+    """Only a reader who gave the findings is shown their conflicts. The least overruled goes first."""
     answered = FindingsAssignment.objects.filter(
-        batch__dataset=dataset, batch__practice=False, revision__gt=0
-    )
-    pairs = set(answered.values_list("examination", "reader"))
+        batch__dataset=dataset, batch__practice=False, reviews__revision=F("revision")
+    ).order_by("reviews__list__outcomes__pk")
+    overruled = {
+        (name, reader): len(overruled_rows(own, outcome or own))
+        for name, reader, own, outcome in answered.values_list(
+            "examination", "reader", "reviews__answers", "reviews__list__outcomes__answers"
+        )
+    }
     for one in examinations:
         name = one.traces[0].examination
-        one.readers += [reader for reader in reviewers if (name, reader.pk) in pairs][: one.needs]
+        theirs = {
+            reader: overruled[name, reader.pk] for reader in reviewers if (name, reader.pk) in overruled
+        }
+        one.readers += sorted(theirs, key=theirs.__getitem__)[: one.needs]
 
 
 def _assign_readers(examinations: list[Examination], reviewers: list[User]) -> None:

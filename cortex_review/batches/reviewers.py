@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from cortex_review.accounts.audit import log_event
@@ -11,6 +12,9 @@ from cortex_review.accounts.models import User
 from cortex_review.accounts.people import change_person
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import UserError
+
+# Sent with the `assignments` that a reader had submitted, was asked to check again, and is now leaving.
+left_unamended = Signal()
 
 
 def hold_active(reviewers: Iterable[User]) -> None:
@@ -28,6 +32,7 @@ def _lock_and_restart_idle_time(batch: Batch) -> None:
 def release(batch: Batch, reader: User, by: User | None, **detail: object) -> int:
     """Any of the batch's reviewers may then claim it, this one included."""
     theirs = batch.assignments.filter(reader=reader, state=Assignment.State.OPEN)
+    left_unamended.send(Batch, assignments=theirs.filter(revision__gt=0))
     if number := theirs.update(reader=None, started_at=None):
         log_event(by, "work_released", batch.name, reader=reader.username, traces=number, **detail)
     return number
@@ -50,7 +55,9 @@ def reassign(batch: Batch, reader: User, to: User | None, by: User | None) -> di
         hold_active([to])
         set_reviewers(batch, list({*batch.reviewers.all(), to}), by)
         had = Assignment.objects.filter(item=OuterRef("item"), reader=to)
-        theirs = batch.assignments.filter(~Exists(had), reader=reader, state=Assignment.State.OPEN)
+        theirs = batch.assignments.filter(
+            ~Exists(had), reader=reader, state=Assignment.State.OPEN, revision=0
+        )
         if moved := theirs.update(reader=to, started_at=None):
             log_event(by, "work_reassigned", batch.name, reader=reader.username, to=to.username, traces=moved)
     return {"moved": moved, "released": release(batch, reader, by)}

@@ -38,13 +38,14 @@ def apply_to_traces(
     if before is None and not screens:
         return 0
     scans = Scan.objects.filter(examination=assignment.examination)
-    ids = assignment.batch.items.filter(scan__in=scans).order_by("pk").values_list("pk", flat=True)
-    items, left_unread = {pk: lock_item(pk) for pk in ids}, 0
-    for one in own_traces(assignment):
+    ids = {*assignment.batch.items.filter(scan__in=scans).values_list("pk", flat=True)}
+    ids |= {one.item_id for one in own_traces(assignment, in_conflicts=True)}
+    items, left_unread = {pk: lock_item(pk) for pk in sorted(ids)}, 0
+    for one in [one for one in own_traces(assignment, in_conflicts=True) if one.item_id in items]:
         record, state = one.item.record, one.state
         if state == Assignment.State.SUBMITTED:
             state = OPEN if before is not None and _is_affected(one, before, after, readings) else state
-        elif screens and state in (OPEN, UNREAD) and not one.revision:
+        elif screens and one.batch_id == assignment.batch_id and state in (OPEN, UNREAD) and not one.revision:
             needed = (
                 compare(readings.of(record, {}), after).conflicts
                 or one.drafts.filter(reader=one.reader).exists()

@@ -72,8 +72,17 @@ def own_draft(listed: FindingsList, author: User, is_ruling: bool = False) -> Fi
     return FindingsDraft.objects.filter(**key).first() or FindingsDraft(**key)
 
 
-def own_traces(assignment: FindingsAssignment) -> list[Assignment]:
-    """The reader's assignments on the examination, in the order in which their items are locked."""
-    scans = Scan.objects.filter(examination=assignment.examination)
-    theirs = Assignment.objects.filter(batch=assignment.batch_id, reader=assignment.reader_id, scan__in=scans)
+def own_traces(assignment: FindingsAssignment, in_conflicts: bool = False) -> list[Assignment]:
+    """The reader's assignments on the examination, in the order in which their items are locked.
+
+    `in_conflicts` adds those in the batches of conflicts that hold their traces to the same findings.
+    """
+    scans, batch = Scan.objects.filter(examination=assignment.examination), assignment.batch
+    batches = Q(batch=batch)
+    if in_conflicts and not batch.practice:
+        of_conflicts = Batch.objects.filter(
+            dataset=batch.dataset_id, of_conflicts=True, read=Batch.Read.TRACES
+        )
+        batches |= Q(batch__in=of_conflicts.exclude(state=Batch.State.CLOSED))
+    theirs = Assignment.objects.filter(batches, reader=assignment.reader_id, scan__in=scans)
     return list(theirs.select_related("batch", "scan", "item__record").order_by("item"))

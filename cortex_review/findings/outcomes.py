@@ -3,25 +3,23 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
+from cortex_review.batches.models import Item
 from cortex_review.common.errors import Conflict
 from cortex_review.findings.answers import Answers, agreement_of, checked
 from cortex_review.findings.assignments import lock_list, own_draft
-from cortex_review.reviews.adjudication import still_to_read
+from cortex_review.reviews.adjudication import latest_resolution, still_to_read
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import discard_draft, save_over
 from cortex_review.reviews.models import FindingsList, FindingsOutcome
+from cortex_review.reviews.outcomes import dispute_if_verified, lock_item
 from cortex_review.reviews.own_findings import latest_findings_reviews
+from cortex_review.reviews.settled_findings import against_settled
 
 State = FindingsList.State
-
-
-def latest_outcomes() -> QuerySet[FindingsOutcome]:
-    later = FindingsOutcome.objects.filter(list=OuterRef("list"), pk__gt=OuterRef("pk"))
-    return FindingsOutcome.objects.filter(~Exists(later))
 
 
 def resolve_list(listed: FindingsList, by: User | None = None) -> None:
@@ -93,7 +91,12 @@ def settle_findings(
     own = _answered_by(by).filter(examination=listed.examination).exists()
     log_event(by, "findings_settled", listed.examination, batch=listed.batch.name, own_item=own)
     fields = {"review_ids": latest.review_ids, "own_examination": own, "without_scan": without_scan}
-    return _record(listed, State.SETTLED, given, decided_by=by, **fields)
+    outcome = _record(listed, State.SETTLED, given, decided_by=by, **fields)
+    items = listed.batch.items.filter(scan__examination=listed.examination).order_by("pk")
+    for item in map(lock_item, items.values_list("pk", flat=True)):
+        if item.state == Item.State.VERIFIED and against_settled(item, latest_resolution(item).changes):
+            dispute_if_verified(item)
+    return outcome
 
 
 @transaction.atomic

@@ -1,18 +1,18 @@
 """Disputes that need only a choice between the readers' versions. The adjudicator still makes it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Item
 from cortex_review.common.text import comparable
-from cortex_review.findings.outcomes import latest_outcomes
 from cortex_review.formats import cortex
 from cortex_review.formats.verdicts import ACCEPT, REJECT, Verdict, edits_in, is_faulty
 from cortex_review.language.checks.options import chosen_letter, letter_of
 from cortex_review.language.conflicts.comparison import REASON_OF
-from cortex_review.language.conflicts.facts import Fact, facts_of
+from cortex_review.language.conflicts.facts import Fact
+from cortex_review.language.conflicts.short_answers import YES_OR_NO
+from cortex_review.language.descriptions import descriptions_in, stem_of
 from cortex_review.language.mentions import ABSENT
 from cortex_review.language.trace_reading import ReadStage, read_trace, with_edits
 from cortex_review.reviews.adjudication import (
@@ -24,13 +24,13 @@ from cortex_review.reviews.adjudication import (
 from cortex_review.reviews.models import FindingsList
 from cortex_review.reviews.own_findings import hold
 from cortex_review.reviews.servings import note_verdicts_seen
+from cortex_review.reviews.settled_findings import against_settled, settled_facts
 from cortex_review.traces.models import Record
 
 WORDING, FINDINGS = KINDS = ("wording", "findings")
 # Each dispute is read to be sorted, so one answer looks at no more than this many.
 LOOKED_AT = 100
 Version = list[Verdict]
-_YES_OR_NO = re.compile(r"\W*(yes\b|no(?=[,.:;]))", re.I)
 
 
 def quick_disputes(user: User, after: int = 0, examination: str = "") -> dict[str, Any]:
@@ -69,9 +69,10 @@ def _if_quick(item: Item) -> Iterator[dict[str, Any]]:
         for at, stage in enumerate(originals)
         if len({(one[at].verdict, comparable(one[at].text or "")) for one in versions}) > 1
     ]
-    facts = _settled_facts(item)
+    facts = settled_facts(item)
     fitting = _fitting_version(record, versions, differing, facts) if facts else None
-    if fitting is not None or (read == len(versions) and _differ_in_wording(record, versions, differing)):
+    sound = differing and read == len(versions) and not against_settled(item, edits_in(versions[0]))
+    if fitting is not None or (sound and _differ_in_wording(record, versions, differing)):
         yield {
             "id": item.pk,
             "basis": resolution.pk,
@@ -83,13 +84,6 @@ def _if_quick(item: Item) -> Iterator[dict[str, Any]]:
             "versions": [{"verdicts": one, "unread": at >= read} for at, one in enumerate(versions)],
             "fitting": fitting,
         }
-
-
-def _settled_facts(item: Item) -> list[Fact] | None:
-    settled = latest_outcomes().filter(
-        list__batch=item.batch, list__examination=item.scan.examination, state=FindingsList.State.SETTLED
-    )
-    return next((facts_of(*row) for row in settled.values_list("list__rows", "answers", "added")), None)
 
 
 def _fitting_version(
@@ -140,10 +134,18 @@ def _differ_in_wording(record: Record, versions: Sequence[Version], differing: l
 def _claims(stage: ReadStage, stated: set[str]) -> frozenset[object]:
     """Striking a finding that the trace `stated` says as much as denying it does."""
     answer = stage.stage.text if stage.kind == "answer" else ""
-    first = [word.lower() for word in _YES_OR_NO.findall(answer[:8])]
+    reply = YES_OR_NO.match(answer)
+    described = (
+        stem_of(one.text)
+        for sentence in stage.sentences
+        for one in descriptions_in(
+            sentence, [its for its in stage.mentions if its.sentence.end == sentence.end]
+        )
+    )
     return frozenset(
         [
-            (letter_of(chosen_letter(answer)), *first),
+            (letter_of(chosen_letter(answer)), reply and bool(reply[1])),
+            *described,
             *(
                 (one.finding, one.status, its.places, its.sizes, its.segments, its.number, its.degree)
                 for one in stage.mentions

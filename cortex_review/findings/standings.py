@@ -8,11 +8,11 @@ from django.db.models import Count
 from cortex_review.batches.models import Item
 from cortex_review.batches.sampling import unsettled
 from cortex_review.findings.models import Standing
-from cortex_review.findings.outcomes import latest_outcomes
 from cortex_review.language.conflicts.comparison import CONFLICTS, CONSISTENT
 from cortex_review.language.conflicts.facts import facts_of
 from cortex_review.reviews.models import FindingsOutcome
 from cortex_review.reviews.own_findings import hold
+from cortex_review.reviews.settled_findings import latest_outcomes
 from cortex_review.traces.models import Dataset, Record
 from cortex_review.traces.selectors import cortex_records
 from cortex_review.traces.stated_findings import rules_digest

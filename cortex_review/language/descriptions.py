@@ -17,6 +17,8 @@ _CLAIMING = frozenset(("absorbs", "relates", "advises", "history", "aside", "sup
 # Cues that only weaken a denial, but add to a statement, as "loculated" does.
 _QUALIFYING = frozenset(("narrows", "emphasises", "doubts", "doubted"))
 
+_DENYING = frozenset(("denies", "denied"))
+
 
 @lru_cache(8192)
 def stem_of(phrase: str) -> str:
@@ -44,7 +46,7 @@ def descriptions_in(sentence: Sentence, mentions: Sequence[Mention]) -> list[Des
     found = []
     for first, last, meaning in terms_in(words):
         own = range(first, last + 1)
-        claims = meaning.head or meaning.anchor or not unplain.isdisjoint(own)
+        claims = meaning.head or meaning.anchor or meaning.cues & _DENYING or not unplain.isdisjoint(own)
         compares = any(stem_of(words[at]) in _stems("never") for at in own)
         if compares or (claims and not _is_accounted_for(meaning, first, mentions)):
             found.append(Description(" ".join(words[first : last + 1]), first, last))
@@ -77,6 +79,9 @@ def _is_accounted_for(meaning: Meaning, first: int, mentions: Sequence[Mention])
                 if one.status == ABSENT
             )
         return any(not meaning.lobes or any(lobe for _, lobe in one.details.places) for one in own)
+    if not meaning.cues.isdisjoint(_DENYING):
+        # It may deny a detail, as in "the effusion is not small".
+        return any(one.status == ABSENT for one in named)
     if not meaning.cues.isdisjoint(_QUALIFYING):
         nearest = min(named, key=lambda one: abs(one.head[0] - first), default=None)
         return bool(nearest and nearest.status == ABSENT)

@@ -137,7 +137,7 @@ def _read_details(phrase: Phrase, clause: list[Term], words: list[str]) -> None:
                 located.append(index)
         elif meaning.degree and not degree:
             degree = meaning.degree
-        elif meaning.number and not number and any(-3 < clause[at][0] - last < 6 for at in phrase.heads):
+        elif meaning.number and not number and any(-3 < clause[at][0] - last < 8 for at in phrase.heads):
             number = meaning.number
         else:
             continue

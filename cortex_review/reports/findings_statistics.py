@@ -1,7 +1,7 @@
 """What a batch's readers made of its lists of findings. Reviews made without the scan are left out."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,6 @@ from django.db.models import Count
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
 from cortex_review.findings.answers import kind_of
-from cortex_review.findings.outcomes import latest_outcomes
 from cortex_review.findings.standings import dataset_standings
 from cortex_review.language.conflicts.facts import ANSWERS, Fact, facts_of
 from cortex_review.language.mentions import ABSENT
@@ -18,6 +17,7 @@ from cortex_review.reports.statistics import describe_agreement
 from cortex_review.reviews.adjudication import still_to_read
 from cortex_review.reviews.models import FindingsList, FindingsReview
 from cortex_review.reviews.own_findings import latest_findings_reviews
+from cortex_review.reviews.settled_findings import latest_outcomes
 from cortex_review.scans.models import Scan
 from cortex_review.stats.agreement import UNRATED
 
@@ -74,15 +74,21 @@ def _errors(rows: Any, answers: Any, added: Any) -> Iterator[tuple[str, str]]:
     facts = [fact for fact in facts_of(rows, answers, added) if not fact.denial and fact.holds is not None]
     listed = [fact for fact in facts if not fact.is_added]
 
-    def is_there(fact: Fact, among: Sequence[Fact]) -> bool:
-        return any(one.is_there and one.finding is fact.finding for one in among)
+    rivals = {(row["key"], one["row"]) for row in rows for one in row["disagreements"]}
+
+    def is_elsewhere(fact: Fact) -> bool:
+        """The reader added it, or bore out a row that other traces state in its stead."""
+        return any(
+            one.is_added or {(fact.key, one.key), (one.key, fact.key)} & rivals
+            for one in facts
+            if one.is_there and one.finding is fact.finding
+        )
 
     for fact in listed:
         name = fact.finding.name
         yield name, "stated"
         if fact.is_gone:
-            # One place was denied and the finding is in another.
-            yield name, "misplaced" if is_there(fact, facts) and fact.places else "false"
+            yield name, "misplaced" if is_elsewhere(fact) and fact.places else "false"
         elif fact.shown:
             yield from [(name, "misplaced")] * (fact.places != fact.shown.places and bool(fact.shown.places))
             had = (fact.shown.sizes, fact.shown.degree, fact.shown.number)

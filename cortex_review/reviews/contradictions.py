@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from cortex_review.batches.assistance import dispensable
-from cortex_review.batches.models import Assignment
+from cortex_review.batches.models import Assignment, Item
 from cortex_review.common.errors import Conflict
 from cortex_review.formats import cortex
 from cortex_review.formats.verdicts import REJECT, Verdict, edits_in
 from cortex_review.language.checks.corrected import contradictions
 from cortex_review.language.checks.flags import Flag
 from cortex_review.language.conflicts.comparison import RESTS
-from cortex_review.reviews.own_findings import HeldTrace
+from cortex_review.language.conflicts.comparison import Conflict as Fault
 
 ASK, OVERRULE = "ask", "overrule"
 # Its stage, the sentence as its `text`, and a message that says what differs from what.
@@ -18,17 +18,17 @@ Contradiction = dict[str, str]
 
 
 def contradictions_in(
-    assignment: Assignment, verdicts: Sequence[Verdict], held: HeldTrace | None
+    item: Item, verdicts: Sequence[Verdict], conflicts: Sequence[Fault]
 ) -> list[Contradiction]:
     """A trace with no edit is not checked against itself, since that would show flags its batch may hide."""
-    record = assignment.item.record
+    record = item.record
     edits = edits_in(verdicts)
     found: dict[tuple[str, int], Flag] = {}
     if record.format != cortex.NAME or any(one.verdict == REJECT for one in verdicts):
         return []
-    with dispensable("a check of its corrections", assignment.pk):
+    with dispensable("a check of its corrections", item.pk):
         found |= {(one.stage, one.end): one for one in contradictions(record.trace(), edits)} if edits else {}
-    for one in held.compared.conflicts if held else ():
+    for one in conflicts:
         # A sentence that only may rest on a wrong one was marked, and has had its own verdict.
         if one.kind != RESTS:
             start, end = one.sentence.start, one.sentence.end

@@ -12,6 +12,7 @@ from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import Conflict
 from cortex_review.formats.verdicts import Outcome, Verdict, outcome_of
 from cortex_review.reviews.models import Resolution, Review
+from cortex_review.reviews.settled_findings import against_settled
 
 
 def lock_item(item_id: int) -> Item:
@@ -58,9 +59,19 @@ def resolve(item: Item, originals: Mapping[str, str], by: User | None = None) ->
         # A reader whose findings it agrees with has, like one who accepts it, found nothing to change.
         given = [*reviews.values(), *[[]] * unread]
         outcome = outcome_of(originals, given) if reviews else Outcome(Item.State.UNREAD)
+        # It is verified only if each of its readers has read it, and no adjudicator has found otherwise.
+        if outcome.state == Item.State.VERIFIED and (unread or against_settled(item, outcome.changes)):
+            outcome = Outcome(Item.State.DISPUTED)
         record_outcome(item, outcome, review_ids=list(reviews), decided_by=by)
     elif item.state != Item.State.PENDING:
         record_outcome(item, Outcome(Item.State.PENDING), decided_by=by)
+
+
+def dispute_if_verified(item: Item) -> None:
+    """For a trace whose reviews can no longer be taken as they stand. The caller holds its lock."""
+    latest = item.resolutions.order_by("pk").last()
+    if item.state == Item.State.VERIFIED and latest and not latest.adjudication:
+        record_outcome(item, Outcome(Item.State.DISPUTED), review_ids=latest.review_ids)
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from cortex_review.batches.models import Assignment
 from cortex_review.common.errors import Conflict
 from cortex_review.formats.verdicts import PIN_LIMIT, REJECT, Verdict
 from cortex_review.language.conflicts.comparison import Comparison, compare
-from cortex_review.language.conflicts.facts import Fact, facts_of
+from cortex_review.language.conflicts.facts import Fact, facts_of, overruled_rows
 from cortex_review.language.conflicts.proposals import proposals
 from cortex_review.language.trace_reading import ReadTrace, read_trace, with_edits
 from cortex_review.reviews.models import FindingsReview
@@ -26,10 +26,13 @@ class OwnFindings(NamedTuple):
     id: int
     review: int
     submitted_at: datetime
+    # In a batch of conflicts, the rows on which the outcome differs. No trace is held to their answers there.
+    overruled: frozenset[str] = frozenset()
 
     @property
     def facts(self) -> list[Fact]:
-        return _facts(self.review, self.submitted_at)
+        own = _facts(self.review, self.submitted_at)
+        return [replace(one, holds=None) if one.key in self.overruled else one for one in own]
 
 
 class HeldTrace(NamedTuple):
@@ -55,11 +58,17 @@ def own_findings(assignment: Assignment, reader: User) -> OwnFindings | None:
     else:
         theirs = theirs.filter(assignment__batch__dataset=batch.dataset_id, assignment__batch__practice=False)
     if found := theirs.order_by("pk").values_list("assignment", "pk", "submitted_at").last():
-        return OwnFindings(*found)
+        return OwnFindings(*found, frozenset() if batch.has_findings else _overruled(found[1]))
     # A trace that they passed on without answering the list can still be looked at.
     if batch.has_findings and assignment.state != Assignment.State.SKIPPED:
         raise Conflict("Submit this examination's findings before you read its traces.", "findings_first")
     return None
+
+
+def _overruled(review: int) -> frozenset[str]:
+    outcomes = FindingsReview.objects.filter(pk=review).order_by("-list__outcomes__pk")
+    own, outcome = outcomes.values_list("answers", "list__outcomes__answers")[0]
+    return frozenset(overruled_rows(own, outcome or own))
 
 
 @lru_cache(128)

@@ -345,6 +345,14 @@ class ContradictionSerializer(serializers.Serializer):
     message = serializers.CharField()
 
 
+class RulingCheckSerializer(serializers.Serializer):
+    verdicts = RulingSerializer(many=True, max_length=1000)  # type: ignore[call-arg]
+
+
+class RulingFaultsSerializer(serializers.Serializer):
+    contradictions = ContradictionSerializer(many=True)
+
+
 class GivenReviewSerializer(RemarkSerializer):
     revision = serializers.IntegerField()
     current = serializers.BooleanField()

@@ -68,7 +68,8 @@ def submit_review(
             with dispensable("its reader's findings", assignment.pk):
                 held = hold(assignment.item.record, edits_in(verdicts), findings.facts)
                 verdicts = with_findings_pins(verdicts, held)
-        found = contradictions_in(assignment, verdicts, held) if submission.if_contradictory else []
+        conflicts = held.compared.conflicts if held else []
+        found = contradictions_in(assignment.item, verdicts, conflicts) if submission.if_contradictory else []
         with transaction.atomic():
             item = lock_item(assignment.item_id)
             # Amending the findings locks the item too. If that came first, the trace is read again.

@@ -1,16 +1,19 @@
-"""Releases an idle reader's work to the batch's other readers."""
+"""Releases an idle reader's work to the batch's other readers, and keeps what they had submitted."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import receiver
 from django.utils import timezone
 
-from cortex_review.batches.models import Batch
+from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue import unfinished
-from cortex_review.batches.reviewers import release
+from cortex_review.batches.reviewers import left_unamended, release
 from cortex_review.jobs.sweeper import chore
 from cortex_review.reviews.models import Draft, FindingsDraft, Review
+from cortex_review.reviews.outcomes import dispute_if_verified, lock_item, resolve
 
 
 @chore
@@ -40,3 +43,15 @@ def release_abandoned() -> None:
                 Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
                 for reader in idle:
                     release(batch, reader, None, idle_days=batch.release_after_days)
+
+
+@receiver(left_unamended)
+@transaction.atomic
+def keep_unamended(assignments: QuerySet[Assignment], **kwargs: Any) -> None:
+    """The review stays theirs. It rests on findings that they changed, so it cannot verify the trace."""
+    for pk, item_id in list(assignments.order_by("item").values_list("pk", "item")):
+        item = lock_item(item_id)
+        kept = assignments.filter(pk=pk).update(state=Assignment.State.SUBMITTED)
+        if kept and item.state != Item.State.EXCLUDED:
+            resolve(item, item.record.originals())
+            dispute_if_verified(item)

@@ -17,7 +17,7 @@ from cortex_review.batches.queue import next_assignment, next_volume
 from cortex_review.batches.queue_counts import own_batches, own_progress
 from cortex_review.common.validation import kept
 from cortex_review.common.views import Resource
-from cortex_review.formats.verdicts import Verdict
+from cortex_review.formats.verdicts import Verdict, edits_in
 from cortex_review.reviews import selectors
 from cortex_review.reviews.adjudication import (
     adjudicate,
@@ -28,6 +28,7 @@ from cortex_review.reviews.adjudication import (
     still_to_read,
 )
 from cortex_review.reviews.answer_key import expected_verdicts
+from cortex_review.reviews.contradictions import contradictions_in
 from cortex_review.reviews.drafts import own_draft, own_ruling_draft, save_draft, save_ruling_draft
 from cortex_review.reviews.history import reviews_by_item
 from cortex_review.reviews.models import Resolution
@@ -52,12 +53,15 @@ from cortex_review.reviews.serializers import (
     ReceiptSerializer,
     RecordDetailSerializer,
     RevealSerializer,
+    RulingCheckSerializer,
     RulingDraftChangeSerializer,
+    RulingFaultsSerializer,
     SectionSerializer,
     SkipSerializer,
     SubmissionSerializer,
 )
 from cortex_review.reviews.servings import note_served, note_verdicts_seen, require_in_hand
+from cortex_review.reviews.settled_findings import against_settled
 from cortex_review.reviews.shown_flags import shown_flags, shown_scores
 from cortex_review.reviews.stage_reveal import reveal_stages, rubric_for, stages_shown
 from cortex_review.reviews.submission import Submission, submit_review
@@ -262,6 +266,19 @@ class Disputes(Resource):
     def draft(self, request: Request, pk: int) -> Response:
         item, given = self.get_object(), self.body(RulingDraftChangeSerializer)
         return Response({"version": save_ruling_draft(item.pk, caller(request), **given)})
+
+    @extend_schema(
+        request=RulingCheckSerializer,
+        responses=RulingFaultsSerializer,
+        summary="Where a decision would contradict itself or the settled findings",
+    )
+    @action(["post"], detail=True)
+    def check(self, request: Request, pk: int) -> Response:
+        item = self.get_object()
+        verdicts = [Verdict(**one) for one in self.body(RulingCheckSerializer)["verdicts"]]
+        item.record.check_verdicts(verdicts)
+        found = contradictions_in(item, verdicts, against_settled(item, edits_in(verdicts)))
+        return Response({"contradictions": found})
 
     @extend_schema(request=DecisionSerializer, responses=DecidedSerializer, summary="Verify or reject it")
     @action(["post"], detail=True)

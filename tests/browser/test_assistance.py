@@ -66,6 +66,7 @@ def test_an_admin_sends_a_reader_to_the_riskiest_trace_which_shows_its_flag_and_
     admin.get_by_role("textbox", name="Name").click()
     admin.get_by_role("textbox", name="Name").fill(study.name)
     admin.get_by_label("Also ask readers").select_option("stagewise@1")
+    admin.get_by_role("radio", name="Trace by trace").check()
     admin.get_by_role("button", name="Create the batch").click()
 
     reader.goto("/queue")

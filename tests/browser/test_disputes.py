@@ -37,13 +37,13 @@ def test_an_adjudicator_settles_what_two_readers_disagree_on(study):
     judge.get_by_role("group").filter(has_text="at the back").get_by_role(
         "button", name="Use this verdict"
     ).click()
-    press(judge, "a e")
+    stage(judge, "Answer").get_by_role("button", name="Edit", exact=True).click()
     retype(judge, "Answer", "The answer", "A better answer")
     expect_saved(judge)
     judge.evaluate("localStorage.clear()")
     judge.reload()
     axial.loaded()
-    press(judge, "7 a Control+Enter")
+    press(judge, "7 Control+Enter")
     # A reader amends meanwhile, which the adjudicator must see before deciding.
     pages[0].goto(read[0])
     Pane(pages[0], "axial", (40, 48)).loaded()

@@ -22,6 +22,7 @@ def start_batch(admin, study, name, reviewers):
 
 
 def finish_batch(admin, name):
+    admin.get_by_role("radio", name="Trace by trace").check()
     admin.get_by_role("button", name="Create the batch").click()
     expect(admin.get_by_role("heading", name=name)).to_be_visible()
 

@@ -71,6 +71,7 @@ def set_up(admin, records):
     admin.get_by_role("combobox", name="Reviewers").click()
     admin.get_by_role("option", name="reader", exact=True).click()
     admin.get_by_role("textbox", name="Name").click()
+    admin.get_by_role("radio", name="Trace by trace").check()
     admin.get_by_role("button", name="Create the batch").click()
     expect(admin.get_by_role("heading", name="Pilot")).to_be_visible()
     return link

@@ -5,7 +5,6 @@ from collections import Counter
 import pytest
 from django.core.management import call_command
 
-from cortex_review.accounts.people import add_person
 from cortex_review.exports.creation import create_export
 from cortex_review.findings.models import Standing
 from cortex_review.reviews.models import VerdictSighting
@@ -26,11 +25,6 @@ from tests.findings.reading import (
 )
 from tests.reviews.work import REJECT, content_of, edit, load, make_batch, ok, refusal, review, states
 from tests.support import record
-
-
-@pytest.fixture
-def judge(db):
-    return add_person("judge", "adjudicator")
 
 
 def disputed(client):

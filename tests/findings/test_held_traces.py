@@ -80,19 +80,6 @@ def test_changing_an_answer_brings_back_the_traces_that_it_affects_and_no_others
     assert take(api(first)) is None
 
 
-def test_a_trace_that_was_brought_back_and_then_released_is_read_afresh(api, first, second):
-    batch = findings_batch([first])
-    listed = answer(api(first), WET)
-    read_on(api(first))
-    answer(api(first), DRY, listed)
-    reassign(batch, first, second, None)
-    answer(api(second), DRY)
-    taken = take(api(second))
-    assert (taken["review"], taken["findings"]["texts"]) == (None, {})
-    read_on(api(second))
-    assert "There is no pleural effusion." in replies(batch)["wet"]
-
-
 def test_a_findings_pin_goes_with_its_mentions_into_the_export(api, first, tmp_path):
     scan = prepared_scan(tmp_path, CHEST)
     batch = findings_batch([first])

@@ -180,3 +180,83 @@ def test_a_report_that_omits_an_added_finding_conflicts_and_another_trace_does_n
 )
 def test_a_trace_is_consistent_only_if_every_claim_was_answered(observation, changed, standing):
     assert held(trace(observation), changed).standing == standing
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "changed", "replacement", "reason"),
+    [
+        ("Is there a pleural effusion?", "Yes.", DRY, "No.", "false_finding"),
+        (
+            "Is there a pleural effusion?",
+            "Yes, there is a small right pleural effusion.",
+            DRY,
+            "No, there is no pleural effusion.",
+            "false_finding",
+        ),
+        ("Is there a pleural effusion? (a) Yes (b) No", "(a) Yes", DRY, None, "false_finding"),
+        ("Is there a nodule?", "No.", {}, "Yes.", "missed_finding"),
+        ("Where is the nodule? (a) Left upper lobe (b) Right lower lobe", "(b)", {}, None, "wrong_location"),
+        ("How large is the nodule?", "30 mm.", {}, None, "wrong_severity"),
+    ],
+)
+def test_a_short_answer_is_read_with_its_question(question, answer, changed, replacement, reason):
+    own = trace("No pneumothorax.", answer=answer, question=question)
+    assert proposed(own, changed) == [("answer", replacement, reason)]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Is there a pleural effusion?", "Yes."),
+        ("Is there a pneumothorax?", "No."),
+        ("Is there a large pleural effusion?", "No."),
+        ("Is the nodule calcified?", "No."),
+        ("Is there a left pleural effusion?", "No."),
+        ("Where is the nodule?", "In the left upper lobe."),
+        ("How large is the nodule?", "8 mm."),
+    ],
+)
+def test_a_short_answer_that_fits_is_not_marked(question, answer):
+    assert proposed(trace("No pneumothorax.", answer=answer, question=question)) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "changed"),
+    [
+        ("A left upper lobe nodule is seen; the right lung is clear.", {NODULE: {"side": "right"}}),
+        ("A nodule in the left upper lobe abuts the left oblique fissure.", {NODULE: {"side": "right"}}),
+        ("A tiny 8 mm nodule lies in the left upper lobe.", {NODULE: {"size_mm": 35}}),
+        ("There is a small right pleural effusion, too little to drain.", {EFFUSION: {"degree": "large"}}),
+    ],
+)
+def test_nothing_is_proposed_that_would_leave_the_sentence_at_odds_with_itself(sentence, changed):
+    assert [one[:2] for one in proposed(trace(sentence), changed)] == [("observation", None)]
+
+
+def test_a_denial_of_the_side_that_the_reader_added_conflicts():
+    own = trace("There is a small right pleural effusion. No left pleural effusion.")
+    [conflict] = held(own, {EFFUSION: {"side": "bilateral"}}).conflicts
+    assert conflict.sentence.text == "No left pleural effusion."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "bright", "changed"),
+    [
+        ("The right pleural effusion is not small.", "not", {}),
+        ("An 8 x 20 mm nodule in the left upper lobe.", "20", {}),
+        ("There are nodules in the left upper lobe.", "nodules", {}),
+        ("Another 8 mm nodule lies in the left upper lobe.", "Another", {}),
+        ("An 8 mm nodule was removed from the left upper lobe.", "removed", {}),
+        ("A small nodule lies in the left upper lobe.", "small", {NODULE: {"size_mm": 35}}),
+    ],
+)
+def test_a_word_that_changes_what_was_confirmed_stays_bright(sentence, bright, changed):
+    own = trace(sentence)
+    rows = FindingList([trace(OTHERS)] * 3).described()
+    answers = [
+        {"finding": row["key"], "answer": "correct" if row["key"] in changed else "confirm"}
+        | changed.get(row["key"], {})
+        for row in rows
+    ]
+    agreed = compare(own, facts_of(rows, answers)).agreed["observation"]
+    assert bright not in " ".join(sentence[start:end] for one in agreed for start, end in one.spans())

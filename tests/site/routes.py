@@ -273,6 +273,7 @@ def routes(made, folder):
             "get disputes/quick/": {"after": 0, "examination": "other.nii.gz"},
             "put findings-disputes/{pk}/draft/": {"base_version": 0, "content": {"any": "JSON"}},
             "post findings-disputes/{pk}/decide/": answered | {"basis": made.findings.dispute["basis"]},
+            "post disputes/{pk}/check/": {"verdicts": decision(made.dispute)["verdicts"]},
             "post disputes/{pk}/decide/": decision(made.dispute) | {"scan_content": ""},
         },
         ADMIN: {

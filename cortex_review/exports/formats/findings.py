@@ -11,9 +11,9 @@ from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.models import Export
 from cortex_review.exports.streams import IdSet, json_array
 from cortex_review.findings.assignments import shown_rows
-from cortex_review.findings.outcomes import latest_outcomes
 from cortex_review.reviews.models import FindingsList, FindingsReview, Pin
 from cortex_review.reviews.pins import describe_place
+from cortex_review.reviews.settled_findings import latest_outcomes
 from cortex_review.scans.models import Rendition
 
 VERSION = 1

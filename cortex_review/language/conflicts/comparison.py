@@ -23,6 +23,7 @@ from cortex_review.language.conflicts.judgement import (
     Judgement,
 )
 from cortex_review.language.conflicts.rewrites import described
+from cortex_review.language.conflicts.short_answers import short_answer_faults
 from cortex_review.language.descriptions import descriptions_in, stem_of
 from cortex_review.language.mentions import ABSENT, PRESENT, SIDES, WEIGHED, Mention, Span, by_sentence
 from cortex_review.language.reader import read, read_sentences
@@ -56,6 +57,8 @@ class Conflict(NamedTuple):
     reason: str
     message: str
     mention: Mention | None = None
+    # It is the reply to the question that is wrong, as a bare "Yes" may be.
+    of_reply: bool = False
 
 
 class Agreed(NamedTuple):
@@ -97,6 +100,8 @@ def compare(trace: ReadTrace, facts: Sequence[Fact]) -> Comparison:
     for stage in trace.stages:
         _compare_stage(stage, result)
     for stage in trace.stages:
+        if stage.kind == "answer":
+            result.conflicts += _short_answer(stage, trace, result)
         if stage.kind in ("reason", "answer"):
             result.conflicts += _resting(stage, trace, result)
     if trace.is_report:
@@ -116,7 +121,7 @@ def _compare_stage(stage: ReadStage, result: Comparison) -> None:
         judged = [(one, _judged(one, stage, result.judge)) for one in mentions if one.finding]
         for mention, (kind, fact) in judged:
             if fact and kind not in (AGREES, UNCHECKED):
-                message = _message(kind, fact, mention)
+                message = _message(kind, fact)
                 result.conflicts.append(
                     Conflict(key, mention.sentence, kind, fact, REASON_OF[kind], message, mention)
                 )
@@ -128,12 +133,24 @@ def _compare_stage(stage: ReadStage, result: Comparison) -> None:
                 and not (mention.implied or mention.partial)
             ):
                 result.unsettled |= observing or mention.status == PRESENT
+            elif not fact and mention.status == PRESENT and not mention.implied:
+                # The reasoning builds on something that was denied, though it does not state it outright.
+                result.unsettled |= result.judge.of(mention, stage.mentions).kind == FALSE
         if judged and all(one.kind == AGREES for _, one in judged):
             facts = [fact for _, (_, fact) in judged if fact]
             beyond = _beyond(mentions, facts)
             # An argument is read whole or not at all.
             if _places_are_known(mentions, facts) and (observing or not beyond):
                 result.agreed[key].append(Agreed(mentions[0].sentence, beyond))
+
+
+def _short_answer(stage: ReadStage, trace: ReadTrace, result: Comparison) -> list[Conflict]:
+    key = stage.stage.key
+    return [
+        Conflict(key, stage.sentences[0], kind, fact, REASON_OF[kind], _message(kind, fact), of_reply=True)
+        for kind, fact in short_answer_faults(stage, trace, result.judge)
+        if fact
+    ]
 
 
 def _judged(mention: Mention, stage: ReadStage, judge: Judge) -> Judgement:
@@ -187,12 +204,12 @@ def _name(fact: Fact) -> str:
     return f"{fact.finding.name} {where(fact.places)}" if fact.places else fact.finding.name
 
 
-def _message(kind: str, fact: Fact, mention: Mention) -> str:
+def _message(kind: str, fact: Fact) -> str:
     name = fact.finding.name
     if kind == FALSE and fact.finding.whole_organ:
         return f"You found nothing wrong with the {fact.finding.organ}."
     if kind == FALSE:
-        return f"You found no {_name(fact)}."
+        return f"You found no {_name(fact).replace('both sides', 'either side')}."
     if kind == DENIED and fact.denial:
         what = (
             f"the {fact.finding.organ} is normal"

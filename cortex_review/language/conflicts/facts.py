@@ -70,6 +70,16 @@ def facts_of(rows: Sequence[Entry], answers: Sequence[Entry], added: Sequence[En
     return facts + [fact for at, one in enumerate(added) for fact in _added(f"{_ADDED}{at}", one)]
 
 
+def overruled_rows(own: Sequence[Entry], outcome: Sequence[Entry]) -> set[str]:
+    """The keys of the rows on which a list's outcome is not what this reader answered."""
+    said = ("answer", *DETAILS)
+    return {
+        mine["finding"]
+        for mine, final in zip(own, outcome, strict=True)
+        if any(mine.get(name) != final.get(name) for name in said)
+    }
+
+
 def _answered(row: Entry, answer: Entry) -> Fact:
     denial, said = row["status"] == ABSENT, answer["answer"]
     fact = Fact(
@@ -97,12 +107,14 @@ def _answered(row: Entry, answer: Entry) -> Fact:
         # It is there, and something about it is wrong, but there is no telling what.
         return replace(fact, holds=None)
     places = places_of({**row, **changes})
+    # A word such as "small" went with the old size.
+    resized = fact.sizes and not 0.5 < changes.get("size_mm", fact.sizes[0]) / fact.sizes[0] < 2
     return replace(
         fact,
         places=places,
         sizes=(changes["size_mm"],) if "size_mm" in changes else fact.sizes,
         number=changes.get("number", fact.number),
-        degree=changes.get("degree", fact.degree),
+        degree=changes.get("degree", "" if resized else fact.degree),
         segments=fact.segments if places == fact.places else frozenset(),
         shown=fact,
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cortex_review.language.checks.comparison import is_named
 from cortex_review.language.conflicts.facts import Fact
 from cortex_review.language.mentions import ABSENT, PRESENT, SIDES, Mention, Place, alike, may_coincide
+from cortex_review.language.terms import words_of
 from cortex_review.language.vocabulary import Finding, vocabulary
 
 AGREES, UNCHECKED = "agrees", "unchecked"
@@ -122,6 +123,8 @@ class Judge:
         )
         if meant:
             found = _by_details(mention, meant)
+            if found.kind == AGREES and mention.details.number == "1" and len(there) > 1:
+                return Judgement(UNCHECKED, found.fact)
             return (
                 Judgement(UNCHECKED, found.fact)
                 if found.kind == SIZE and self._is_anothers(mention)
@@ -178,7 +181,9 @@ class Judge:
             normal = about.whole_organ and any(
                 fact.holds and (limited or not (fact.partial or fact.together)) for fact in rows
             )
-            against = [fact for fact in denied if fact not in beside]
+            # That does not excuse the denial of a side to which the reader has moved the finding.
+            moved = [one for one in denied if places and one.shown and one.shown.places != one.places]
+            against = [fact for fact in denied if fact not in beside or fact in moved]
             if not (limited or normal) and (there := [fact for fact in against if fact.is_there]):
                 return Judgement(DENIED, there[0])
             if not normal and (against or not limited):
@@ -230,7 +235,7 @@ def _by_details(mention: Mention, meant: list[Fact]) -> Judgement:
     if fact.shown and len(meant) == 1:
         if details.number and fact.number not in (fact.shown.number, details.number):
             return Judgement(NUMBER, fact)
-        if fact.degree != fact.shown.degree and not graded:
+        if fact.degree not in ("", fact.shown.degree) and not graded:
             return Judgement(DEGREE, fact)
     about = vocabulary().findings[mention.finding]
     # A small size that was confirmed says as much as the word does.
@@ -242,6 +247,11 @@ def _by_details(mention: Mention, meant: list[Fact]) -> Judgement:
         and graded
         and counted
         and not unmet
+        and all(
+            any(_has_size((max(size),), one) or max(size) < max(one.sizes, default=0) for one in meant)
+            for size in details.sizes
+        )
+        and not (_is_plural(mention) and len(meant) == 1 and fact.number == "1")
         # A row of several places does not say which size is at which.
         and not (
             details.sizes
@@ -256,6 +266,10 @@ def _by_details(mention: Mention, meant: list[Fact]) -> Judgement:
         and about.sites.intersection(details.structures) <= {name for one in meant for name in one.sites}
     )
     return Judgement(AGREES if borne_out else UNCHECKED, fact)
+
+
+def _is_plural(mention: Mention) -> bool:
+    return words_of(mention.sentence.text)[mention.head[1]].endswith(("es", "ons"))
 
 
 def _rank(degree: str) -> str:

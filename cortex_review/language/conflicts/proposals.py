@@ -12,6 +12,7 @@ from cortex_review.language.checks.options import chosen_letter, letter_of
 from cortex_review.language.conflicts.comparison import OMITTED, Comparison, Conflict
 from cortex_review.language.conflicts.judgement import DENIED, FALSE, Judge, Judgement
 from cortex_review.language.conflicts.rewrites import rewrites, statement_of
+from cortex_review.language.conflicts.short_answers import YES_OR_NO
 from cortex_review.language.descriptions import descriptions_in
 from cortex_review.language.mentions import ABSENT, Mention
 from cortex_review.language.reader import read
@@ -100,6 +101,8 @@ class _Draft:
 def _corrected(draft: _Draft, conflicts: list[Conflict], said: str) -> str | None:
     """`said` is what the corrections before it have put into the stage."""
     original = draft.text
+    if reply := next((one for one in conflicts if one.of_reply), None):
+        return _other_reply(draft, reply)
     if any(one.mention for one in conflicts):
         for _ in range(_MOST_CHANGES):
             if draft.faults():
@@ -110,6 +113,21 @@ def _corrected(draft: _Draft, conflicts: list[Conflict], said: str) -> str | Non
     if added := [statement_of(one.fact) for one in conflicts if one.kind == OMITTED]:
         text = " ".join([text if text.endswith((".", "**")) or not text else f"{text}.", *added]).strip()
     return None if text == original else text
+
+
+def _other_reply(draft: _Draft, conflict: Conflict) -> str | None:
+    """Turns a yes into a no, or a no into a yes, if the sentence speaks of nothing else."""
+    reply, fact = YES_OR_NO.match(draft.text), conflict.fact
+    own = [one for one in draft.stage.mentions if one.sentence.end == draft.end]
+    options = draft.trace.questions[draft.stage.stage.turn].options
+    if options or not reply or fact.denial or any(one.finding != fact.finding.name for one in own):
+        return None
+    bare = not draft.text[reply.end() :].strip(".* ")
+    if conflict.kind == FALSE and reply[1] and (denial := _denial(Judgement(FALSE, fact), draft, "")):
+        return "No." if bare else f"No, there is no {denial}."
+    if conflict.kind == DENIED and not reply[1]:
+        return "Yes." if bare else f"Yes. {statement_of(fact)}"
+    return None
 
 
 def _improvements(draft: _Draft, said: str) -> Iterator[_Draft]:
@@ -130,7 +148,14 @@ def _improvements(draft: _Draft, said: str) -> Iterator[_Draft]:
         was, now = (Counter(its.kind for _, its in one.judged if its.conflicts) for one in (draft, after))
         # A wrong size shows only once the place has been put right.
         fewer = now[judgement.kind] < was[judgement.kind] and now.total() <= was.total()
-        if fewer and draft.sound_claims() <= after.sound_claims() and _keeps_option(wrong, draft, after):
+        # "Yes, there is an effusion" must not become "Yes".
+        emptied = YES_OR_NO.fullmatch(text.rstrip(".")) and judgement.kind in (FALSE, DENIED)
+        if (
+            fewer
+            and not emptied
+            and draft.sound_claims() <= after.sound_claims()
+            and _keeps_option(wrong, draft, after)
+        ):
             yield after
 
 

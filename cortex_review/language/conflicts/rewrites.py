@@ -11,13 +11,14 @@ from cortex_review.language.wording import where
 _LOBE_LETTERS = re.compile(r"\b[RL][UML]L\b")
 _SIDE = re.compile(r"\b(?:right|left)\b", re.I)
 _LOBE = re.compile(r"\b(?:upper|middle|lower)\b", re.I)
-_BOTH = re.compile(r"\bbilateral\b", re.I)
+_ANY_SIDE = re.compile(r"\b(?:right|left|bilateral|bilaterally|both|either|other)\b", re.I)
 _JOINT = re.compile(r"(?:[,;] (?:and |or |nor |with |but |plus )?| (?:and|or|nor|with|plus|as well as) )")
 _NUMBER_WORDS = {"1": "single", "2": "two", "3": "three", "4": "four", "5": "five", "6": "six"}
 _ADVERBS = {"minimal": "minimally", "mild": "mildly", "moderate": "moderately", "severe": "severely"}
 _ARTICLE = re.compile(r"\b([Aa])n?( [*_]*)(?=(\w+))")
 _VOWEL_SOUND = re.compile(r"[aeio]|u(?!ni)|8|1[18]$|(?-i:[RL][UML]L)", re.I)
 _TITLE = re.compile(r"\*\*[^*]+\*\*:? (?=[A-Z])")
+_AMOUNT = re.compile(r"\b(?:little|sliver|trace|too|only|enough)\b", re.I)
 _SHORT = 5
 
 
@@ -60,7 +61,7 @@ def rewrites(mention: Mention, judgement: Judgement, alone: bool, denial: str) -
                 yield f"{rest if rest.endswith('.') else f'{rest}.'} {instead}".strip()
     elif judgement.kind == PLACE and ("segment" not in spans or _keeps_lobe(mention, fact)):
         yield from _moved(text, sorted({*spans.get("side", ()), *spans.get("lobe", ())}), fact)
-    elif judgement.kind == SIZE and len(spans.get("size", ())) == 1:
+    elif judgement.kind == SIZE and len(spans.get("size", ())) == 1 and _keeps_degree(mention, fact):
         start, end = spans["size"][0]
         in_cm = text[start:end].lower().endswith("cm")
         yield _replaced(
@@ -69,11 +70,17 @@ def rewrites(mention: Mention, judgement: Judgement, alone: bool, denial: str) -
     elif judgement.kind == DEGREE and len(spans.get("degree", ())) == 1:
         old = text[slice(*spans["degree"][0])].lower()
         new = _ADVERBS.get(fact.degree) if old.endswith("ly") else fact.degree
-        if new and " " not in old and old not in ("little", "sliver", "trace"):
+        if new and " " not in old and not _AMOUNT.search(text):
             yield _replaced(text, spans["degree"][0], new)
     # Between one and several, the noun and its verb would have to change too.
     elif judgement.kind == NUMBER and "1" not in (fact.number, mention.details.number):
         yield _replaced(text, spans["number"][0], _NUMBER_WORDS.get(fact.number, fact.number))
+
+
+def _keeps_degree(mention: Mention, fact: Fact) -> bool:
+    """A "tiny" nodule that is given a size several times its own is no longer tiny."""
+    ratio = fact.sizes[0] / (max(map(max, mention.details.sizes)) or 1)
+    return not mention.details.degree or 0.5 < ratio < 2
 
 
 def _keeps_lobe(mention: Mention, fact: Fact) -> bool:
@@ -102,11 +109,17 @@ def _replaced(text: str, span: Span, words: str) -> str:
 def _moved(text: str, spans: list[Span], fact: Fact) -> Iterator[str]:
     sides, lobes = ({place[part] for place in fact.places} for part in (0, 1))
     side, lobe = (next(iter(one)) if len(one) == 1 else "" for one in (sides, lobes))
+    named = list(_ANY_SIDE.finditer(text))
+    moves = [one for one in named if one[0].lower() != side]
+    # Another side in the sentence would be left saying something else, as in "and none on the right".
+    if side and moves and (len(moves) < len(named) or len({one[0].lower() for one in moves}) > 1):
+        return
+    if side and not all(any(start <= one.start() < end for start, end in spans) for one in moves):
+        return
     for start, end in reversed(spans):
         words = text[start:end]
         if side:
             words = _SIDE.sub(lambda found: _cased(side, found[0]), words)
-            words = _BOTH.sub(lambda found: _cased(side, found[0]), words)
             words = {"R": side[0].upper(), "L": side[0].upper()}.get(words, words)
         if lobe:
             words = _LOBE.sub(lambda found: _cased(lobe, found[0]), words)

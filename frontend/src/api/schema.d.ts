@@ -600,6 +600,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/disputes/{id}/check/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Where a decision would contradict itself or the settled findings
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["disputes_check_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/disputes/{id}/decide/": {
         parameters: {
             query?: never;
@@ -4441,12 +4461,18 @@ export interface components {
             reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
             significant?: boolean;
         };
+        RulingCheckRequest: {
+            verdicts: components["schemas"]["RulingRequest"][];
+        };
         RulingDraftChangeRequest: {
             base_version: number;
             /** @description A name that only this client uses. It may then save over its own last save. */
             writer?: string;
             /** @description Null when nothing differs from the submitted review. */
             content: unknown;
+        };
+        RulingFaults: {
+            contradictions: components["schemas"]["Contradiction"][];
         };
         RulingRequest: {
             stage: string;
@@ -5754,6 +5780,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DisputeDetail"];
+                };
+            };
+        };
+    };
+    disputes_check_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RulingCheckRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RulingFaults"];
                 };
             };
         };

@@ -31,7 +31,7 @@ export const WAYS = {
   ],
   "findings-only": [
     "Findings only",
-    "They then read only the scan's conflicting traces, drawn or not. It is the quickest, but gives no error estimate.",
+    "They then read only the scan's conflicting traces, also those outside the sample. It is the quickest, but gives no error estimate.",
   ],
   traces: ["Trace by trace", "A reader judges every sentence of each trace against the scan."],
 } as const;
@@ -101,3 +101,12 @@ export const CHECKS = {
 /** A value of a prepared scan in the units of its source, which was multiplied by `scale`. */
 export const valueText = (value: number, scale: number): string =>
   String(Number((Math.round(value) / scale).toPrecision(6))).replace("-", "−");
+
+/** A DICOM examination is known only by a digest, so its scan's name stands for it. */
+export const examinationName = ({
+  examination,
+  scan,
+}: {
+  examination: string;
+  scan: { name: string };
+}): string => (scan.name.startsWith(examination) ? examination : scan.name);

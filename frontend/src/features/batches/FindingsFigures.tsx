@@ -2,7 +2,7 @@ import { SimpleGrid, Spoiler, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { api, byId, call, type Schemas } from "../../api/client";
-import { capitalised, count, number } from "../../domain/vocabulary";
+import { capitalised, count, examinationName, number } from "../../domain/vocabulary";
 import { DataTable, Pager, TextLink } from "../../ui/DataTable";
 import { Dialog } from "../../ui/Dialog";
 import { Loaded, QueryStatus } from "../../ui/Loaded";
@@ -85,8 +85,9 @@ function ByFinding({ figures }: { figures: Figures }) {
         />
       </Spoiler>
       <Text size="sm" c="dimmed">
-        These count examinations, of {number(figures.checked)}, so an error that several traces share is
-        counted once. A missed finding is one that no trace states.
+        Each number is a count of examinations, so an error that several traces share counts once. The table
+        covers the {count(figures.checked, "examination")} that readers have answered, without any row that is
+        still disputed. A missed finding is one that no trace states.
       </Text>
     </>
   );
@@ -151,8 +152,8 @@ function Lists({ batch }: { batch: number }) {
           <DataTable
             rows={results}
             columns={{
-              Examination: ({ id, examination }) => (
-                <TextLink path={`/findings-lists/${id}`}>{examination}</TextLink>
+              Examination: (list) => (
+                <TextLink path={`/findings-lists/${list.id}`}>{examinationName(list)}</TextLink>
               ),
               State: ({ state }) => <Status is={state} />,
             }}

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Link, useParams } from "react-router";
 import { api, byId, call, type Schemas } from "../../api/client";
 import { entryOf, initialFindings } from "../../domain/findingsWork";
+import { examinationName } from "../../domain/vocabulary";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { Status } from "../../ui/Status";
@@ -26,7 +27,7 @@ export function FindingsListPage() {
     <ViewerPage
       query={query}
       scanOf={({ scan }) => scan}
-      titleOf={({ examination }) => `Findings of ${examination}`}
+      titleOf={(list) => `Findings of ${examinationName(list)}`}
     >
       {(list, view) => <Answers list={list} view={view} />}
     </ViewerPage>

@@ -41,7 +41,7 @@ export function OutcomeBar({ progress, labelled }: { progress: Schemas["Progress
                 >
                   {number(states[state])} {state}
                   {state === "verified" && ", as written or after correction"}
-                  {state === "unread" && ", since they conflict with no finding"}
+                  {state === "unread" && " (no conflict with the findings)"}
                 </Link>
               ),
           )}

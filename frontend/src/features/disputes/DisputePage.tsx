@@ -2,6 +2,7 @@ import { Alert, Button, Modal, Stack } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
+import { api, byId, call } from "../../api/client";
 import * as rules from "../../domain/reviewRules";
 import { count } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
@@ -14,6 +15,7 @@ import { useMe } from "../accounts/SignedIn";
 import { DraftAlerts, StageDifferences } from "../drafts/DraftAlerts";
 import { SaveState } from "../drafts/SaveState";
 import { Page, TopBar } from "../layout/Page";
+import { Contradictions } from "../reading/Contradictions";
 import { HelpButtons } from "../reading/ReadingBar";
 import { StageCard } from "../reading/StageCard";
 import { useReviewEditor } from "../reading/useReviewEditor";
@@ -103,6 +105,21 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
   const readerVerdictsOn = (at: number): rules.StageState[] =>
     readers.flatMap((reader) => reader.stages[at] ?? []);
   const picks = useRef(0);
+  const body = { verdicts: ready && cursor.mode !== "editing" ? rules.verdictsOf(work) : [] };
+  const { data: checked } = useQuery({
+    queryKey: ["ruling check", dispute.id, dispute.basis, body],
+    queryFn: () => call(() => api.POST("/api/v1/disputes/{id}/check/", { ...byId(dispute.id), body })),
+    enabled: body.verdicts.length > 0,
+  });
+  const faults = checked?.contradictions ?? [];
+  const contradictions = faults.length > 0 && (
+    <Contradictions
+      title="The trace seems to contradict itself or the settled findings."
+      found={faults}
+      editor={editor}
+      onEdit={() => setConfirming(false)}
+    />
+  );
 
   useEffect(() => {
     let here = true;
@@ -138,7 +155,11 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
   return (
     <main className="panel">
       <nav className="trace-nav" aria-label="Disputed stages">
-        <span>Readers differ on</span>
+        <span>
+          {stages.some((_, at) => differ(readerVerdictsOn(at)))
+            ? "Readers differ on"
+            : "No reader objects, but the findings have changed or not every reader has read it."}
+        </span>
         <div>
           {stages.map(
             ({ key, title }, at) =>
@@ -179,6 +200,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
             them, and then decide.
           </Alert>
         )}
+        {!confirming && contradictions}
         <DraftAlerts draft={draft} differences={(other) => <StageDifferences mine={work} other={other} />} />
         <div>
           <span className="dim spacer">
@@ -202,6 +224,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
           title={rejects ? "The trace will be rejected" : "The trace will be exported like this"}
         >
           <Stack gap="xs" tabIndex={-1} data-autofocus className="choices">
+            {contradictions}
             {!rejects && (
               <TraceBody
                 trace={dispute.record}
@@ -219,7 +242,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
               bottom={12}
               style={{ zIndex: 2 }}
             >
-              {rejects ? "Reject" : "Verify"} this trace
+              {rejects ? "Reject" : "Verify"} this trace{contradictions && " anyway"}
             </Button>
           </Stack>
         </Modal>

@@ -2,7 +2,7 @@ import { Alert, Button, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, call } from "../../api/client";
-import { count as counted } from "../../domain/vocabulary";
+import { count as counted, examinationName } from "../../domain/vocabulary";
 import { ClippedText, DataTable, Pager, TextLink } from "../../ui/DataTable";
 import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
@@ -53,7 +53,7 @@ export function DisputesPage() {
           <DataTable
             rows={lists.results}
             columns={{
-              Examination: ({ examination }) => examination,
+              Examination: examinationName,
               Batch: ({ batch }) => batch,
               _settle: ({ id }) => <TextLink path={`/disputes/findings/${id}`}>Settle the findings</TextLink>,
             }}

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 import * as rules from "../../domain/findingsWork";
-import { count } from "../../domain/vocabulary";
+import { count, examinationName } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import { EmptyState } from "../../ui/EmptyState";
@@ -148,7 +148,7 @@ function Settling({ view, dispute, draft, refetch }: Props) {
     <div className="workspace">
       <TopBar title="Disputed findings">
         <Link to="/disputes">Disputes ›</Link>
-        <span className="here spacer">{dispute.examination}</span>
+        <span className="here spacer">{examinationName(dispute)}</span>
         <SaveState draft={draft} />
         <HelpButtons guidelines={dispute.guidelines} step="Findings" />
       </TopBar>

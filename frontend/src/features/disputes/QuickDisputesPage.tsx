@@ -46,7 +46,7 @@ export function QuickDisputesPage() {
   return (
     <Page
       title="Quick choices"
-      about={`Disputes${query.examination ? ` on ${query.examination}` : ""} that need only a choice between the readers' versions.`}
+      about={`Disputes${query.examination ? " on this examination" : ""} that need only a choice between the readers' versions.`}
       actions={more}
     >
       <Loaded query={found}>

@@ -25,7 +25,7 @@ const wordsOf = (text: string): string[] =>
 function suggested(known: readonly Known[], typed: string, instead?: Row): Known[] {
   const wanted = wordsOf(typed);
   const fits = (text: string): boolean =>
-    wanted.every((start) => wordsOf(text).some((word) => word.startsWith(start)));
+    wanted.every((start) => wordsOf(text).some((word) => word.startsWith(start.replace(/s$/, ""))));
   const rank = ({ name, organ }: Known): number =>
     -4 * Number(name === instead?.finding) - 2 * Number(fits(name)) - Number(organ === instead?.organ);
   return known

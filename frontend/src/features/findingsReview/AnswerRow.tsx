@@ -87,10 +87,12 @@ export function AnswerRow({ entry, row, about, editor, pinning, view, children }
             row.status !== "absent" &&
             warningsOf(row).map((words) => <span key={words}>{words} </span>)}
           {row && rules.contradicts(work, rows, row) && (
-            <span>⚠ You have also said that something is there. </span>
+            <span>⚠ Another answer says that something is there. </span>
           )}
           {answer && (
-            <span className={quiet ? "unseen" : "answer-words"}>You: {answerWords(entry, row)}</span>
+            <span className={quiet ? "unseen" : "answer-words"}>
+              {children ? "Outcome" : "You"}: {answerWords(entry, row)}
+            </span>
           )}
         </span>
       </button>

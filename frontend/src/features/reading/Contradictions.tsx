@@ -9,10 +9,12 @@ interface Props {
   editor: ReviewEditor;
   /** Absent once the work has changed, since it then has to be checked again. */
   overrule?(): void;
+  title?: string;
+  onEdit?(): void;
 }
 
 /** Why the server asked before it took a correction. Each sentence stays listed until it is changed. */
-export function Contradictions({ found, editor, overrule }: Props) {
+export function Contradictions({ found, editor, overrule, title, onEdit }: Props) {
   const { stages } = editor.work;
   const left = found.flatMap((one) => {
     const at = stages.findIndex((stage) => stage.key === one.stage && finalText(stage).includes(one.text));
@@ -22,9 +24,10 @@ export function Contradictions({ found, editor, overrule }: Props) {
   return (
     <section className="contradictions" role="alert" aria-label="Contradictions">
       <b>
-        {overrule
-          ? "Not submitted yet: the trace seems to contradict itself or your findings."
-          : "These will be checked again when you submit."}
+        {title ??
+          (overrule
+            ? "Not submitted yet: the trace seems to contradict itself or your findings."
+            : "These will be checked again when you submit.")}
       </b>
       <ul>
         {left.map(({ stage, text, message, at }) => (
@@ -34,7 +37,13 @@ export function Contradictions({ found, editor, overrule }: Props) {
               <br />
               <span className="dim">{message}</span>
             </span>
-            <KeyButton aria-label={`Edit ${stageName(stage)}`} onClick={() => editor.edit(at)}>
+            <KeyButton
+              aria-label={`Edit ${stageName(stage)}`}
+              onClick={() => {
+                onEdit?.();
+                editor.edit(at);
+              }}
+            >
               Edit
             </KeyButton>
           </li>

@@ -72,7 +72,9 @@ export function useHeldTrace(
   const take = (at: number): void => correct(at, stages[at]?.proposals ?? [], "proposal");
   const strike = (at: number, sentence = chosenIn(at) ?? stages[at]?.conflicts[0]): void => {
     const cause = sentence && stages[at]?.conflicts.find((one) => overlaps(one, sentence));
-    if (sentence)
+    // Nothing would be left of the stage.
+    if (sentence && stages[at]?.sentences.length === 1) editor.reject(at);
+    else if (sentence)
       correct(at, [asOffer(sentence, "", cause?.reasons)], work.stages[at]?.assisted || "findings");
   };
   const point = (by: number): void => {
@@ -145,7 +147,7 @@ export function useHeldTrace(
             {one.message !== conflicts[position - 1]?.message && <b>{one.message}</b>}
             <div>
               {one.replacement === null ? (
-                <q className="dim">{text.slice(one.start, one.end).replaceAll("*", "")}</q>
+                <q className="dim one-line">{text.slice(one.start, one.end).replaceAll("*", "")}</q>
               ) : (
                 <ProposedText was={text.slice(one.start, one.end)} now={one.replacement} />
               )}
@@ -156,7 +158,7 @@ export function useHeldTrace(
                 disabled={editor.locked}
                 onClick={() => strike(at, one)}
               >
-                Strike it
+                {stages[at]?.sentences.length === 1 ? "Reject the stage" : "Strike it"}
               </KeyButton>
             </div>
           </div>
