@@ -217,6 +217,10 @@ class ReassignedSerializer(serializers.Serializer):
     released = serializers.IntegerField()
 
 
+class NeededFilterSerializer(serializers.Serializer):
+    masks = serializers.BooleanField(default=False, help_text="List the scans' anatomy masks too.")
+
+
 class NeededScansSerializer(serializers.Serializer):
     files = serializers.ListField(child=serializers.CharField(), help_text="Paths in CT-RATE's repository.")
     others = serializers.ListField(child=serializers.CharField(), help_text="Scans that are not CT-RATE's.")

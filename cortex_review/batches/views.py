@@ -16,6 +16,7 @@ from cortex_review.batches.reviewers import deactivate, reassign
 from cortex_review.batches.serializers import (
     IdFileSerializer,
     IdListSerializer,
+    NeededFilterSerializer,
     NeededScansSerializer,
     ReassignedSerializer,
     ReassignmentSerializer,
@@ -67,7 +68,11 @@ class BatchActions(Resource):
         to = find_person(given["to"]) if given.get("to") else None
         return Response(reassign(batch, find_person(given["reader"]), to, caller(request)))
 
-    @extend_schema(responses=NeededScansSerializer, summary="The scans that it still needs")
+    @extend_schema(
+        parameters=[NeededFilterSerializer],
+        responses=NeededScansSerializer,
+        summary="The scans that it still needs",
+    )
     @action(["get"], detail=True, url_path="needed-scans")
     def needed(self, request: Request, pk: int) -> Response:
-        return Response(needed_scans(self.get_object()))
+        return Response(needed_scans(self.get_object(), **self.query(NeededFilterSerializer)))

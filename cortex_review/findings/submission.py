@@ -14,6 +14,7 @@ from cortex_review.findings.answers import Answers, checked, substance_of
 from cortex_review.findings.assignments import lock_list, own_draft, own_traces
 from cortex_review.findings.outcomes import resolve_list
 from cortex_review.language.conflicts.facts import facts_of
+from cortex_review.reviews.coverage import Shown, stored_coverage
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import discard_draft, save_over
 from cortex_review.reviews.models import FindingsList, FindingsReview, ReportSighting, VerdictSighting
@@ -34,6 +35,7 @@ class FindingsSubmission:
     scan_content: str = ""
     without_scan: bool = False
     slices_seen: int | None = None
+    coverage: Shown | None = None
 
 
 def _lock(assignment: FindingsAssignment) -> FindingsList:
@@ -113,6 +115,7 @@ def _submit(
         rendition=rendition,
         without_scan=without_scan,
         slices_seen=submission.slices_seen,
+        coverage=stored_coverage(submission.coverage),
         report_seen=ReportSighting.objects.filter(**seen).exists(),
         verdicts_seen=VerdictSighting.objects.filter(**seen).exists(),
         left_unread=left_unread,

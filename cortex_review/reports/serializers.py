@@ -284,3 +284,20 @@ class FindingsFiguresSerializer(serializers.Serializer):
     by_finding = FindingErrorsSerializer(many=True)
     standings = StandingsSerializer()
     reported = ReportedRowSerializer(many=True)
+
+
+class WindowCoverageSerializer(serializers.Serializer):
+    median = serializers.FloatField(help_text="The share of an examination's pictures shown in this window.")
+    never = serializers.IntegerField(help_text="The examinations that were never shown in it.")
+
+
+class ReaderCoverageSerializer(serializers.Serializer):
+    reader = serializers.CharField()
+    examinations = serializers.IntegerField()
+    lung = WindowCoverageSerializer()
+    soft = WindowCoverageSerializer()
+    bone = WindowCoverageSerializer()
+
+
+class CoverageSerializer(serializers.Serializer):
+    readers = ReaderCoverageSerializer(many=True)

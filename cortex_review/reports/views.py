@@ -19,6 +19,7 @@ from cortex_review.batches.serializers import (
 from cortex_review.common.views import Resource
 from cortex_review.findings.standings import dataset_standings
 from cortex_review.reports.automated_agreement import compare_with_readers
+from cortex_review.reports.coverage import coverage_by_reader
 from cortex_review.reports.drilldown import items_behind
 from cortex_review.reports.estimate import estimate_soundness
 from cortex_review.reports.findings_statistics import findings_statistics, reported_rows
@@ -26,6 +27,7 @@ from cortex_review.reports.overview import batch_detail, with_progress
 from cortex_review.reports.planner import plan_study
 from cortex_review.reports.preview import plan_of, preview
 from cortex_review.reports.serializers import (
+    CoverageSerializer,
     EstimatedSerializer,
     FiguresSerializer,
     FindingsFiguresSerializer,
@@ -122,3 +124,8 @@ class Batches(Resource):
     @action(["get"], detail=False)
     def plan(self, request: Request) -> Response:
         return Response(plan_study(**self.query(MarginSerializer)))
+
+    @extend_schema(responses=CoverageSerializer, summary="How much of each scan its readers had on screen")
+    @action(["get"], detail=True)
+    def coverage(self, request: Request, pk: int) -> Response:
+        return Response({"readers": coverage_by_reader(self.get_object())})

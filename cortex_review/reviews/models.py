@@ -53,6 +53,7 @@ class Review(models.Model):
     rendition = models.ForeignKey(Rendition, models.PROTECT, null=True, related_name="+")
     without_scan = models.BooleanField(default=False)
     slices_seen = models.PositiveIntegerField(null=True)
+    coverage = models.JSONField(null=True)
     report_seen = models.BooleanField(default=False)
     flags_shown = models.BooleanField(default=False)
     verdicts_seen = models.BooleanField(default=False, db_default=False)
@@ -246,6 +247,7 @@ class FindingsReview(models.Model):
     rendition = models.ForeignKey(Rendition, models.PROTECT, null=True, related_name="+")
     without_scan = models.BooleanField()
     slices_seen = models.PositiveIntegerField(null=True)
+    coverage = models.JSONField(null=True)
     report_seen = models.BooleanField()
     verdicts_seen = models.BooleanField()
     # In a findings-only batch, how many of the reader's traces it left unread.

@@ -3,6 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from cortex_review.anatomy.links import WINDOWS
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.queue_counts import IDLE_REASONS
 from cortex_review.common.serializers import Finite, ModelOutput
@@ -12,6 +13,7 @@ from cortex_review.reviews.contradictions import ASK, OVERRULE
 from cortex_review.reviews.models import BaseDraft, Pin
 from cortex_review.reviews.pins import FIGURE
 from cortex_review.scans.geometry import PLANES
+from cortex_review.scans.readers.source import SIDE_LIMIT
 from cortex_review.scans.serializers import ScanSerializer, vector
 from cortex_review.scoring.serializers import (
     FlagSerializer,
@@ -106,6 +108,28 @@ class VerdictSerializer(RulingSerializer):
     pins = PinSerializer(many=True, required=False, max_length=PIN_LIMIT)  # type: ignore[call-arg]
 
 
+class ShownSlicesSerializer(serializers.Serializer):
+    scan = serializers.CharField(max_length=300, help_text="The name of the reconstruction.")
+    plane = serializers.ChoiceField(PLANES)
+    window = serializers.ChoiceField([*WINDOWS, "other"])
+    of = serializers.IntegerField(min_value=1, max_value=SIDE_LIMIT, help_text="The pictures in that plane.")
+    slices = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField(min_value=1), min_length=2, max_length=2),
+        max_length=SIDE_LIMIT // 2,
+        help_text="The first and last of each run, in order, numbered from 1 as on screen.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        edges = [edge for first, last in attrs["slices"] for edge in (first, last + 1)]
+        if any(first > last for first, last in attrs["slices"]) or [*edges, attrs["of"] + 1] != sorted(
+            [*edges, attrs["of"] + 1]
+        ):
+            raise serializers.ValidationError(
+                "The runs of slices must be in order, apart, and within the scan."
+            )
+        return attrs
+
+
 class SentSerializer(serializers.Serializer):
     request_id = serializers.UUIDField(help_text="Sending the same request again gives the same answer.")
     base_revision = serializers.IntegerField(min_value=0)
@@ -115,6 +139,13 @@ class SentSerializer(serializers.Serializer):
     scan_content = serializers.CharField(required=False, allow_blank=True, max_length=16)
     without_scan = serializers.BooleanField(required=False)
     slices_seen = serializers.IntegerField(required=False, allow_null=True, min_value=0, max_value=10**6)
+    coverage = ShownSlicesSerializer(  # type: ignore[call-arg]
+        many=True,
+        required=False,
+        allow_null=True,
+        max_length=120,
+        help_text="The pictures that have been in the large pane since the scan was opened.",
+    )
 
 
 class SubmissionSerializer(SentSerializer):

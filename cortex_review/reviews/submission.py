@@ -14,6 +14,7 @@ from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.formats.verdicts import EDIT, Verdict, edits_in
 from cortex_review.reviews.contradictions import ASK, Contradiction, ask_about, contradictions_in
+from cortex_review.reviews.coverage import Shown, stored_coverage
 from cortex_review.reviews.displayed_scan import content_seen
 from cortex_review.reviews.drafts import STALE, discard_draft, own_draft
 from cortex_review.reviews.models import Pin, Review, StageVerdict
@@ -41,13 +42,15 @@ class Submission:
     scan_content: str = ""
     without_scan: bool = False
     slices_seen: int | None = None
+    coverage: Shown | None = None
     scores: Mapping[str, float] | None = None
     # ASK or OVERRULE. With neither, the corrected trace is not checked.
     if_contradictory: str = ""
 
     def digest(self, assignment_id: int) -> str:
         # A request that an earlier release answered, and that is sent again, must keep its digest.
-        fields = {name: value for name, value in asdict(self).items() if name != "if_contradictory"}
+        later = ("if_contradictory", "coverage")
+        fields = {name: value for name, value in asdict(self).items() if name not in later}
         return digest_of(assignment_id, fields)
 
 
@@ -155,6 +158,7 @@ def _review(assignment: Assignment, reader: User, held: Held, submission: Submis
         without_scan=without_scan,
         scores=rubric.checked(submission.scores or {}) if rubric and not submission.skip_reason else None,
         slices_seen=submission.slices_seen,
+        coverage=stored_coverage(submission.coverage),
         report_seen=held.report_seen,
         verdicts_seen=held.verdicts_seen,
         flags_shown=held.flags_shown,

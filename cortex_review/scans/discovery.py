@@ -22,7 +22,7 @@ _LISTED = 5
 
 @dataclass(frozen=True)
 class Found:
-    """A scan, or else a `fault` to report or a number of `masks` that were left out."""
+    """A scan, or else a `fault` to report or a number of `masks`. One of CT-RATE's has its path."""
 
     name: str
     path: Path = Path()
@@ -35,6 +35,16 @@ def is_allowed(path: Path) -> bool:
     """Whether the operator lets the web UI read this path."""
     real = Path(os.path.realpath(path))
     return any(real.is_relative_to(Path(root).resolve()) for root in settings.SCAN_ROOTS)
+
+
+def require_allowed(path: str, command: str) -> None:
+    if not Path(path).is_absolute():
+        raise UserError(f"{path} is not a full path. Give one that starts with /.")
+    if not is_allowed(Path(path)):
+        raise UserError(
+            f"{path} is outside the folders that the web UI may read. Add it to "
+            f"CORTEX_REVIEW_SCAN_ROOTS, or run {command} on the server."
+        )
 
 
 def find_scans(root: Path, confined: bool = False) -> Iterator[Found]:
@@ -61,7 +71,9 @@ def find_scans(root: Path, confined: bool = False) -> Iterator[Found]:
             yield from _unfinished(folder, confined)
         folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
         if in_mask_folder(folder.parts):
-            contents.masks += sum(may_be_a_volume(file) and not file.startswith(".") for file in files)
+            for file in sorted(files):
+                if may_be_a_volume(file) and not file.startswith("."):
+                    yield from _in_file(folder / file, confined)
             continue
         whole = [file for file in sorted(files) if is_nifti(file) or is_zip(Path(file))]
         for file in whole:

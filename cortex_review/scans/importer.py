@@ -20,8 +20,8 @@ from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.scans import cache
 from cortex_review.scans.ct_rate import read_metadata, read_names, read_reports
-from cortex_review.scans.discovery import Found, find_scans
-from cortex_review.scans.masks import IsMask
+from cortex_review.scans.discovery import Found, find_scans, is_allowed
+from cortex_review.scans.masks import IsMask, masks_beside, register_masks, task_of
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scans.preparation import notice_change
 from cortex_review.scans.readers.dicom_headers import digest
@@ -58,7 +58,13 @@ def add_scans(
         search.take(found)
     by_name, problems = search.by_name, search.problems
     search.finish(root)
-    tally: Counter[str] = Counter(added=0, updated=0, unchanged=0, failed=0, masks=search.masks)
+    beside = [one for scans in by_name.values() for scan in scans for one in masks_beside(Path(scan.path))]
+    masks_added = register_masks(
+        [*search.usable_masks, *(one for one in beside if not confined or is_allowed(one))]
+    )
+    tally: Counter[str] = Counter(
+        added=0, updated=0, unchanged=0, failed=0, masks=search.masks, masks_added=masks_added
+    )
     names = list(by_name)
     for start in range(0, len(names), _ROWS_A_TRANSACTION):
         group = names[start : start + _ROWS_A_TRANSACTION]
@@ -83,12 +89,15 @@ class _Search:
         self.known, self.metadata, self.trust_header = known, metadata, trust_header
         self.by_name: dict[str, list[Scan]] = defaultdict(list)
         self.problems: list[dict[str, str]] = []
+        # Every mask that was seen, and those of CT-RATE's among them.
         self.masks = 0
+        self.usable_masks: list[Path] = []
         self.label_maps: list[str] = []
         self.by_folder: dict[tuple[Path, str], list[Found]] = defaultdict(list)
 
     def take(self, found: Found) -> None:
         self.masks += found.masks
+        self.usable_masks += [found.path] if found.masks and task_of(found.path) else []
         if found.fault:
             self.problems.append({"name": found.name, "cause": found.fault})
         elif not found.masks:
@@ -117,8 +126,13 @@ class _Search:
                 self.problems.append({"name": name, "cause": f"{cause} {advice}"})
         if self.label_maps:
             cause = f"Left out {count(len(self.label_maps), 'mask')} whose voxels are labels"
-            self.problems.append({"name": root.name, "cause": f"{cause}: {listed(self.label_maps, 3)}."})
-        if not self.by_name and not self.problems:
+            self.problems.append(
+                {
+                    "name": root.name,
+                    "cause": f"{cause}: {listed(self.label_maps, 3)}. To use them, add them as masks.",
+                }
+            )
+        if not (self.by_name or self.problems or self.usable_masks):
             masks = f", only {count(self.masks, 'mask')}" if self.masks else ""
             raise UserError(f"There is no NIfTI file or DICOM series in {root}{masks}.")
 

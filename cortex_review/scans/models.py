@@ -106,3 +106,18 @@ class Rendition(models.Model):
     @cached_property
     def geometry(self) -> Geometry:
         return Geometry(**self.layout)
+
+
+class Mask(models.Model):
+    """A segmentation of a scan, which may be added before it. The file is only ever read."""
+
+    scan_name = models.CharField(max_length=NAME_LENGTH)
+    # A labelled file, or a folder with a file for each structure.
+    path = models.TextField()
+    # For one of CT-RATE's, the folder of its task, such as ts_total.
+    task = models.CharField(max_length=40, blank=True)
+    checked = models.BooleanField(default=False, help_text="Whether it has been compared with its scan.")
+    cause = models.TextField(blank=True, help_text="Why it is not used. Empty if it fits.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scan_name", "path"], name="one_mask_a_path")]

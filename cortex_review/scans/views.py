@@ -1,5 +1,4 @@
 from dataclasses import asdict
-from pathlib import Path
 
 from django.conf import settings
 from django.db.models import Count, QuerySet
@@ -12,12 +11,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cortex_review.accounts.permissions import caller
-from cortex_review.common.errors import Conflict, UserError
+from cortex_review.common.errors import Conflict
 from cortex_review.common.views import Resource
 from cortex_review.jobs.serializers import JobSerializer
 from cortex_review.scans import cache, serializers
 from cortex_review.scans.chunks import DAMAGE, chunk_path, read_chunk
-from cortex_review.scans.discovery import is_allowed
+from cortex_review.scans.discovery import require_allowed
 from cortex_review.scans.geometry import PLANES, Geometry
 from cortex_review.scans.image_sets import picture_path
 from cortex_review.scans.models import SHOWABLE, Scan
@@ -48,13 +47,7 @@ class ScanImportViewSet(Resource):
     def add(self, request: Request) -> Response:
         given = self.body(serializers.AddScansSerializer)
         for path in (value for value in given.values() if value and isinstance(value, str)):
-            if not Path(path).is_absolute():
-                raise UserError(f"{path} is not a full path. Give one that starts with /.")
-            if not is_allowed(Path(path)):
-                raise UserError(
-                    f"{path} is outside the folders that the web UI may read. Add it to "
-                    "CORTEX_REVIEW_SCAN_ROOTS, or run add_scans on the server."
-                )
+            require_allowed(path, "add_scans")
         # A separately started worker may have other settings, so it is told if every folder is allowed.
         given["confined"] = "/" not in settings.SCAN_ROOTS
         job = add_scans.enqueue(f"Add scans from {given['path']}", by=caller(request), **given)
@@ -76,7 +69,19 @@ _SOFT_TISSUE = {"center": 40, "width": 400}
 _PNG = {(200, "image/png"): OpenApiTypes.BINARY}
 
 
-class ScanImageViewSet(Resource):
+class PreparedScanViewSet(Resource):
+    def current_scan(self) -> Scan:
+        scan: Scan = self.get_object()
+        notice_change(scan)
+        require_showable(scan)
+        return scan
+
+    def waiting_for(self, scan: Scan, start: bool = True) -> Response | None:
+        job = expect_scan(scan, wanted_now=True) if start else None
+        return None if scan.status == Scan.Status.READY else accepted(job.progress if job else 0)
+
+
+class ScanImageViewSet(PreparedScanViewSet):
     permission_classes = [IsAuthenticated]
     queryset = Scan.objects.none()
 
@@ -104,8 +109,8 @@ class ScanImageViewSet(Resource):
         summary="A scan's geometry and units, which the viewer needs before its chunks",
     )
     def volume(self, request: Request, pk: int) -> Response:
-        scan = self._current()
-        if waiting := self._waiting(scan, start=not self.query(serializers.AheadSerializer)["ahead"]):
+        scan = self.current_scan()
+        if waiting := self.waiting_for(scan, start=not self.query(serializers.AheadSerializer)["ahead"]):
             return waiting
         geometry = _geometry(scan)
         own = ("id", "name", "status", "content", "warnings", "orientation_assumed", "facts")
@@ -143,7 +148,7 @@ class ScanImageViewSet(Resource):
                 if index >= _geometry(scan).chunk_count:
                     raise Http404 from None
                 mark_lost(scan)
-        return self._waiting(scan) or _accepted(1)
+        return self.waiting_for(scan) or accepted(1)
 
     @extend_schema(
         parameters=[serializers.WindowSerializer],
@@ -151,10 +156,10 @@ class ScanImageViewSet(Resource):
         summary="One picture. Index 0 is the most superior, anterior or right",
     )
     def slice(self, request: Request, pk: int, plane: str, index: int) -> HttpResponse:
-        scan, given = self._current(), self.query(serializers.WindowSerializer)
+        scan, given = self.current_scan(), self.query(serializers.WindowSerializer)
         if plane not in PLANES:
             raise Http404
-        if waiting := self._waiting(scan):
+        if waiting := self.waiting_for(scan):
             return waiting
         geometry = _geometry(scan)
         if index >= geometry.grid(plane).count:
@@ -165,7 +170,7 @@ class ScanImageViewSet(Resource):
             picture = slice_png(cache.folder_of(scan), geometry, plane, index, **window)
         except DAMAGE:
             mark_lost(scan)
-            return self._waiting(scan) or _accepted(1)
+            return self.waiting_for(scan) or accepted(1)
         return HttpResponse(picture, content_type="image/png")
 
     @extend_schema(responses=_PNG, summary="Small axial and coronal pictures, once it has been prepared")
@@ -175,21 +180,11 @@ class ScanImageViewSet(Resource):
         except FileNotFoundError:
             raise Http404 from None
 
-    def _current(self) -> Scan:
-        scan: Scan = self.get_object()
-        notice_change(scan)
-        require_showable(scan)
-        return scan
-
-    def _waiting(self, scan: Scan, start: bool = True) -> Response | None:
-        job = expect_scan(scan, wanted_now=True) if start else None
-        return None if scan.status == Scan.Status.READY else _accepted(job.progress if job else 0)
-
 
 def _geometry(scan: Scan) -> Geometry:
     return scan.renditions.get(content=scan.content).geometry
 
 
-def _accepted(progress: float) -> Response:
+def accepted(progress: float) -> Response:
     body = {"detail": "A worker is preparing this scan.", "progress": progress}
     return Response(body, status=202, headers={"Retry-After": "1"})

@@ -24,6 +24,7 @@ COMMANDS = (
     "change_dataset",
     "delete_dataset",
     "add_scans",
+    "add_masks",
     "check_traces",
     "list_findings",
     "add_rubric",

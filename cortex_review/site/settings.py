@@ -118,6 +118,7 @@ FEATURE_APPS = [
     "traces",
     "scoring",
     "batches",
+    "anatomy",
     "reviews",
     "findings",
     "runs",

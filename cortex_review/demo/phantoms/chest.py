@@ -15,6 +15,7 @@ from .abdomen import below_diaphragm, draw_abdomen
 from .findings import draw_effusion, draw_ground_glass, draw_nodule
 from .grid import ORIGIN, SPACING, Field
 from .lungs import draw_lungs, pleural_spaces
+from .masks import draw_mask
 from .mediastinum import draw_mediastinum, plan_mediastinum
 from .skeleton import draw_skeleton
 from .wall import chest_cavity, draw_wall, muscle_outline
@@ -40,18 +41,22 @@ PATIENTS = (
 
 
 def write_phantoms(folder: Path) -> list[Path]:
-    """Draws the phantoms that the folder lacks, and returns the paths of all of them."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Draws the phantoms and masks that the folder lacks, and returns the paths of all the phantoms."""
+    (folder / "ts_seg" / "ts_total").mkdir(parents=True, exist_ok=True)
     # These are slow to compute, and the same in every patient.
     torso = chest_cavity(), muscle_outline(), below_diaphragm()
     for patient in PATIENTS:
-        if not (folder / patient.scan_name).exists():
-            _save(draw_chest(patient, *torso), folder / patient.scan_name)
+        files = folder / patient.scan_name, folder / "ts_seg" / "ts_total" / patient.scan_name
+        if not all(file.exists() for file in files):
+            for voxels, file in zip(draw_chest(patient, *torso), files, strict=True):
+                _save(voxels, file)
     return [folder / patient.scan_name for patient in PATIENTS]
 
 
-def draw_chest(patient: Patient, cavity: Field, muscle_surface: Field, abdomen: Field) -> NDArray[np.int16]:
-    """Hounsfield units on the grid, the same each time for the same patient."""
+def draw_chest(
+    patient: Patient, cavity: Field, muscle_surface: Field, abdomen: Field
+) -> tuple[NDArray[np.int16], NDArray[np.uint8]]:
+    """Hounsfield units and labels on the grid, the same each time for the same patient."""
     rng = np.random.default_rng(patient.seed)
     mediastinum = plan_mediastinum(patient.heart_scale)
     pleura = pleural_spaces(cavity, abdomen, mediastinum)
@@ -62,7 +67,8 @@ def draw_chest(patient: Patient, cavity: Field, muscle_surface: Field, abdomen: 
     patient.finding(hu, pleura, rng)
     draw_mediastinum(hu, mediastinum)
     draw_skeleton(hu, cavity, rng)
-    return _as_scanned(hu, rng)
+    labels = draw_mask(pleura, mediastinum, cavity, abdomen, hu)
+    return _as_scanned(hu, rng), labels
 
 
 def _as_scanned(hu: Field, rng: np.random.Generator) -> NDArray[np.int16]:
@@ -76,9 +82,9 @@ def _as_scanned(hu: Field, rng: np.random.Generator) -> NDArray[np.int16]:
     return np.rint(hu).clip(-1024, 3071).astype(np.int16)
 
 
-def _save(hu: NDArray[np.int16], path: Path) -> None:
+def _save(voxels: NDArray[np.integer], path: Path) -> None:
     ras = np.diag([-1, -1, 1, 1]) @ nibabel.affines.from_matvec(np.diag(SPACING), ORIGIN)
-    image = nibabel.Nifti1Image(hu.T, ras)
+    image = nibabel.Nifti1Image(voxels.T, ras)
     image.set_sform(ras, code=1)
     image.set_qform(ras, code=1)
     image.header.set_xyzt_units("mm")

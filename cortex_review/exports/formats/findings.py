@@ -19,7 +19,7 @@ from cortex_review.scans.models import Rendition
 VERSION = 1
 _REVIEW = (
     *("revision", "submitted_at", "active_seconds", "comment"),
-    *("without_scan", "slices_seen", "report_seen", "verdicts_seen"),
+    *("without_scan", "slices_seen", "coverage", "report_seen", "verdicts_seen"),
 )
 
 

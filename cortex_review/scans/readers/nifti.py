@@ -12,7 +12,9 @@ import nibabel
 import numpy as np
 from isal import igzip
 from isal.igzip_lib import IsalError
+from nibabel.nifti1 import Nifti1Extensions
 from nibabel.spatialimages import HeaderDataError
+from nibabel.volumeutils import native_code
 
 from cortex_review.common.errors import UserError
 from cortex_review.common.filetypes import GZIP_MAGIC, download_fault, head_of, type_of
@@ -23,6 +25,7 @@ _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 _MILLIMETRES = {1: 1000.0, 3: 0.001}
 _DEFLATE_BEST_RATIO = 1032
 _SAME_WAY_COSINE = 0.7
+_EXTENSIONS_LIMIT = 1 << 20
 
 
 def is_nifti(name: str) -> bool:
@@ -32,6 +35,23 @@ def is_nifti(name: str) -> bool:
 def has_geometry(path: Path) -> bool:
     """CT-RATE's corrected release has geometry in its headers, and its first release does not."""
     return not _is_placeholder(_header(path))
+
+
+def extensions_of(path: Path) -> list[bytes]:
+    """The contents of the header's extensions, where a mask may keep the names of its labels."""
+    header = _header(path)
+    size = _data_offset(header) - header.single_vox_offset
+    if size > _EXTENSIONS_LIMIT:
+        raise UserError(f"{path.name} has a header of more than {_EXTENSIONS_LIMIT >> 20} MiB.")
+    with _opened(path) as file:
+        file.seek(header.sizeof_hdr)
+        if file.read(4)[:1] in (b"", b"\0"):
+            return []
+        try:
+            found = Nifti1Extensions.from_fileobj(file, size, header.endianness != native_code)
+        except (HeaderDataError, ValueError, OverflowError, MemoryError) as fault:
+            raise UserError(f"{path.name} has a damaged header: {fault}.") from None
+    return [one.content for one in found]
 
 
 def open_nifti(path: Path, metadata: Mapping[str, Any], trust_header: bool) -> Source:

@@ -84,6 +84,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/anatomy-links/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * The anatomy that some texts and findings name
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["anatomy_links_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assignments/": {
         parameters: {
             query?: never;
@@ -294,6 +314,26 @@ export interface paths {
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         patch: operations["batches_partial_update"];
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/coverage/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * How much of each scan its readers had on screen
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["batches_coverage_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
         trace?: never;
     };
     "/api/v1/batches/{id}/deletion/": {
@@ -1300,6 +1340,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/masks/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Masks
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["masks_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/masks/{id}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Stop using a mask. Its file stays
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        delete: operations["masks_destroy"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/masks/add/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add masks
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["masks_add_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/people/": {
         parameters: {
             query?: never;
@@ -1620,6 +1720,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/scans/{id}/locate/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The regions that a text names
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["scans_locate_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scans/{id}/maps/{version}/{part}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The map of regions or of candidates, as a byte for each voxel
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["scans_maps_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/scans/{id}/preview.png": {
         parameters: {
             query?: never;
@@ -1632,6 +1772,26 @@ export interface paths {
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["scans_preview.png_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scans/{id}/regions/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A scan's regions, and the grid of their map
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["scans_regions_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1971,6 +2131,11 @@ export interface components {
             /** Format: double */
             accuracy: number | null;
         };
+        AddMasksRequest: {
+            /** @description On the server. */
+            path: string;
+            scan?: string;
+        };
         /** @description Paths are on the server. */
         AddScansRequest: {
             path: string;
@@ -2080,6 +2245,21 @@ export interface components {
              */
             kappa_kind: "cohen" | "fleiss";
             alpha: components["schemas"]["Estimate"];
+        };
+        /** @description The grids are those of its maps, which may be coarser than the scan. */
+        Anatomy: {
+            version: string;
+            /** @description The scan's content that they were found in. */
+            content: string;
+            regions: components["schemas"]["Region"][];
+            /** @description Empty for a reader whose batch hides automated signals. */
+            candidates: components["schemas"]["Region"][];
+            grids: components["schemas"]["Grids"];
+            positions: number[][];
+            /** Format: double */
+            usual_step: number;
+            gaps: number[];
+            aligned: boolean;
         };
         AnonymousReview: {
             verdicts: components["schemas"]["Verdict"][];
@@ -2294,6 +2474,9 @@ export interface components {
             /** @description The words at fault, in the corrected stage. */
             text: string;
             message: string;
+        };
+        Coverage: {
+            readers: components["schemas"]["ReaderCoverage"][];
         };
         Criterion: {
             key: string;
@@ -2996,6 +3179,8 @@ export interface components {
             scan_content?: string;
             without_scan?: boolean;
             slices_seen?: number | null;
+            /** @description The pictures that have been in the large pane since the scan was opened. */
+            coverage?: components["schemas"]["ShownSlicesRequest"][] | null;
             answers: components["schemas"]["FindingAnswerRequest"][];
             added?: components["schemas"]["AddedFindingRequest"][];
         };
@@ -3259,8 +3444,41 @@ export interface components {
             /** @description It has never given a score. */
             removable: boolean;
         };
+        Link: {
+            start: number;
+            end: number;
+            /** @description For each place that is named: its region, and then those to fall back on. */
+            regions: string[][];
+            /**
+             * @description * `lung` - lung
+             *     * `soft` - soft
+             *     * `bone` - bone
+             * @enum {string}
+             */
+            window: "lung" | "soft" | "bone";
+            /** @description The kind of candidate that suits it. */
+            candidates: string | null;
+            /** @description Empty unless it names one side only. */
+            side: string;
+            lobes: ("upper" | "middle" | "lower")[];
+        };
         LinkRequest: {
             secret: string;
+        };
+        LinkedSentence: {
+            start: number;
+            end: number;
+            links: components["schemas"]["Link"][];
+            sizes: components["schemas"]["WrittenSize"][];
+        };
+        /** @description In the order of the request. Offsets count code points. */
+        Links: {
+            texts: components["schemas"]["LinkedSentence"][][];
+            findings: components["schemas"]["Link"][];
+        };
+        LinksRequestRequest: {
+            texts?: string[];
+            findings?: components["schemas"]["PlacedFindingRequest"][];
         };
         Load: {
             username: string;
@@ -3268,6 +3486,41 @@ export interface components {
             scans: number;
             /** Format: double */
             hours: number;
+        };
+        Located: {
+            /** @description The most specific comes first. */
+            regions: components["schemas"]["LocatedRegion"][];
+            /** @description Automatic, for a nodule or an effusion that is named. */
+            candidates: components["schemas"]["Region"][];
+        };
+        /** @description A place to look, and never evidence that a finding is there. Points are in LPS millimetres. */
+        LocatedRegion: {
+            name: string;
+            /**
+             * @description * `mask` - mask
+             *     * `computed` - computed
+             * @enum {string}
+             */
+            source: "mask" | "computed";
+            point: number[];
+            centre: number[];
+            /** @description Its lowest and its highest corner. */
+            box: number[][];
+            /** Format: double */
+            millilitres: number;
+            side: string;
+            lobe: string;
+            /** @description Its values in the map. */
+            codes: number[];
+            /**
+             * @description * `lung` - lung
+             *     * `soft` - soft
+             *     * `bone` - bone
+             * @enum {string}
+             */
+            window: "lung" | "soft" | "bone";
+            /** @description What was named, if that has no region. */
+            instead_of: string | null;
         };
         Machines: {
             judge: string | null;
@@ -3310,6 +3563,15 @@ export interface components {
              * @enum {string}
              */
             mark: "open" | "accepted" | "edited" | "rejected" | "skipped" | "changed";
+        };
+        Mask: {
+            readonly id: number;
+            readonly scan_name: string;
+            readonly path: string;
+            /** @description Whether it has been compared with its scan. */
+            readonly checked: boolean;
+            /** @description Why it is not used. Empty if it fits. */
+            readonly cause: string;
         };
         Me: {
             username: string;
@@ -3794,6 +4056,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["ManagedScan"][];
         };
+        PaginatedMaskList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["Mask"][];
+        };
         PaginatedRecordList: {
             /** @example 123 */
             count: number;
@@ -4049,6 +4326,11 @@ export interface components {
             /** Format: double */
             width: number;
         };
+        PlacedFindingRequest: {
+            finding: string;
+            side?: string | null;
+            lobes?: ("upper" | "middle" | "lower")[];
+        };
         PlanRequest: {
             /** @description Instructions for its readers. */
             guidelines?: string;
@@ -4282,6 +4564,13 @@ export interface components {
             /** @description Submitted assignments that still hold a corrected sentence. */
             to_amend: number[];
         };
+        ReaderCoverage: {
+            reader: string;
+            examinations: number;
+            lung: components["schemas"]["WindowCoverage"];
+            soft: components["schemas"]["WindowCoverage"];
+            bone: components["schemas"]["WindowCoverage"];
+        };
         ReaderProgress: {
             /** @description Null for slots that nobody has claimed. */
             username: string | null;
@@ -4340,6 +4629,26 @@ export interface components {
         RecoveryCodes: {
             /** @description Shown only once. */
             recovery_codes: string[];
+        };
+        /** @description A place to look, and never evidence that a finding is there. Points are in LPS millimetres. */
+        Region: {
+            name: string;
+            /**
+             * @description * `mask` - mask
+             *     * `computed` - computed
+             * @enum {string}
+             */
+            source: "mask" | "computed";
+            point: number[];
+            centre: number[];
+            /** @description Its lowest and its highest corner. */
+            box: number[][];
+            /** Format: double */
+            millilitres: number;
+            side: string;
+            lobe: string;
+            /** @description Its values in the map. */
+            codes: number[];
         };
         Remark: {
             reader: string;
@@ -4637,6 +4946,29 @@ export interface components {
             /** @description How many traces those reviews cover. */
             traces: number;
         };
+        ShownSlicesRequest: {
+            /** @description The name of the reconstruction. */
+            scan: string;
+            /**
+             * @description * `axial` - axial
+             *     * `coronal` - coronal
+             *     * `sagittal` - sagittal
+             * @enum {string}
+             */
+            plane: "axial" | "coronal" | "sagittal";
+            /**
+             * @description * `lung` - lung
+             *     * `soft` - soft
+             *     * `bone` - bone
+             *     * `other` - other
+             * @enum {string}
+             */
+            window: "lung" | "soft" | "bone" | "other";
+            /** @description The pictures in that plane. */
+            of: number;
+            /** @description The first and last of each run, in order, numbered from 1 as on screen. */
+            slices: number[][];
+        };
         SignInOptions: {
             /** @description The name of the single sign-on, if any. */
             provider: string | null;
@@ -4665,6 +4997,8 @@ export interface components {
             scan_content?: string;
             without_scan?: boolean;
             slices_seen?: number | null;
+            /** @description The pictures that have been in the large pane since the scan was opened. */
+            coverage?: components["schemas"]["ShownSlicesRequest"][] | null;
             /**
              * @description * `wrong_body_part` - wrong_body_part
              *     * `unreadable_scan` - unreadable_scan
@@ -4792,6 +5126,8 @@ export interface components {
             scan_content?: string;
             without_scan?: boolean;
             slices_seen?: number | null;
+            /** @description The pictures that have been in the large pane since the scan was opened. */
+            coverage?: components["schemas"]["ShownSlicesRequest"][] | null;
             /** @description By criterion, if the batch has a rubric. */
             scores?: {
                 [key: string]: number;
@@ -5015,6 +5351,20 @@ export interface components {
             username?: string;
             password: string;
         };
+        WindowCoverage: {
+            /**
+             * Format: double
+             * @description The share of an examination's pictures shown in this window.
+             */
+            median: number;
+            /** @description The examinations that were never shown in it. */
+            never: number;
+        };
+        WrittenSize: {
+            start: number;
+            end: number;
+            mm: number[];
+        };
     };
     responses: never;
     parameters: never;
@@ -5106,6 +5456,29 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Secret"];
+                };
+            };
+        };
+    };
+    anatomy_links_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["LinksRequestRequest"];
+            };
+        };
+        responses: {
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Links"];
                 };
             };
         };
@@ -5425,6 +5798,27 @@ export interface operations {
             };
         };
     };
+    batches_coverage_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Coverage"];
+                };
+            };
+        };
+    };
     batches_deletion_retrieve: {
         parameters: {
             query?: never;
@@ -5532,7 +5926,10 @@ export interface operations {
     };
     batches_needed_scans_retrieve: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description List the scans' anatomy masks too. */
+                masks?: boolean;
+            };
             header?: never;
             path: {
                 id: number;
@@ -6676,6 +7073,75 @@ export interface operations {
             };
         };
     };
+    masks_list: {
+        parameters: {
+            query?: {
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+                /** @description Its name. */
+                scan?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedMaskList"];
+                };
+            };
+        };
+    };
+    masks_destroy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    masks_add_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddMasksRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
     people_list: {
         parameters: {
             query?: never;
@@ -7186,6 +7652,60 @@ export interface operations {
             };
         };
     };
+    scans_locate_retrieve: {
+        parameters: {
+            query: {
+                text: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Located"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preparing"];
+                };
+            };
+        };
+    };
+    scans_maps_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                part: string;
+                version: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/gzip": string;
+                };
+            };
+        };
+    };
     "scans_preview.png_retrieve": {
         parameters: {
             query?: never;
@@ -7203,6 +7723,35 @@ export interface operations {
                 };
                 content: {
                     "image/png": string;
+                };
+            };
+        };
+    };
+    scans_regions_retrieve: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Anatomy"];
+                };
+            };
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preparing"];
                 };
             };
         };

@@ -1,4 +1,4 @@
-import { clamp, type Grid, norm } from "./geometry";
+import { along, clamp, dot, type Grid, norm, type Vector } from "./geometry";
 
 /** At zoom 1 the picture fits its pane. `x` and `y` are the millimetres from its middle to the pane's. */
 export interface Camera {
@@ -10,6 +10,31 @@ export type Pair = readonly [number, number];
 
 export const FITTED: Camera = { zoom: 1, x: 0, y: 0 };
 export const limitZoom = (zoom: number): number => clamp(zoom, 0.5, 30);
+
+const MOST_FRAMING_ZOOM = 2.5;
+/** What lies around a region matters too. */
+const FRAMING_MARGIN = 1.35;
+
+/** Shows the whole of a box, given by two opposite corners, in a pane of any shape. */
+export function framing(grid: Grid, [low, high]: readonly [Vector, Vector]): Camera {
+  const size = along(high, low, -1);
+  const middle = along(along(low, size, 0.5), grid.origin, -1);
+  const axes = [
+    [grid.right, grid.width],
+    [grid.down, grid.height],
+  ] as const;
+  const [x, y] = axes.map(([step, pixels]) => ({
+    room: (pixels * norm(step)) / (dot(size, step.map(Math.abs)) / norm(step)),
+    whole: pixels * norm(step),
+    offset: dot(middle, step) / norm(step) - ((pixels - 1) / 2) * norm(step),
+  }));
+  if (!x || !y) return FITTED;
+  const zoom = clamp(Math.min(x.room, y.room) / FRAMING_MARGIN, 1, MOST_FRAMING_ZOOM);
+  // It pans no further than the picture's edge.
+  const panned = ({ offset, whole }: typeof x): number =>
+    clamp(offset, (-whole * (1 - 1 / zoom)) / 2, (whole * (1 - 1 / zoom)) / 2);
+  return { zoom, x: panned(x), y: panned(y) };
+}
 
 /** Converts between a picture's pixels, whose centres are whole numbers, and a pane's CSS pixels. */
 export class ScreenTransform {

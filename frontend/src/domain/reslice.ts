@@ -96,8 +96,13 @@ function keepLowest(
   }
 }
 
-/** Blends the two slices on either side of each pixel. Where slices are missing it draws nothing. */
-function resample(voxels: Voxels, plane: Plane, index: number): Int16Array {
+/** Blends the two slices on either side of each pixel, or takes the nearer. Where slices are missing it draws nothing. */
+export function resample(
+  voxels: Geometry & { slices: readonly (ArrayLike<number> | undefined)[] },
+  plane: Plane,
+  index: number,
+  blends = true,
+): Int16Array {
   const [grid, axial] = [voxels.grids[plane], voxels.grids.axial];
   const [normal, [toX, toY]] = [normalOf(axial), pixelAxes(axial)];
   const depths = Float64Array.from(depthsOf(voxels, "axial"));
@@ -131,6 +136,8 @@ function resample(voxels: Voxels, plane: Plane, index: number): Int16Array {
       if (past <= 0 || above === last || broken[above]) {
         const near = Math.min(Math.abs(past), ahead) <= voxels.usual_step / 2;
         picture[at] = near ? read(past <= ahead ? above : above + 1, x, y) : OUTSIDE;
+      } else if (!blends) {
+        picture[at] = read(past <= ahead ? above : above + 1, x, y);
       } else {
         const upper = read(above, x, y);
         const lower = read(above + 1, x, y);

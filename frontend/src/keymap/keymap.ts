@@ -42,6 +42,8 @@ export const KEYMAP = {
   textDown: { group: "Review", label: "Scroll the text down", keys: ["Shift+ArrowDown"], repeats: true },
   textUp: { group: "Review", label: "Scroll the text up", keys: ["Shift+ArrowUp"], repeats: true },
   pin: { group: "Review", label: "Pin the selected phrase or the row to the scan", keys: ["P"] },
+  goThere: { group: "Review", label: "Go to the row's anatomy, or the stage's next", keys: ["/", "Shift+G"] },
+  takePinCorrection: { group: "Review", label: "Change the words to fit their pin", keys: ["Shift+P"] },
   comment: { group: "Review", label: "Comment", keys: ["C"] },
   pick: { group: "Review", label: "In a dispute, take the next reader's verdict", keys: ["Q"] },
   undo: { group: "Review", label: "Undo", keys: ["U", "Ctrl+Z"] },
@@ -75,7 +77,7 @@ type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "shift
 /** The press as the table spells it. Digits, and letters of other alphabets, go by the key's position. */
 export function spell(press: Press): string {
   const digit = /^(?:Digit|Numpad)(\d)$/.exec(press.code)?.[1];
-  const typedSymbol = /^[[\]?+=]$/.test(press.key);
+  const typedSymbol = /^[[\]?+=/\\]$/.test(press.key);
   const positional =
     digit && !typedSymbol && (press.key.length === 1 || press.key === "Dead") ? digit : undefined;
   const foreign = /^(?!\p{Script=Latin})\p{L}$/u.test(press.key)

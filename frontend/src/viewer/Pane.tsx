@@ -11,6 +11,7 @@ import {
 import { type Pair, ScreenTransform } from "../domain/camera";
 import type { Plane } from "../domain/geometry";
 import { project, slabRange } from "../domain/reslice";
+import { CoverageStrip } from "./CoverageStrip";
 import { type Mark, Marks } from "./Marks";
 import { Corners, Sides } from "./overlays";
 import { onWheel, pressOnSlice } from "./pointer";
@@ -92,7 +93,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
   useLayoutEffect(() => {
     latest.current = context;
     if (picture && transform.perMillimetre && (plane === "axial" || !missing))
-      view.noteDrawn(scan, plane, index);
+      view.noteDrawn(scan, plane, index, range);
   });
 
   const at = useCallback((event: { clientX: number; clientY: number }): Pair => {
@@ -168,6 +169,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
       )}
       <Sides context={context} />
       <Corners context={context} range={range} />
+      {plane === main && <CoverageStrip context={context} />}
       <SliceBar context={context} />
     </section>
   );

@@ -1,21 +1,11 @@
 import { type PointerEvent, useMemo } from "react";
+import { runsOf } from "./Coverage";
 import type { PaneContext } from "./tools/tool";
-
-/** The runs of slices that have arrived, as [first, one past the last]. */
-function loadedRanges(slices: readonly unknown[]): [number, number][] {
-  const ranges: [number, number][] = [];
-  slices.forEach((slice, at) => {
-    const last = ranges.at(-1);
-    if (slice && last?.[1] === at) last[1]++;
-    else if (slice) ranges.push([at, at + 1]);
-  });
-  return ranges;
-}
 
 /** A scroll bar through the pictures. On the axial view it also shows which have arrived. */
 export function SliceBar({ context: { view, scan, plane, index, transform } }: { context: PaneContext }) {
   const { count } = transform.grid;
-  const ranges = useMemo(() => (plane === "axial" ? loadedRanges(scan.slices) : []), [plane, scan]);
+  const ranges = useMemo(() => (plane === "axial" ? runsOf(scan.slices) : []), [plane, scan]);
   const share = (slices: number): string => `${(100 * slices) / count}%`;
   const seek = (event: PointerEvent<HTMLElement>): void => {
     event.stopPropagation();

@@ -5,6 +5,7 @@ import { PLANES } from "../domain/geometry";
 import { KeyButton } from "../keymap/KeyButton";
 import { useKeys } from "../keymap/useKeys";
 import { useSelector, useStore } from "../ui/useStore";
+import { Coverage } from "./Coverage";
 import { ImageSet } from "./ImageSet";
 import type { Mark } from "./Marks";
 import { loadRenderer, Pane } from "./Pane";
@@ -14,11 +15,17 @@ import { type SetImage, ViewerStore } from "./ViewerStore";
 import type { Scan, Volume } from "./Volume";
 import "./viewer.css";
 
-export function useView(): ViewerStore {
-  const [view] = useState(() => new ViewerStore());
+/** With a `reader`, the record of what they have seen outlasts a reload. */
+export function useView(reader?: string): ViewerStore {
+  const [view] = useState(() => new ViewerStore(new Coverage(reader)));
   useEffect(() => {
     void loadRenderer();
-    return () => view.close();
+    addEventListener("pagehide", view.coverage.save);
+    return () => {
+      removeEventListener("pagehide", view.coverage.save);
+      view.coverage.save();
+      view.close();
+    };
   }, [view]);
   return view;
 }

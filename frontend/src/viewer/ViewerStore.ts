@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/client";
-import { type Camera, FITTED } from "../domain/camera";
+import type { Link } from "../domain/anatomy";
+import { type Camera, FITTED, type Pair } from "../domain/camera";
 import {
   centreOf,
   clamp,
@@ -13,9 +14,11 @@ import {
 } from "../domain/geometry";
 import type { Projection } from "../domain/reslice";
 import { Store } from "../domain/store";
+import { Coverage, kindOf } from "./Coverage";
 import type { Tool } from "./tools/tool";
 import { middleOf, type Scan, type Volume } from "./Volume";
 import { VolumeCache } from "./VolumeCache";
+import type { Viewpoint, Visit } from "./visits";
 
 export const PRESETS = {
   soft: { center: 40, width: 400 },
@@ -65,6 +68,12 @@ export interface ViewerState {
   imageNumber: number | null;
   /** The key of the stage that is being judged. */
   stage: string | null;
+  outlines: boolean;
+  /** The anatomy that the reader is concerned with, and the last that they went to. */
+  link: Link | null;
+  visit: Visit | null;
+  /** Where they were before each visit. */
+  viewpoints: Viewpoint[];
 }
 
 const EACH_SCAN = {
@@ -80,6 +89,9 @@ const EACH_SCAN = {
   imageSet: null,
   imageNumber: null,
   stage: null,
+  link: null,
+  visit: null,
+  viewpoints: [],
 } satisfies Partial<ViewerState>;
 
 const byPlane = (index: (plane: Plane) => number): Indices =>
@@ -94,13 +106,14 @@ export class ViewerStore extends Store<ViewerState> {
   private opening: Scan["window"] = null;
   private unwatch = (): void => {};
 
-  constructor() {
+  constructor(readonly coverage = new Coverage()) {
     const preferences = {
       window: PRESETS.lung,
       inverted: false,
       main: "axial",
       alone: false,
       slab: 10,
+      outlines: false,
     } as const;
     super({
       ...EACH_SCAN,
@@ -130,6 +143,7 @@ export class ViewerStore extends Store<ViewerState> {
     // A usual chest window carries over. One that was adjusted for the last scan would be confusing.
     const chest = [PRESETS.soft, PRESETS.lung, PRESETS.bone].some((preset) => preset === window);
     this.seen.clear();
+    this.coverage.open(scanId);
     this.destination = null;
     this.display(scanId, false, { ...EACH_SCAN, scanId, window: chest ? window : PRESETS.lung });
     if (outdated(this.scan?.content)) this.state.volume?.reload();
@@ -177,7 +191,7 @@ export class ViewerStore extends Store<ViewerState> {
     const { indices, volume } = this.state;
     if (scanId === volume?.id) return;
     if (this.scan && indices) this.destination = meetingPoint(this.scan, indices);
-    this.display(scanId, true, { indices: null });
+    this.display(scanId, true, { indices: null, visit: null });
   }
 
   private display(scanId: number, keepPrevious: boolean, change: Partial<ViewerState>): void {
@@ -280,14 +294,15 @@ export class ViewerStore extends Store<ViewerState> {
 
   reset(): void {
     const { cameras, projection, cine } = EACH_SCAN;
-    this.set({ cameras, projection, cine, inverted: false, main: "axial" });
+    this.set({ cameras, projection, cine, inverted: false, main: "axial", visit: null });
     const window = this.state.imageSet ? AS_STORED : this.scan?.window;
     if (window) this.set({ window });
   }
 
-  /** Called once a picture has really been drawn. */
-  noteDrawn(scan: Scan, plane: Plane, index: number): void {
+  /** Called once a picture has really been drawn. A projection is made from a `range` of them. */
+  noteDrawn(scan: Scan, plane: Plane, index: number, range: Pair): void {
     if (plane !== this.state.main) return;
+    this.coverage.note(scan, plane, range, scan.unit === "HU" ? kindOf(this.state.window) : "other");
     this.seen.add(`${scan.id} ${plane} ${index}`);
     if (scan.id === this.state.scanId && this.state.shown !== scan.content) this.set({ shown: scan.content });
   }

@@ -2,6 +2,7 @@ import { ApiError, api, call, errorOf, pause, type Schemas, signedInAgain } from
 import type { Voxels } from "../domain/reslice";
 import { Store } from "../domain/store";
 import { discard, fetchChunk, startChunkWorker } from "./chunks";
+import { VolumeAnatomy } from "./VolumeAnatomy";
 
 export type Scan = Schemas["Volume"] & Voxels;
 
@@ -31,12 +32,14 @@ export class Volume extends Store<State> {
   /** Incremented so that the responses to earlier requests are ignored. */
   private generation = 0;
   private allowance = 0;
+  readonly regions: VolumeAnatomy;
 
   constructor(
     readonly id: number,
     private ahead: boolean,
   ) {
     super(NOTHING);
+    this.regions = new VolumeAnatomy(id);
     startChunkWorker();
     void this.describe();
   }
@@ -73,6 +76,7 @@ export class Volume extends Store<State> {
     this.slices = [];
     this.requested = new Set();
     this.inFlight = 0;
+    this.regions.release();
     this.set(NOTHING);
     discard(slices);
   }
@@ -157,5 +161,7 @@ export class Volume extends Store<State> {
     const { scan } = this.state;
     const loaded = this.slices.filter(Boolean).length;
     if (scan) this.set({ scan: { ...scan, slices: [...this.slices] }, loaded, offline: false });
+    // Finding them takes a worker's time, which must not be taken from the pictures.
+    if (scan && this.complete) void this.regions.load(scan.content);
   }
 }

@@ -13,10 +13,11 @@ class Command(terminal.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--batch", required=True, metavar="NAME", type=terminal.text)
+        parser.add_argument("--masks", action="store_true", help="list the scans' anatomy masks too")
         terminal.add_json_flag(parser)
 
     def handle(self, batch: str, **options: Any) -> None:
-        needed = needed_scans(find_batch(batch))
+        needed = needed_scans(find_batch(batch), options["masks"])
         if needed["files"] or options["json"]:
             self.conclude(options, needed, needed["files"])
         others = (

@@ -37,6 +37,9 @@ class Command(terminal.Command):
         problems = [f"{problem['name']}: {problem['cause']}" for problem in result["problems"]]
         summary = "Scans: {added:,} added, {updated:,} updated, {unchanged:,} unchanged".format(**result)
         summary += f", {result['failed']:,} failed." if result["failed"] else "."
-        summary += f" Left out {count(result['masks'], 'mask')}." if result["masks"] else ""
+        if result["masks_added"]:
+            summary += f" Added {count(result['masks_added'], 'mask')}."
+        elif result["masks"]:
+            summary += f" Found {count(result['masks'], 'mask')}, and added none."
         summary += f" {len(problems):,} to look at:" if problems else ""
         self.conclude(options, result, summary, problems)

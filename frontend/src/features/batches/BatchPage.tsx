@@ -11,6 +11,7 @@ import { Loaded } from "../../ui/Loaded";
 import { RenameDialog } from "../../ui/RenameDialog";
 import { Page } from "../layout/Page";
 import { AutomatedAgreement } from "./AutomatedAgreement";
+import { CoverageFigures } from "./CoverageFigures";
 import { Exports } from "./Exports";
 import { FindingsFigures } from "./FindingsFigures";
 import { Reviewers } from "./fields";
@@ -55,6 +56,7 @@ export function BatchPage() {
                 <AutomatedAgreement batch={batch} />
               </>
             )}
+            <CoverageFigures batch={batch} />
             <Exports batch={batch} />
             <Items batch={batch} />
           </>

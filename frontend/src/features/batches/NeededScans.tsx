@@ -1,6 +1,7 @@
-import { Button, Code, Stack, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
-import { api, byId, call } from "../../api/client";
+import { Button, Checkbox, Code, Stack, Text } from "@mantine/core";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
 import { TextLink } from "../../ui/DataTable";
 import { download } from "../../ui/download";
@@ -9,9 +10,14 @@ import { Loaded } from "../../ui/Loaded";
 const FILE = "needed-scans.txt";
 
 export function NeededScans({ batch }: { batch: number }) {
+  const [masks, setMasks] = useState(false);
   const query = useQuery({
-    queryKey: ["needed", batch],
-    queryFn: () => call(() => api.GET("/api/v1/batches/{id}/needed-scans/", byId(batch))),
+    placeholderData: keepPreviousData,
+    queryKey: ["needed", batch, masks],
+    queryFn: () =>
+      call(() =>
+        api.GET("/api/v1/batches/{id}/needed-scans/", { params: { path: { id: batch }, query: { masks } } }),
+      ),
   });
   return (
     <Loaded query={query}>
@@ -26,6 +32,11 @@ export function NeededScans({ batch }: { batch: number }) {
               <Code
                 block
               >{`xargs -r -n 1 -P 4 hf download ibrahimhamamci/CT-RATE \\\n  --repo-type dataset --local-dir CT-RATE < ${FILE}\ncortex-review add_scans CT-RATE`}</Code>
+              <Checkbox
+                label="List the scans' anatomy masks too"
+                checked={masks}
+                onChange={({ target }) => setMasks(target.checked)}
+              />
               <Button
                 onClick={() => download(URL.createObjectURL(new Blob([`${files.join("\n")}\n`])), FILE)}
               >

@@ -12,6 +12,7 @@ import { useSelector, useStore } from "../../ui/useStore";
 import { useView, Viewer } from "../../viewer/Viewer";
 import type { ViewerStore } from "../../viewer/ViewerStore";
 import { useMe } from "../accounts/SignedIn";
+import { useStageAnatomy } from "../anatomy/useStageAnatomy";
 import { DraftAlerts, StageDifferences } from "../drafts/DraftAlerts";
 import { SaveState } from "../drafts/SaveState";
 import { Page, TopBar } from "../layout/Page";
@@ -95,6 +96,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
   useEffect(() => void (fault && refetch()), [fault, refetch]);
   const [confirming, setConfirming] = useState(false);
   const editor = useReviewEditor(draft, view);
+  const anatomy = useStageAnatomy(view, editor);
   const { work, cursor } = editor;
   const { stages } = dispute.record;
   const shown = useSelector(view, (state) => (state.scanId === dispute.scan.id ? state.shown : null));
@@ -179,7 +181,7 @@ function Panel({ view, dispute, draft, readers, refetch }: Props) {
         <TraceBody
           trace={dispute.record}
           stage={(_, at) => (
-            <StageCard stages={stages} at={at} editor={editor}>
+            <StageCard stages={stages} at={at} editor={editor} anatomy={anatomy}>
               <ReaderVerdicts
                 view={view}
                 readerVerdicts={readerVerdictsOn(at)}

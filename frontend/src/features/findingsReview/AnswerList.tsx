@@ -5,6 +5,7 @@ import { count } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import type { ViewerStore } from "../../viewer/ViewerStore";
+import { useFindingAnatomy } from "../anatomy/useFindingAnatomy";
 import { SECTIONS } from "../findings/FindingList";
 import { Card } from "../findings/FindingRow";
 import { useKnownFindings } from "../findings/queries";
@@ -25,14 +26,17 @@ interface Props {
   view: ViewerStore;
   notUnderstood: Schemas["TraceSentence"][];
   lead?: ReactNode;
+  /** Whether to note a confirmed row whose region has not been on screen. */
+  notesUnseen?: boolean;
   /** What to show under an entry, such as the readers' answers in a dispute. */
   under?(entry: Entry, row?: Row): ReactNode;
 }
 
 /** A list of findings to answer. It takes the keys for doing so. */
-export function AnswerList({ editor, pinning, view, notUnderstood, lead, under }: Props) {
+export function AnswerList({ editor, pinning, view, notUnderstood, lead, under, notesUnseen }: Props) {
   const { work, rows, groups, adding } = editor;
   const { data: known = [] } = useKnownFindings();
+  const anatomy = useFindingAnatomy(view, editor);
   const [showsUnread, setShowsUnread] = useState(false);
   const body = useRef<HTMLDivElement>(null);
   useKeys({
@@ -46,7 +50,7 @@ export function AnswerList({ editor, pinning, view, notUnderstood, lead, under }
     const about = known.find(({ name }) => name === (row?.finding ?? entry?.added?.finding));
     return (
       entry && (
-        <AnswerRow key={entry.key} {...{ entry, row, about, editor, pinning, view }}>
+        <AnswerRow key={entry.key} {...{ entry, row, about, editor, pinning, view, anatomy, notesUnseen }}>
           {under?.(entry, row)}
         </AnswerRow>
       )

@@ -6,6 +6,9 @@ import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS, type Command } from "../../keymap/keymap";
 import { useKeys } from "../../keymap/useKeys";
 import type { ViewerStore } from "../../viewer/ViewerStore";
+import { NotShown } from "../anatomy/NotShown";
+import { PinFaults } from "../anatomy/PinFaults";
+import type { FindingAnatomy } from "../anatomy/useFindingAnatomy";
 import { SizeChips, warningsOf } from "../findings/FindingRow";
 import { detailsOf, type Row, wordingsOf } from "../findings/rows";
 import { Wordings } from "../findings/Wordings";
@@ -42,11 +45,23 @@ interface Props {
   editor: FindingsEditor;
   pinning: FindingPinning;
   view: ViewerStore;
+  anatomy: FindingAnatomy;
+  notesUnseen?: boolean;
   /** Shown under its title, whether or not it is the current row. */
   children?: ReactNode;
 }
 
-export function AnswerRow({ entry, row, about, editor, pinning, view, children }: Props) {
+export function AnswerRow({
+  entry,
+  row,
+  about,
+  editor,
+  pinning,
+  view,
+  anatomy,
+  notesUnseen,
+  children,
+}: Props) {
   const { key, answer } = entry;
   const { cursor, work, rows } = editor;
   const mode = cursor.key === key ? cursor.mode : null;
@@ -56,6 +71,10 @@ export function AnswerRow({ entry, row, about, editor, pinning, view, children }
   }, [mode]);
   const buttons = BUTTONS[row ? (row.status === "absent" ? "normal" : "abnormal") : "added"];
   const wordings = row && mode ? wordingsOf(row.mentions).length : 0;
+  const link = anatomy.linkOf(entry);
+  const linked = anatomy.hasPlace(entry) ? "anatomy" : undefined;
+  const details = row ? detailsOf(row) : detailWords(entry.details);
+  const place = row?.place ?? "";
   const quiet = answer === "confirm" && !entry.problem;
   return (
     <section
@@ -71,14 +90,20 @@ export function AnswerRow({ entry, row, about, editor, pinning, view, children }
         className="finding-top"
         tabIndex={-1}
         onMouseDown={(event) => event.preventDefault()}
-        onClick={() => editor.move(key)}
+        onClick={({ target }) => {
+          editor.move(key);
+          if ((target as Element).closest(".anatomy") && !view.state.pinRequest) anatomy.go(entry);
+        }}
       >
         <span className="answer-sign" aria-hidden>
           {answer && SIGNS[answer]}
         </span>
         <span className="finding-name">
-          <b>{titleOf(entry, row)}</b>{" "}
-          <span className="dim">{row ? detailsOf(row) : detailWords(entry.details)}</span>
+          <b className={place ? undefined : linked}>{titleOf(entry, row)}</b>{" "}
+          <span className="dim">
+            {place && <span className={linked}>{place}</span>}
+            {details.slice(place.length)}
+          </span>
         </span>
         <span className="finding-count">{row && count(row.traces, "trace")}</span>
         <span className="finding-notes">
@@ -98,6 +123,10 @@ export function AnswerRow({ entry, row, about, editor, pinning, view, children }
       </button>
       {children}
       {entry.pins.length > 0 && <div className="finding-body finding-pins">{pinning.chipsOf(entry)}</div>}
+      <PinFaults faults={anatomy.faultsOf(entry)} keyed={!!mode} />
+      {notesUnseen && link && (answer === "confirm" || answer === "correct") && (
+        <NotShown view={view} links={[link]} />
+      )}
       {mode && (
         <div className="finding-body">
           {row && mode !== "correcting" && (
@@ -134,6 +163,11 @@ export function AnswerRow({ entry, row, about, editor, pinning, view, children }
             <Report entry={entry} editor={editor} />
           ) : (
             <div className="answer-buttons">
+              {linked && (
+                <KeyButton command="goThere" className="quiet" onClick={() => anatomy.go(entry)}>
+                  Go there
+                </KeyButton>
+              )}
               <KeyButton command="pin" className="quiet" pressed={pinning.active} onClick={pinning.toggle}>
                 Pin
               </KeyButton>

@@ -54,6 +54,7 @@ export function FindingsPanel({ assignment, draft, view, next, reload, pinRef }:
         scan_content: shown ?? "",
         without_scan: !shown,
         slices_seen: view.seen.size,
+        coverage: view.coverage.summary(),
       });
   };
   const skip = (reason: SkipReason): void => {
@@ -77,6 +78,7 @@ export function FindingsPanel({ assignment, draft, view, next, reload, pinRef }:
       </div>
       <AnswerList
         {...{ editor, pinning, view }}
+        notesUnseen={!review}
         notUnderstood={assignment.not_understood}
         lead={
           review && (

@@ -75,6 +75,7 @@ const COUNTS = [
   "unchanged",
   "superseded",
   "failed",
+  "refused",
   "pictures",
   "checked",
   "flagged",
@@ -85,6 +86,8 @@ const COUNTS = [
 
 interface Outcome extends Partial<Record<(typeof COUNTS)[number], number>> {
   masks?: number;
+  masks_added?: number;
+  waiting?: number;
   warnings?: string[];
   set_aside?: Aside[];
   problems?: { name: string; cause: string }[];
@@ -93,14 +96,18 @@ interface Outcome extends Partial<Record<(typeof COUNTS)[number], number>> {
 function Result({ result }: { result: Outcome }) {
   const counts = COUNTS.flatMap((name) => {
     const value = result[name];
-    if (value === undefined || (!value && (name === "failed" || name === "errors"))) return [];
+    if (value === undefined || (!value && ["failed", "refused", "errors"].includes(name))) return [];
     return name.endsWith("s") ? count(value, name.slice(0, -1)) : `${number(value)} ${name}`;
   });
   const problems = result.problems ?? [];
   return (
     <Stack gap="xs">
-      <Alert color={result.errors || result.failed ? "yellow" : "green"}>
-        {counts.join(", ") || "Done"}.{!!result.masks && ` Left out ${count(result.masks, "mask")}.`}
+      <Alert color={result.errors || result.failed || result.refused ? "yellow" : "green"}>
+        {counts.join(", ") || "Done"}.
+        {result.masks_added
+          ? ` Added ${count(result.masks_added, "mask")}.`
+          : !!result.masks && ` Found ${count(result.masks, "mask")}, and added none.`}
+        {!!result.waiting && ` ${count(result.waiting, "mask")} will be used once the scans are added.`}
         {!!result.errors &&
           " The Checks page lists the replies that had no score. Score again to retry those traces."}
       </Alert>
@@ -111,7 +118,7 @@ function Result({ result }: { result: Outcome }) {
       ))}
       <SetAside rows={result.set_aside ?? []} result={result} />
       <Problems
-        heading={`${count(problems.length, result.pictures === undefined ? "scan" : "picture")} to look at`}
+        heading={`${count(problems.length, result.refused ? "mask" : result.pictures === undefined ? "scan" : "picture")} to look at`}
         problems={problems}
         result={result}
       />

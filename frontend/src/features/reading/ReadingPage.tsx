@@ -8,6 +8,7 @@ import { EmptyState } from "../../ui/EmptyState";
 import { useSelector } from "../../ui/useStore";
 import { useView, Viewer } from "../../viewer/Viewer";
 import type { ViewerStore } from "../../viewer/ViewerStore";
+import { useMe } from "../accounts/SignedIn";
 import { FindingsPanel } from "../findingsReview/FindingsPanel";
 import { findingMarks } from "../findingsReview/useFindingPins";
 import { Page, TopBar } from "../layout/Page";
@@ -20,7 +21,7 @@ import { useReadingSession } from "./useReadingSession";
 import "./reading.css";
 
 export function ReadingPage() {
-  const view = useView();
+  const view = useView(useMe().pseudonym);
   const { opened, list, error, ...ways } = useReadingSession();
   if (list) return <Answering view={view} list={list} lost={error?.message} {...ways} />;
   if (opened) return <Reading view={view} opened={opened} lost={error?.message} {...ways} />;

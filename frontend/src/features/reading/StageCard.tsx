@@ -7,6 +7,7 @@ import { sameText } from "../../domain/textDiff";
 import { codesOf, REASONS } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS } from "../../keymap/keymap";
+import type { StageAnatomy } from "../anatomy/useStageAnatomy";
 import { StageNote } from "../traces/StageNote";
 import { clickedOffset, type Highlight, type Note, StageText, selectedSpan } from "../traces/StageText";
 import { ReasonChips } from "../traces/TraceBody";
@@ -31,10 +32,22 @@ interface Props {
   marks?: ReactNode;
   /** Called with the place of a click in its text. */
   onPoint?(offset: number): void;
+  anatomy: StageAnatomy;
   children?: ReactNode;
 }
 
-export function StageCard({ stages, at, editor, pins, highlights, lead, marks, onPoint, children }: Props) {
+export function StageCard({
+  stages,
+  at,
+  editor,
+  pins,
+  highlights = [],
+  lead,
+  marks,
+  onPoint,
+  anatomy,
+  children,
+}: Props) {
   const { work, cursor } = editor;
   const stage = work.stages[at] as rules.StageState;
   const title = stages[at]?.title ?? "";
@@ -70,7 +83,7 @@ export function StageCard({ stages, at, editor, pins, highlights, lead, marks, o
       }}
       onPointerUp={({ target, currentTarget }) => {
         const offset = clickedOffset(currentTarget, target as Element);
-        if (active && offset !== null) onPoint?.(offset);
+        if (active && offset !== null && !(target as Element).closest(".anatomy")) onPoint?.(offset);
         // Not on pointer down: closing another stage's editor would move the words being selected.
         if (!active && !(target as Element).closest("button")) editor.move(at);
       }}
@@ -103,11 +116,13 @@ export function StageCard({ stages, at, editor, pins, highlights, lead, marks, o
           text={rules.finalText(stage)}
           original={stage.original}
           notes={mode === "editing" ? [] : pins}
-          highlights={highlights}
+          highlights={[...highlights, ...anatomy.highlightsOn(at)]}
+          onClick={(event) => anatomy.onClick(at, event)}
           changedLinesOnly={mode === "editing"}
         />
       )}
       {marks}
+      {mode !== "editing" && anatomy.under(at)}
       {active &&
         mode !== "editing" &&
         stages[at]?.choices.map(({ prefix, values }) => (

@@ -6,6 +6,7 @@ import { KeyButton } from "../../keymap/KeyButton";
 import { useKeys } from "../../keymap/useKeys";
 import { useStore } from "../../ui/useStore";
 import type { ViewerStore } from "../../viewer/ViewerStore";
+import { useStageAnatomy } from "../anatomy/useStageAnatomy";
 import { Flags, Scores } from "../traces/flagsAndScores";
 import { StageVerdict } from "../traces/StageVerdict";
 import { TraceBody } from "../traces/TraceBody";
@@ -55,6 +56,10 @@ export function TracePanel({
   );
   const { pinning, toggle, notesOn } = usePinning(view, editor);
   const held = useHeldTrace(assignment, editor, view);
+  const anatomy = useStageAnatomy(view, editor, {
+    findingPins: held.pinsIn,
+    notesUnseen: !assignment.findings && !assignment.review,
+  });
   const assistance = assistanceOn(assignment, editor, held);
   const { nextReady } = useStore(view.volumes);
   const body = useRef<HTMLDivElement>(null);
@@ -140,6 +145,7 @@ export function TracePanel({
               stages={record.stages}
               at={at}
               editor={editor}
+              anatomy={anatomy}
               pins={[...notesOn(at), ...held.notesOn(at)]}
               marks={assistance.under(at)}
               onPoint={(offset) => held.pointAt(at, offset)}

@@ -12,6 +12,7 @@ import { useSelector } from "../../ui/useStore";
 import type { Mark } from "../../viewer/Marks";
 import { millimetres } from "../../viewer/tools/measurements";
 import type { ViewerStore } from "../../viewer/ViewerStore";
+import { goThere } from "../../viewer/visits";
 import { type Note, selectedSpan } from "../traces/StageText";
 import type { Assignment } from "./reviewDraft";
 import type { ReviewEditor } from "./useReviewEditor";
@@ -174,7 +175,7 @@ const keepSelection = (event: { preventDefault(): void }): void => event.prevent
 
 /** Shows a place, and uses it again if a phrase is waiting for one. */
 function visit(view: ViewerStore, place: Place): void {
-  view.restore(place);
+  goThere(view, view.state.link, place);
   if (view.state.pinRequest) view.finishMeasurement(place);
 }
 

@@ -125,9 +125,13 @@ export function useHeldTrace(
       }
     : {};
 
+  const pinsIn = (at: number) => {
+    const stage = work.stages[at] as StageState;
+    return placed(held?.pins ?? [], stage, held?.texts[stage.key]);
+  };
   const notesOn = (at: number): Note[] => {
     const stage = work.stages[at] as StageState;
-    return placed(held?.pins ?? [], stage, held?.texts[stage.key])
+    return pinsIn(at)
       .filter((pin) => !stage.pins.some((own) => samePlace(own, pin)))
       .map((pin) => ({
         ...pin,
@@ -210,7 +214,7 @@ export function useHeldTrace(
       </>
     );
   };
-  return { stages, keys, take, chosenIn, pointAt, notesOn, under };
+  return { stages, keys, take, chosenIn, pointAt, pinsIn, notesOn, under };
 }
 
 /** A sentence with what a correction would change in it. */

@@ -5,6 +5,7 @@ import { api, byId, call } from "../../api/client";
 import { count } from "../../domain/vocabulary";
 import { TextLink } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
+import { ScanMasks } from "../anatomy/Masks";
 import { ScanFindings } from "../findings/ScanFindings";
 import { ScanActions, ScanNotes } from "./scanDetails";
 import { ViewerPage } from "./ViewerPage";
@@ -22,7 +23,7 @@ export function ScanPage() {
       scanOf={(scan) => (scan.status === "missing" ? null : scan)}
       titleOf={({ name }) => name}
     >
-      {(scan) => (
+      {(scan, view) => (
         <Stack px={6} gap="xs">
           <Group>
             <Status is={scan.status} />
@@ -33,6 +34,7 @@ export function ScanPage() {
           </Group>
           <ScanNotes scan={scan} />
           <ScanFindings key={id} id={id} />
+          {scan.path && <ScanMasks key={scan.name} name={scan.name} view={view} />}
           {scan.path && (
             <div>
               <Text fw={600}>Source</Text>

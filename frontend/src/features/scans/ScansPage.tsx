@@ -7,6 +7,7 @@ import { EmptyState } from "../../ui/EmptyState";
 import { Loaded } from "../../ui/Loaded";
 import { nameOf, Status } from "../../ui/Status";
 import { SearchBox, useFilters } from "../../ui/useFilters";
+import { AddMasksDialog } from "../anatomy/Masks";
 import { Page } from "../layout/Page";
 import { AddScansDialog } from "./AddScansDialog";
 import { ContactSheet } from "./ContactSheet";
@@ -40,7 +41,12 @@ export function ScansPage() {
     <Page
       title="Scans"
       about="Scans are matched to traces by name. You can add either first."
-      actions={<AddScansDialog />}
+      actions={
+        <>
+          {choices.length > 0 && <AddMasksDialog />}
+          <AddScansDialog />
+        </>
+      }
     >
       {choices.length > 0 && (
         <Group gap="xs">

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode, useMemo } from "react";
+import { Fragment, type MouseEvent, type ReactNode, useMemo } from "react";
 import { type Line, layOut, type StyledSpan } from "../../domain/markup";
 import { type Change, changesBetween, type Span } from "../../domain/textDiff";
 import "./traces.css";
@@ -19,6 +19,7 @@ interface Props {
   original?: string;
   notes?: readonly Note[];
   changedLinesOnly?: boolean;
+  onClick?(event: MouseEvent): void;
 }
 
 const INSERTED = "inserted";
@@ -126,7 +127,14 @@ class LineWriter {
   }
 }
 
-export function StageText({ text, original = text, notes = [], highlights = [], changedLinesOnly }: Props) {
+export function StageText({
+  text,
+  original = text,
+  notes = [],
+  highlights = [],
+  changedLinesOnly,
+  onClick,
+}: Props) {
   const lines = useMemo(() => layOut(text), [text]);
   const changes = useMemo(() => changesBetween(original, text), [original, text]);
   const writer = new LineWriter(text, changes, notes, highlights);
@@ -138,7 +146,8 @@ export function StageText({ text, original = text, notes = [], highlights = [], 
     .map((line) => writer.line(line));
   const rest = writer.upTo(Number.POSITIVE_INFINITY);
   return (
-    <div className="stage-text">
+    // biome-ignore lint/a11y: the links in it are reached with a key of their own
+    <div className="stage-text" onClick={onClick}>
       {written}
       {rest.length > 0 && <div className="line">{rest}</div>}
       {!lines.length && !rest.length && <div className="line dim">This stage is empty.</div>}

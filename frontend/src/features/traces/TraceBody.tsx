@@ -1,4 +1,4 @@
-import { createContext, Fragment, type ReactNode, use } from "react";
+import { type ComponentProps, createContext, Fragment, type ReactNode, use } from "react";
 import type { Schemas } from "../../api/client";
 import { inUnitsOf } from "../../domain/codePoints";
 import { REASONS, type Reason, taskTypeName } from "../../domain/vocabulary";
@@ -66,7 +66,7 @@ function Outside({ text }: { text: string }) {
 
 const Stages = createContext<Schemas["Stage"][]>([]);
 
-interface PlainStageProps {
+interface PlainStageProps extends Pick<ComponentProps<typeof StageText>, "onClick"> {
   stage: Schemas["Stage"];
   /** The whole trace's. This stage's are listed, and their words are underlined. */
   flags?: readonly Schemas["Flag"][];
@@ -74,7 +74,7 @@ interface PlainStageProps {
   children?: ReactNode;
 }
 
-export function PlainStage({ stage, flags = [], highlights = [], children }: PlainStageProps) {
+export function PlainStage({ stage, flags = [], highlights = [], onClick, children }: PlainStageProps) {
   const stages = use(Stages);
   const flagged = withWordsAtFault(flags)
     .filter((flag) => flag.stage === stage.key)
@@ -86,7 +86,7 @@ export function PlainStage({ stage, flags = [], highlights = [], children }: Pla
         <h3>{stage.title}</h3>
       </header>
       <StageNote stages={stages} at={stages.findIndex(({ key }) => key === stage.key)} />
-      <StageText text={stage.text} highlights={[...flagged, ...highlights]} />
+      <StageText text={stage.text} highlights={[...flagged, ...highlights]} onClick={onClick} />
       <Flags flags={flags} stage={stage.key} />
       {children}
     </section>

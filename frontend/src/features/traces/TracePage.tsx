@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { useParams } from "react-router";
-import { api, byId, call } from "../../api/client";
+import { api, byId, call, type Schemas } from "../../api/client";
+import type { ViewerStore } from "../../viewer/ViewerStore";
+import { useLinkedTexts } from "../anatomy/useStageAnatomy";
 import { ViewerPage } from "../scans/ViewerPage";
 import { Scores } from "./flagsAndScores";
 import { useLinkedSentence } from "./SentenceLink";
@@ -13,11 +15,6 @@ export function TracePage() {
     queryKey: ["record", id],
     queryFn: () => call(() => api.GET("/api/v1/records/{id}/", byId(id))),
   });
-  const sentence = useLinkedSentence();
-  const linkedIn = (text: string) => {
-    const start = sentence ? text.indexOf(sentence) : -1;
-    return sentence && start >= 0 ? [{ start, end: start + sentence.length, kind: "linked" }] : [];
-  };
   useEffect(() => {
     if (query.isSuccess) document.querySelector(".linked")?.scrollIntoView({ block: "center" });
   }, [query.isSuccess]);
@@ -28,15 +25,41 @@ export function TracePage() {
       imageSetOf={({ record }) => record.figures}
       titleOf={({ record }) => record.id}
     >
-      {({ record, flags, scores }) => (
-        <>
-          <Scores scores={scores} />
-          <TraceBody
-            trace={record}
-            stage={(stage) => <PlainStage stage={stage} flags={flags} highlights={linkedIn(stage.text)} />}
-          />
-        </>
-      )}
+      {(shown, view) => <Stages shown={shown} view={view} />}
     </ViewerPage>
+  );
+}
+
+function Stages({
+  shown: { record, flags, scores },
+  view,
+}: {
+  shown: Schemas["RecordDetail"];
+  view: ViewerStore;
+}) {
+  const anatomy = useLinkedTexts(
+    view,
+    record.stages.map(({ text }) => text),
+  );
+  const sentence = useLinkedSentence();
+  const linkedIn = (text: string) => {
+    const start = sentence ? text.indexOf(sentence) : -1;
+    return sentence && start >= 0 ? [{ start, end: start + sentence.length, kind: "linked" }] : [];
+  };
+  return (
+    <>
+      <Scores scores={scores} />
+      <TraceBody
+        trace={record}
+        stage={(stage, at) => (
+          <PlainStage
+            stage={stage}
+            flags={flags}
+            highlights={[...linkedIn(stage.text), ...anatomy.highlightsOn(at)]}
+            onClick={(event) => anatomy.onClick(at, event)}
+          />
+        )}
+      />
+    </>
   );
 }

@@ -3,6 +3,7 @@
  * example) and list it below. The toolbar, the keys, the key help and the panes are all built from this table.
  */
 
+import { anatomy } from "./anatomy";
 import { cine } from "./cine";
 import { crosshair } from "./crosshair";
 import { erase } from "./erase";
@@ -34,6 +35,7 @@ export const TOOLS: readonly Tool[] = [
   erase,
   pan,
   zoom,
+  anatomy,
   projection,
   cine,
   invert,

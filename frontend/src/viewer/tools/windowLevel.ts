@@ -1,10 +1,13 @@
+import { createElement } from "react";
 import type { Pair } from "../../domain/camera";
 import { clamp } from "../../domain/geometry";
+import { kindOf } from "../Coverage";
 import { PRESETS, type ViewerState } from "../ViewerStore";
 import type { Action, CameraContext, Drag, Tool } from "./tool";
 
 function preset(name: string, key: string, window: ViewerState["window"]): Action {
   return {
+    icon: createElement("i", { className: "swatch", "data-of": kindOf(window) }),
     label: `${name} window`,
     keys: [key],
     button: name,
@@ -20,7 +23,7 @@ export const windowLevel: Tool = {
     preset("Soft tissue", "1", PRESETS.soft),
     preset("Lung", "2", PRESETS.lung),
     preset("Bone", "3", PRESETS.bone),
-    { ...preset("Brain", "4", PRESETS.brain), button: undefined },
+    { ...preset("Brain", "4", PRESETS.brain), button: undefined, icon: undefined },
   ],
 };
 
