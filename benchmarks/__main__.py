@@ -11,6 +11,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
 from benchmarks import (  # noqa: E402
+    anatomy,
     checking,
     estimating,
     findings_first,
@@ -36,6 +37,9 @@ BENCHMARKS = {
         viewing.thirty_scans,
         viewing.largest_scans,
         viewing.slow_network,
+        anatomy.known_answers,
+        anatomy.regions,
+        anatomy.outlines,
         real_reports.real_reports,
         paraphrased.paraphrases,
         findings_first.findings_first,

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import time
@@ -25,6 +26,14 @@ def peak_memory(pid: int) -> float:
             peaks.append(int(found[0]) / 1024)
             (folder / "clear_refs").write_text("5")
     return max(peaks)
+
+
+def processor_seconds(pid: int) -> float:
+    """Of a process and its descendants, so far."""
+    stats = (
+        Path(f"/proc/{one}/stat").read_text().rpartition(")")[2].split() for one in (pid, *children_of(pid))
+    )
+    return sum(int(one[11]) + int(one[12]) for one in stats) / os.sysconf("SC_CLK_TCK")
 
 
 def watched(process: subprocess.Popen[bytes]) -> float:

@@ -41,6 +41,16 @@ window.probes = {
     return (await painted(() => current() !== before)) - start;
   },
 
+  /** From the key that goes to a region to its picture and outline. It then goes back. */
+  async goThere() {
+    const start = performance.now();
+    key({ key: "/", code: "Slash" });
+    const taken = (await painted(() => scanShown() && large(".outline.current"))) - start;
+    key({ key: "B", code: "KeyB", shiftKey: true });
+    await painted(() => !large(".visit"));
+    return taken;
+  },
+
   async openList() {
     const start = performance.now();
     document.querySelector("a[href^='/read?']").click();

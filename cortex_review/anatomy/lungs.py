@@ -7,9 +7,9 @@ from cortex_review.anatomy.structures import CODE_OF
 from cortex_review.anatomy.voxels import Voxels, spacing_of, strides_for
 
 RIGHT, LEFT, TRACHEA = CODE_OF["lung_right"], CODE_OF["lung_left"], CODE_OF["trachea"]
-# The trachea's wall is thin where it lies against a lung, so only a darker threshold parts the two.
-_AIR_HU, _AIRWAY_HU = -400, -750
-_WORKING_VOXELS = 2_600_000
+# The trachea's wall is thin where it lies against a lung, so only darker thresholds part the two.
+_AIR_HU, _AIRWAY_HU = -400, (-750, -920)
+_WORKING_VOXELS = 2_300_000
 _SMALLEST_LUNG_ML = 250
 _AIRWAY_MM2 = (40, 900)
 # A lesion or a vessel makes a bay in the lung's outline. One narrower than twice this is closed.
@@ -32,7 +32,7 @@ def computed_lungs(voxels: Voxels) -> np.ndarray | None:
     if air.sum() * spacing.prod() < 2000 * _SMALLEST_LUNG_ML:
         return None
     midline = float(np.average(np.arange(body.shape[2]), weights=body.sum(axis=(0, 1))))
-    airway = _airway(air & (values < _AIRWAY_HU), spacing, midline)
+    airway = np.logical_or(*(_airway(air & (values < most), spacing, midline) for most in _AIRWAY_HU))
     airway = ndimage.binary_dilation(airway, _FLAT) & air
     if not (lungs := _two_lungs(air & ~airway, spacing, midline)):
         return None

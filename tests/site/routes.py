@@ -13,11 +13,13 @@ from PIL import Image
 
 from cortex_review.accounts.credentials import invite, issue_token, set_password
 from cortex_review.accounts.people import add_person
+from cortex_review.anatomy.preparation import prepare_regions, version_of
 from cortex_review.batches.creation import create_batch
 from cortex_review.batches.plan import Plan
 from cortex_review.exports.creation import create_export
 from cortex_review.exports.tasks import queue_export
 from cortex_review.runs.importer import import_run
+from cortex_review.scans.models import Mask
 from cortex_review.scoring.models import Judge
 from cortex_review.scoring.rubrics import BUILT_IN, built_in_content, find_rubric
 from cortex_review.scoring.tasks import queue_check
@@ -78,6 +80,7 @@ def served():
 def stage(api, admin, first, second, folder):
     """A batch that `second` has reviewed and `first` has open, with one of everything else."""
     scan = prepared_scan(folder)
+    prepare_regions.run_here("Find the regions", scan_id=scan.pk)
     unsure = prepared_scan(folder, "unsure.nii.gz")
     unsure.status = "needs_metadata"
     unsure.save(update_fields=["status"])
@@ -185,12 +188,16 @@ def routes(made, folder):
         "judges": Judge.objects.create(
             dataset=made.batch.dataset, rubric=find_rubric(BUILT_IN), model="failed"
         ).pk,
+        "masks": Mask.objects.get_or_create(scan_name="other.nii.gz", path="/masks/other.nii.gz")[0].pk,
         "exports": made.export.pk,
         "jobs": made.export.job_id,
         "jobs/{pk}/stop/": queue_check("other", None).pk,
     }
     sent = {"request_id": str(uuid.uuid4()), "base_revision": 0, "comment": "Hm.", "active_seconds": 1.5}
     sent |= {"scan_content": made.scan.content, "without_scan": False, "slices_seen": 3}
+    sent["coverage"] = [
+        {"scan": "chest.nii.gz", "plane": "axial", "window": "lung", "of": 12, "slices": [[1, 3]]}
+    ]
     verdicts = submission(made.own, task=edit("Left.", pins=[made.pin], significant=True))["verdicts"]
     criteria = {"dataset": "cortex", "task_type": "openended", "scan": "chest.nii.gz", "search": "nodule"}
     criteria |= {"has_scan": True}
@@ -239,6 +246,10 @@ def routes(made, folder):
             "post account/second-factor/secret/": None,
             "post account/second-factor/": {"current": PASSWORD, "secret": APP_SECRET, "code": "123456"},
             "post account/second-factor/remove/": {"current": PASSWORD},
+            "post anatomy-links/": {
+                "texts": ["The left lung."],
+                "findings": [{"finding": "lung mass", "side": "left", "lobes": ["upper"]}],
+            },
             "get assignments/": {"page": 1, "page_size": 5},
             "post assignments/next/": {"batch": made.batch.pk},
             **dict.fromkeys(["get findings/", "get findings-reviews/"]),
@@ -262,6 +273,8 @@ def routes(made, folder):
             **dict.fromkeys(
                 ["get scans/{pk}/", "get scans/{pk}/preview.png", "get scans/{pk}/figures/{file}"]
             ),
+            **dict.fromkeys(["get scans/{pk}/regions/", "get scans/{pk}/maps/{version}/{part}"]),
+            "get scans/{pk}/locate/": {"text": "left lung"},
             "get scans/{pk}/volume/": {"ahead": False},
             "get scans/{pk}/slabs/{content}/{index}": {"check": True},
             "get scans/{pk}/slices/{plane}/{index}.png": {"center": 40, "width": 400},
@@ -355,7 +368,10 @@ def routes(made, folder):
             "get runs/": {"dataset": "pictured", "basis": "readers"},
             "get runs/{pk}/results/": {"basis": "reread", "task": "unknown", "group": "A", "misread": False},
             "post runs/": {"dataset": "pictured", "name": "m", "file": SimpleUploadedFile("r.json", b"[]")},
-            "get batches/{pk}/needed-scans/": None,
+            "get batches/{pk}/needed-scans/": {"masks": True},
+            **dict.fromkeys(["get batches/{pk}/coverage/", "delete masks/{pk}/"]),
+            "get masks/": {"scan": "chest.nii.gz"},
+            "post masks/add/": {"path": str(folder), "scan": "chest.nii.gz"},
             "post id-lists/": {"file": SimpleUploadedFile("ids.csv", b"one")},
             "get items/": {"batch": made.batch.pk, "state": "pending", "skipped": False},
             "post items/{pk}/exclude/": {"reason": "A head."},
@@ -370,7 +386,8 @@ def routes(made, folder):
             "get jobs/": {"status": "done", "kind": "write_export"},
         },
     }
-    parts = {"content": made.scan.content, "index": 0, "plane": "axial"}
+    parts = {"content": made.scan.content, "index": 0, "plane": "axial", "part": "regions"}
+    parts["version"] = version_of(made.scan, [])
     parts["file"] = made.pictured.scan.pictures[0]["file"]
     return [
         Route(

@@ -50,6 +50,7 @@ export function regionsOf(link: Link, anatomy: Pick<Anatomy, "regions"> | null):
 /** Such as "left lower lobe", "lungs" or "bones". */
 export function nameOf(names: readonly string[]): string {
   const [first = "", second] = names;
+  if (first === "lymph node") return "lymph nodes";
   if (names.includes("spine") && names.length > 1) return "bones";
   const pair = names.length === 2 && second === first.replace("right", "left");
   if (!pair) return list.format(names);

@@ -11,7 +11,7 @@ export type Pair = readonly [number, number];
 export const FITTED: Camera = { zoom: 1, x: 0, y: 0 };
 export const limitZoom = (zoom: number): number => clamp(zoom, 0.5, 30);
 
-const MOST_FRAMING_ZOOM = 2.5;
+const MOST_FRAMING_ZOOM = 1.6;
 /** What lies around a region matters too. */
 const FRAMING_MARGIN = 1.35;
 
