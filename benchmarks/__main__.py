@@ -21,6 +21,7 @@ from benchmarks import (  # noqa: E402
     paraphrased,
     preparing,
     real_reports,
+    runs,
     viewing,
 )
 from benchmarks.scans import Scans  # noqa: E402
@@ -50,6 +51,8 @@ BENCHMARKS = {
         checking.whole_release,
         checking.words_left,
         estimating.coverage,
+        runs.paired_coverage,
+        runs.whole_run,
         full_size.full_size,
         full_size.on_postgresql,
         load.many_readers,

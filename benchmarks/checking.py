@@ -89,7 +89,7 @@ def risk_order(_: Any) -> Iterator[Result]:
         )
 
 
-def _cost(site: Site, title: str, *command: Any, at_most: float | None = None) -> Iterator[Result]:
+def cost(site: Site, title: str, *command: Any, at_most: float | None = None) -> Iterator[Result]:
     """The processor time and the memory include those of the command's own processes."""
     before = os.times()
     with (site.folder / "output").open("w") as output:
@@ -101,7 +101,7 @@ def _cost(site: Site, title: str, *command: Any, at_most: float | None = None) -
     yield Result(f"{title}: memory", memory, "MiB")
 
 
-def _median_ms(admin: Person, paths: list[str]) -> float:
+def median_ms(admin: Person, paths: list[str]) -> float:
     return 1000 * median(timed(partial(admin.request, "GET", path))[0] for path in paths)
 
 
@@ -109,19 +109,19 @@ def whole_release(scans: Scans) -> Iterator[Result]:
     with Site(Path(mkdtemp(dir=scans.folder))) as site:
         site.run("import_traces", write_release(scans.folder / "release-1"), "--dataset", "d")
         whole = f"on {sum(SIZES.values()):,} traces"
-        yield from _cost(site, f"`check_traces` {whole}", "check_traces", "--dataset", "d", at_most=180)
-        yield from _cost(site, f"`list_findings --json` {whole}", "list_findings", "--dataset", "d", "--json")
+        yield from cost(site, f"`check_traces` {whole}", "check_traces", "--dataset", "d", at_most=180)
+        yield from cost(site, f"`list_findings --json` {whole}", "list_findings", "--dataset", "d", "--json")
         admin = site.person("admin", "admin")
         site.serve("serve", "--port", 0, "--no-workers")
         [dataset] = admin.get("datasets/")
         totals = f"datasets/{dataset['id']}/findings/"
-        yield Result("The dataset's totals of findings", _median_ms(admin, [totals] * 5), "ms", at_most=1000)
+        yield Result("The dataset's totals of findings", median_ms(admin, [totals] * 5), "ms", at_most=1000)
         search = f"records/?dataset=d&finding={admin.get(totals)['findings'][0]['finding']}"
-        yield Result("Filtering by the commonest finding", _median_ms(admin, [search] * 5), "ms", at_most=500)
+        yield Result("Filtering by the commonest finding", median_ms(admin, [search] * 5), "ms", at_most=500)
         # Each examination is asked for once, so that its sentences have not been read before.
         found = (admin.get(f"scans/?name={scan_name(number)}")["results"][0] for number in range(1000, 1021))
         lists = [f"scans/{scan['id']}/findings/" for scan in found]
-        taken, traces = _median_ms(admin, lists), admin.get(lists[0])["traces"]
+        taken, traces = median_ms(admin, lists), admin.get(lists[0])["traces"]
         yield Result(f"An examination's list of findings, from {traces} traces", taken, "ms", at_most=200)
 
 

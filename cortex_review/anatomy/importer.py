@@ -120,7 +120,7 @@ def _add_those_that_fit(scan: Scan, masks: list[Path]) -> Iterator[tuple[Path, s
             voxels = voxels or read_voxels(scan)
             placed_mask(mask, task_of(mask), voxels)
         except UserError as fault:
-            yield mask, f"{scan.name}: {fault}"
+            yield mask, f"{fault} Its scan is {scan.name}."
             continue
         with transaction.atomic():
             Mask.objects.filter(scan_name=scan.name, path=mask).delete()

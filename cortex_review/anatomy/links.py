@@ -31,9 +31,13 @@ _NAMED_APART = {
 }
 _PAIRED_BONES = {"clavic|collarbone": "clavicle", "scapula": "scapula", "humer": "humerus"}
 _CHAMBER = re.compile(r"(right|left) (?:(atri)|ventric)")
-_VERTEBRA = re.compile(r"\b([tl]) (\d{1,2})\b")
+_CERVICAL = re.compile(r"c [1-7]")
+_ELSEWHERE = {"iliac", "pubic", "pelvic", "femoral", "sacral", "skull"}
+_VERTEBRA = re.compile(r"\b([ctl]) (\d{1,2})\b")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 _RIB_NUMBER = re.compile(rf"\b(\d\d?) (?:st|nd|rd|th)\b|\b({'|'.join(_ORDINALS)})\b")
+# After a length, these make it a distance and not a size.
+_DISTANCE = {"from", "away", "above", "below", "beneath", "behind", "distal", "proximal"}
 _JOINING = {
     "of",
     "the",
@@ -88,7 +92,7 @@ def sentence_links(text: str) -> list[dict[str, Any]]:
                 "mm": meaning.size,
             }
             for first, last, meaning in terms
-            if meaning.size
+            if meaning.size and _DISTANCE.isdisjoint(words[last + 1 : last + 2])
         ]
         if (links := _links_in(sentence, words, terms, own)) or sizes:
             found.append({"start": sentence.start, "end": sentence.end, "links": links, "sizes": sizes})
@@ -117,11 +121,23 @@ def _links_in(sentence: Sentence, words: list[str], terms: list[Term], mentions:
     # A mention's terms are counted in the sentence as it was read, which may have been without its label.
     said = [(one, {start for own in one.spans().values() for start, _ in own}) for one in mentions]
     placed = dict(places_in(terms, list(range(len(terms))), words))
+    organs = {meaning.structure for _, _, meaning in terms}
     links, linked = [], []
     for run in _runs(terms, words):
         first, last = terms[run[0]][0], terms[run[-1]][1]
+        # The vocabulary knows no cervical level, and no bone outside the chest.
+        first -= 2 * bool(_CERVICAL.fullmatch(" ".join(words[max(0, first - 2) : first])))
+        if not _ELSEWHERE.isdisjoint(words[max(0, first - 1) : first]) or words[last] in ("and", "or", ","):
+            continue
+        if (
+            "liver" in organs
+            and "lung" not in organs
+            and not any(terms[at][2].lobes or terms[at][2].structure for at in run)
+        ):
+            continue
         own = [one for one, starts in said if any(spans[terms[at][0]][0] in starts for at in run)]
         places = {place for at in run for place in placed.get(at, ())}
+        places = places or {(side, "") for at in run for side in terms[at][2].sides if side in SIDES}
         if link := _link_of_run([terms[at] for at in run], places, own, " ".join(words[first : last + 1])):
             link.start, link.end = spans[first][0], spans[last][1]
             links.append(link)
@@ -225,9 +241,12 @@ def _regions_of(lineage: tuple[str, ...], sides: list[str], words: str) -> list[
         return [[f"{side} {organ}"] for side in sides]
     if organ == "rib":
         numbers = [int(digits or _ORDINALS.index(word) + 1) for digits, word in _RIB_NUMBER.findall(words)]
-        own = [[f"{side} rib {number}", f"{side} ribs"] for side in sides for number in numbers]
-        return own or [[f"{side} ribs"] for side in sides]
-    if levels := _VERTEBRA.findall(words) * (organ == "spine"):
+        # Several numbers may be the ends of a range, or be on different sides.
+        return [
+            [f"{side} rib {number}" for number in numbers if len(numbers) == 1] + [f"{side} ribs"]
+            for side in sides
+        ]
+    if organ == "spine" and len(levels := _VERTEBRA.findall(words)) == 1:
         return [[f"{part.upper()}{number} vertebra", "spine"] for part, number in levels]
     if organ == "bone":
         own = [

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from cortex_review.anatomy.mask_files import Labels, read_mask
 from cortex_review.anatomy.structures import AIR, BONE, BY_CODE, CANDIDATES, FLUID, SOLID, STRUCTURES, paint
-from cortex_review.anatomy.voxels import Voxels
+from cortex_review.anatomy.voxels import Voxels, spacing_of
 from cortex_review.common.errors import UserError
 
 # For each tissue: the Hounsfield units that it may have, and how much of it may lie on others.
@@ -20,6 +20,7 @@ _TISSUES = {
 }
 _SAMPLED = 300_000
 _FEWEST_VOXELS = 30
+_MIDLINE_MM = 30
 _MIRRORED = "Its left and right are the other way round from the scan's, so one of the two is mirrored."
 
 
@@ -87,6 +88,7 @@ def _misfit(placed: np.ndarray, voxels: Voxels) -> str:
     if not voxels.in_hounsfield_units:
         return ""
     shares = _shares_astray(codes, index, voxels.values)
+    across = _across(index[2], voxels)
     index[2] = placed.shape[2] - 1 - index[2]
     mirrored = _shares_astray(codes, index, voxels.values)
     if sum(mirrored.values()) < 0.5 * sum(shares.values()) - 0.02:
@@ -95,7 +97,21 @@ def _misfit(placed: np.ndarray, voxels: Voxels) -> str:
         _, _, allowed, words = _TISSUES[tissue]
         if share > allowed:
             return f"{share:.0%} of {words}. It is probably of another scan, or has been moved or flipped."
+    for one in STRUCTURES:
+        own = across[codes == one.code] if one.side and one.tissue else across[:0]
+        if len(own) >= _FEWEST_VOXELS and own.mean() * (1 if one.side == "right" else -1) > _MIDLINE_MM:
+            return (
+                f"Its {one.name} is on the other side. It is mirrored, or its labels are of another version."
+            )
     return ""
+
+
+def _across(columns: np.ndarray, voxels: Voxels) -> np.ndarray:
+    """Millimetres to the left of the middle of the body."""
+    body = (voxels.values[::4, ::4] > _TISSUES[AIR][1]).sum(axis=(0, 1)) + 1e-9
+    return np.asarray(
+        (columns - np.average(np.arange(len(body)), weights=body)) * spacing_of(voxels.geometry)[2]
+    )
 
 
 def _sides_are_swapped(codes: np.ndarray, columns: np.ndarray) -> bool:

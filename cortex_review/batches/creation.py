@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.allocation import Examination, lay_out
+from cortex_review.batches.comparison import check_size, fill_comparison
 from cortex_review.batches.models import Assignment, Batch, Frame, Item
 from cortex_review.batches.plan import Plan
 from cortex_review.batches.queue import prepare_ahead
@@ -24,6 +25,7 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
     if fault := name_fault(plan.name):
         raise UserError(f"The batch's name {fault}.")
     reviewers, layout = list(dict.fromkeys(plan.reviewers)), lay_out(plan)
+    check_size(plan, layout.examinations)
     batch = Batch(
         name=plan.name.strip(),
         dataset=find_dataset(plan.criteria["dataset"]),
@@ -45,6 +47,7 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
         practice=plan.practice,
         read=plan.read,
         of_conflicts=bool(plan.criteria.get("conflicts")),
+        runs=list(plan.outputs) or None,
         created_by=by,
         **plan.options,
     )
@@ -59,7 +62,11 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
             raise Conflict(f"There is already a batch called {plan.name}.") from None
         batch.reviewers.set(reviewers)
         Frame.of(batch, layout.population).save()
-        items = _fill(batch, layout.examinations)
+        items = (
+            fill_comparison(batch, plan, layout.examinations)
+            if plan.outputs
+            else _fill(batch, layout.examinations)
+        )
         log_event(by, "batch_created", batch.name, reviewers=[user.username for user in reviewers])
     if items > _MANY:
         count_rows_again(Item, Assignment)

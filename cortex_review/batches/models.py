@@ -10,6 +10,9 @@ from cortex_review.scans.models import Scan
 from cortex_review.scoring.models import Rubric
 from cortex_review.traces.models import Dataset, Record
 
+# Among the runs that a batch compares, this name stands for the dataset's own traces.
+REFERENCE = "reference"
+
 
 class BatchOptions(models.Model):
     """How a batch is read. An admin can change these at any time.
@@ -90,6 +93,8 @@ class Batch(BatchOptions):
     read = models.CharField(max_length=16, choices=Read, default=Read.TRACES, db_default=Read.TRACES)
     # Its traces were chosen because they conflict with findings from other batches.
     of_conflicts = models.BooleanField(default=False, db_default=False)
+    # The names of the runs that it compares blind, if it does.
+    runs = models.JSONField(null=True)
     # Readers are asked to score each trace by it.
     rubric = models.ForeignKey(Rubric, models.PROTECT, null=True, related_name="+")
     state = models.CharField(max_length=8, choices=State, default=State.OPEN)
@@ -169,9 +174,21 @@ class Item(models.Model):
     probability = models.FloatField(null=True)
     stratum = models.CharField(max_length=255, blank=True)
     known = models.JSONField(null=True)
+    # In a blind comparison, `record` is a copy of the output that the run `entrant` gave for this question.
+    question = models.ForeignKey(
+        Record, models.PROTECT, null=True, related_name="compared_in", db_index=False
+    )
+    entrant = models.CharField(max_length=100, null=True)  # noqa: DJ001
 
     class Meta:
-        indexes = [models.Index(fields=["batch", "state", "scan"])]
+        indexes = [
+            models.Index(
+                fields=["question", "entrant"],
+                condition=models.Q(question__isnull=False),
+                name="item_compared",
+            ),
+            models.Index(fields=["batch", "state", "scan"]),
+        ]
         constraints = [models.UniqueConstraint(fields=["batch", "record"], name="one_item_a_record")]
 
 

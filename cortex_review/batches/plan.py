@@ -1,6 +1,6 @@
 """What an admin asks for in a new batch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
 from cortex_review.common.errors import UserError
 from cortex_review.common.text import count
+from cortex_review.traces.models import Record
 
 
 class AnswerKey(NamedTuple):
@@ -39,6 +40,8 @@ class Plan:
     calibration: int | None = None
     practice: bool = False
     read: str = Batch.Read.TRACES
+    # For a blind comparison, by run: what gives its output for each of some questions, by their ids.
+    outputs: Mapping[str, Callable[[Sequence[Record]], Mapping[int, str]]] = field(default_factory=dict)
 
     @property
     def drawn_by(self) -> str:
@@ -52,7 +55,9 @@ class Plan:
 
     @property
     def uses_chance(self) -> bool:
-        return bool(self.sample or self.double_share or self.calibration or self.order == Batch.Order.RANDOM)
+        return any(
+            (self.sample, self.double_share, self.calibration, self.outputs, self.order == Batch.Order.RANDOM)
+        )
 
     def check(self) -> None:
         needed, reviewers = self.readers + bool(self.double_share), len(set(self.reviewers))
@@ -88,6 +93,16 @@ class Plan:
             and (self.calibration or self.practice),
             "Calibration and practice need every trace to be read. Read findings first instead.": self.key
             and self.read == Batch.Read.FINDINGS_ONLY,
+            "A comparison needs at least two runs, of which one may be the reference.": len(self.outputs)
+            == 1,
+            "A comparison is read trace by trace or findings first, with no answer key, and not by risk or "
+            "conflicts.": self.outputs
+            and (
+                self.key
+                or self.read == Batch.Read.FINDINGS_ONLY
+                or self.served_in == Batch.Order.RISK
+                or self.criteria.get("conflicts")
+            ),
             "An answer key is for calibration traces or for practice. Ask for one of the two.": self.key
             and bool(self.calibration) == self.practice,
         }

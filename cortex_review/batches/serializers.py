@@ -112,7 +112,19 @@ class AnswerKeySerializer(serializers.Serializer):
     )
 
 
-class PlanSerializer(OptionsSerializer, SamplingSerializer, ReadersSerializer, AnswerKeySerializer):
+class ComparedRunsSerializer(serializers.Serializer):
+    runs = serializers.ListField(
+        child=serializers.CharField(max_length=100),
+        required=False,
+        allow_null=True,
+        max_length=8,
+        help_text="Compare these runs' outputs blind. The dataset's own traces are called reference.",
+    )
+
+
+class PlanSerializer(
+    OptionsSerializer, SamplingSerializer, ReadersSerializer, AnswerKeySerializer, ComparedRunsSerializer
+):
     filter = BatchFilterSerializer()
 
 
@@ -156,6 +168,9 @@ class BatchSerializer(ModelOutput):
     dataset = serializers.CharField(source="dataset.name")
     reviewers = user_names(source="reviewers.all")
     progress = ProgressSerializer()
+    runs = serializers.ListField(
+        child=serializers.CharField(), allow_null=True, help_text="Those that it compares blind."
+    )
 
     class Meta:
         model = Batch

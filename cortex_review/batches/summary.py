@@ -12,6 +12,8 @@ _WAYS: dict[str, str] = {
 
 def describe_design(batch: Batch) -> list[str]:
     sentences = [_selection(batch)]
+    if batch.runs:
+        sentences.append(f"For each question, readers compare the outputs of {listed(batch.runs, 8)} blind.")
     if batch.has_findings:
         sentences.append(_WAYS[batch.read])
     if batch.practice:

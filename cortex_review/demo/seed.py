@@ -11,13 +11,15 @@ from django.conf import settings
 from cortex_review.accounts.models import Role, User
 from cortex_review.accounts.people import add_person
 from cortex_review.batches.creation import create_batch
-from cortex_review.batches.models import Batch
+from cortex_review.batches.models import REFERENCE, Batch
 from cortex_review.batches.plan import Plan
 from cortex_review.common.errors import UserError
+from cortex_review.demo.invented_models import MODELS, seed_models
 from cortex_review.demo.phantoms.chest import write_phantoms
 from cortex_review.demo.simulated_readers import seed_simulated, seed_simulated_findings
 from cortex_review.demo.toy_benchmarks import RUNS, write_release
 from cortex_review.demo.traces import lidc_records, phantom_records
+from cortex_review.reports.preview import plan_of
 from cortex_review.runs.importer import import_run
 from cortex_review.runs.models import Run
 from cortex_review.scans.discovery import find_scans
@@ -38,6 +40,10 @@ _GUIDELINES = (
     "- Edit a stage that a small change would put right. Reject one that cannot be saved.\n"
     "- Mark an error as clinically significant if it would change management.\n\n"
 )
+_BLIND_BATCH = "Invented models, compared blind"
+_ABOUT_MODELS = (
+    "These outputs are **invented**. Judge each of a question's outputs, and rank them if you wish."
+)
 _ABOUT_TOYS = "These are **invented**, and one has a planted error. The pictures are slices of phantoms."
 
 
@@ -57,6 +63,15 @@ def seed_demo() -> list[tuple[str, str, str]]:
         _seed_traces(_PHANTOM_BATCH, "synthetic-phantoms", phantom_records(), "A program drew the scans.")
     seed_simulated("synthetic-phantoms")
     seed_simulated_findings("synthetic-phantoms")
+    seed_models("synthetic-phantoms")
+    if not Batch.objects.filter(name=_BLIND_BATCH).exists():
+        asked = {
+            "filter": {"dataset": "synthetic-phantoms"},
+            "reviewers": ["reader-1", "reader-2"],
+            "readers": 2,
+        }
+        about = {"name": _BLIND_BATCH, "guidelines": _ABOUT_MODELS, "sample": 4, "seed": 1}
+        create_batch(plan_of(asked | about | {"runs": [*MODELS, REFERENCE]}))
     _seed_benchmark("MedRCube", allow_missing_scans=True)
     _seed_benchmark("DDx-TRACE", step_by_step=True)
     return sign_ins

@@ -26,6 +26,10 @@ def create_export(
     creator: str = "",
 ) -> Export:
     batches, kind = list(dict.fromkeys([batch, *also])), format_named(format)
+    if blind := next((one for one in batches if one.runs and kind.states and not kind.takes_outputs), None):
+        raise UserError(
+            f"{blind.name} compares models, and has none of the dataset's traces. Export preference pairs."
+        )
     export = Export(
         batch=batch,
         also=[one.pk for one in batches[1:]],

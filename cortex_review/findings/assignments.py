@@ -35,7 +35,10 @@ def next_findings(reader: User, batch_id: int | None = None) -> FindingsAssignme
 
 def _list_fields(batch: Batch, scan: Scan) -> dict[str, Any]:
     """It covers the examination's current traces, and any that were superseded after the batch took them."""
-    current = traces_of(scan.examination).filter(dataset=batch.dataset_id)
+    # In a blind comparison, the dataset's own wordings would show which output is the reference.
+    current = (
+        Record.objects.none() if batch.runs else traces_of(scan.examination).filter(dataset=batch.dataset_id)
+    )
     taken = batch.items.filter(scan__examination=scan.examination)
     records = Record.objects.filter(Q(pk__in=current) | Q(pk__in=taken.values("record")))
     found = finding_list(examination_of(scan.examination, records, scan.name))

@@ -23,10 +23,14 @@ _CHUNK = 500
 def refresh_standings(dataset: Dataset, limit: int | None = None) -> int:
     """Works out any that are missing or outdated, on up to `limit` examinations. Returns how many remain.
 
-    Where several batches have findings for an examination, the latest stand. Practice does not count.
+    Where several batches have findings for an examination, the latest stand. Practice does not count,
+    and nor does a blind comparison, whose lists are of models' outputs.
     """
     outcomes = latest_outcomes().filter(
-        list__batch__dataset=dataset, list__batch__practice=False, list__scan__exclusion=""
+        list__batch__dataset=dataset,
+        list__batch__practice=False,
+        list__batch__runs__isnull=True,
+        list__scan__exclusion="",
     )
     standing_for = dict(outcomes.order_by("pk").values_list("list__examination", "pk"))
     rows = cortex_records(dataset).filter(scan__examination__in=outcomes.values("list__examination"))

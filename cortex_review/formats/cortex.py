@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from cortex_review.common.errors import MalformedRecord
-from cortex_review.common.text import unstorable
+from cortex_review.common.text import storable, unstorable
 from cortex_review.formats.fields import name_in, to_json
 from cortex_review.formats.messages import content_field, replace_text, text_of_parts
 from cortex_review.formats.question import parse_question, without_model_tokens
@@ -37,6 +37,7 @@ def outline(record: dict[str, Any], file_stem: str) -> Outline:
     if not replies:
         raise MalformedRecord("the conversation has no model message")
     tagged = [STAGE_TAG.search(text) is not None for _, text in replies]
+    partial = record.get("partial") is True
     spans: list[Span] = []
     for turn, (part, text) in enumerate(replies):
         suffix = f"_{turn + 1}" if turn else ""
@@ -45,7 +46,9 @@ def outline(record: dict[str, Any], file_stem: str) -> Outline:
             spans.append(Span(f"reply{suffix}", part, *trimmed(text, 0, len(text))))
             continue
         try:
-            spans += [Span(name + suffix, part, start, end) for name, start, end in find_stages(text)]
+            spans += [
+                Span(name + suffix, part, start, end) for name, start, end in find_stages(text, partial)
+            ]
         except MalformedRecord as fault:
             raise MalformedRecord(f"in message {part + 1}, {fault}") from None
     question = parse_question(_joined(messages[: replies[0][0]]))
@@ -64,6 +67,17 @@ def exchanges(record: dict[str, Any]) -> tuple[str, str, list[tuple[str, str]]]:
     return name_in(record, "id"), _scan_name(record), turns
 
 
+def first_exchange(record: dict[str, Any]) -> tuple[str, str]:
+    """All that comes before the model's first message, and that message, which is empty if there is none."""
+    messages = _messages(record, lenient=True)
+    at = next((at for at, (by_model, _) in enumerate(messages) if by_model), len(messages))
+    return _joined(messages[:at]), _joined(messages[at : at + 1])
+
+
+def label_of_stage(name: str) -> str:
+    return _LABELS.get(name, name.capitalize())
+
+
 def _scan_name(record: dict[str, Any]) -> str:
     if not (name := name_in(record, "image").strip().replace("\\", "/").rstrip("/").rpartition("/")[2]):
         raise MalformedRecord("'image' names no scan")
@@ -80,7 +94,7 @@ def read(text: str, spans: Sequence[Span]) -> Trace:
         previous, at = part, 0
         for span in (span for span in spans if span.part == part):
             name = span.key.partition("_")[0]
-            label, turn = _LABELS.get(name, name.capitalize()), len(trace.questions) - 1
+            label, turn = label_of_stage(name), len(trace.questions) - 1
             before = _untagged(message[at : span.start])
             trace.stages.append(Stage(span.key, label, message[span.start : span.end], turn, before))
             at = span.end
@@ -114,8 +128,8 @@ def _conversation(record: dict[str, Any]) -> list[Any]:
     return conversation
 
 
-def _messages(record: dict[str, Any]) -> list[tuple[bool, str]]:
-    """Each message as (whether the model wrote it, its text)."""
+def _messages(record: dict[str, Any], lenient: bool = False) -> list[tuple[bool, str]]:
+    """Each message as (whether the model wrote it, its text). If `lenient`, its own may be anything."""
     messages = []
     for number, message in enumerate(_conversation(record), 1):
         if not isinstance(message, dict):
@@ -126,6 +140,8 @@ def _messages(record: dict[str, Any]) -> list[tuple[bool, str]]:
         by_model = role.lower() in _MODEL_ROLES
         if not isinstance(text, str):
             text = text_of_parts(text, by_model) if isinstance(text, list) else None
+        if lenient and by_model:
+            text = storable(text or "")
         if text is None:
             raise MalformedRecord(f"message {number} has no text in 'value' or 'content'")
         if fault := unstorable(text):

@@ -22,7 +22,8 @@ class TaggedStage(NamedTuple):
     end: int
 
 
-def find_stages(message: str) -> list[TaggedStage]:
+def find_stages(message: str, partial: bool = False) -> list[TaggedStage]:
+    """A `partial` message may lack some of the four."""
     if usual := _USUAL.fullmatch(message):
         return [TaggedStage(name, *usual.span(name)) for name in STAGE_NAMES]
     found: list[TaggedStage] = []
@@ -50,9 +51,9 @@ def find_stages(message: str) -> list[TaggedStage]:
     names = tuple(stage.name for stage in found)
     if not names:
         raise MalformedRecord("there are no stage tags")
-    if missing := [f"<{name}>" for name in STAGE_NAMES if name not in names]:
+    if missing := [f"<{name}>" for name in STAGE_NAMES if name not in names and not partial]:
         raise MalformedRecord(f"{', '.join(missing)} {'is' if len(missing) == 1 else 'are'} missing")
-    if names != STAGE_NAMES:
+    if names != tuple(name for name in STAGE_NAMES if name in names):
         raise MalformedRecord(f"the stages are out of order ({', '.join(names)})")
     return found
 

@@ -22,6 +22,10 @@ REASONS = (
     "cites_report",
     "wording",
     "other",
+    # For MedRCube and DDx-TRACE.
+    "wrong_option",
+    "wrong_order",
+    "wrong_match",
 )
 SKIP_REASONS = ("wrong_body_part", "unreadable_scan", "flawed_question", "needs_prior", "outside_field")
 # The help that a reader had: sentences marked as already accepted, an earlier correction to reuse,

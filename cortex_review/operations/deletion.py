@@ -22,6 +22,7 @@ from cortex_review.jobs.tasks import fail
 from cortex_review.operations.dataset_jobs import lock_jobs, unfinished_jobs
 from cortex_review.reviews.models import Draft, FindingsDraft, FindingsList, FindingsReview, Review
 from cortex_review.runs.models import Run
+from cortex_review.runs.scores import forget_dataset_scores
 from cortex_review.scans.models import Scan
 from cortex_review.scoring.models import Score
 from cortex_review.traces.models import Dataset, Import, Record
@@ -62,7 +63,7 @@ class Deletion:
 
     def _removes(self) -> list[str]:
         records = Record.objects.current().filter(dataset__in=self.datasets)
-        runs = Run.objects.filter(Q(dataset__in=self.datasets) | Q(turns__in=self.datasets))
+        runs = Run.objects.complete().filter(Q(dataset__in=self.datasets) | Q(turns__in=self.datasets))
         batches = list(self.batches.order_by("name").values_list("name", flat=True))
         named = {
             "dataset": [one.name for one in self.datasets],
@@ -111,7 +112,18 @@ class Deletion:
         transaction.on_commit(partial(_remove_files, [one.path for one in self._exports().only("format")]))
         records = Record.objects.filter(dataset__in=datasets)
         scans = list(records.order_by().values_list("scan", flat=True).distinct())
+        copies = list(
+            Item.objects.filter(batch__in=self.batches, question__isnull=False).values_list(
+                "record", flat=True
+            )
+        )
+        for dataset in self.datasets:
+            transaction.on_commit(partial(forget_dataset_scores, dataset.pk), robust=True)
         delete_with_dependents(self.batches, spared=[Review, FindingsReview])
+        for start in range(0, len(copies), _ROWS_A_QUERY):
+            delete_with_dependents(
+                Record.objects.filter(pk__in=copies[start : start + _ROWS_A_QUERY]), spared=[Review]
+            )
         delete_with_dependents(datasets, spared=[Review, FindingsReview])
         _forget_scans(scans)
         log_event(by, f"{self.noun}_deleted", self.name, removed=seen["removes"], drafts=seen["drafts"])

@@ -36,6 +36,10 @@ class ItemFaults:
 
 
 def why_no_estimate(batch: Batch) -> str | None:
+    if batch.runs:
+        return (
+            "It compares models' outputs, which say nothing of the dataset's own traces. See the Runs page."
+        )
     if batch.practice:
         return "A practice batch is not used for an estimate."
     if batch.read == Batch.Read.FINDINGS_ONLY or batch.of_conflicts:

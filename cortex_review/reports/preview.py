@@ -1,24 +1,34 @@
 """What a plan would come to, before anything is stored."""
 
+import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from cortex_review.accounts.people import find_person
 from cortex_review.batches.allocation import lay_out
 from cortex_review.batches.changes import find_batch
-from cortex_review.batches.models import Batch, Item
+from cortex_review.batches.comparison import check_size
+from cortex_review.batches.models import REFERENCE, Batch, Item
 from cortex_review.batches.plan import Plan
 from cortex_review.findings.standings import refresh_standings
+from cortex_review.formats import cortex
 from cortex_review.reports.pace import usual_pace
 from cortex_review.reviews.answer_key import answer_key
+from cortex_review.runs.selectors import find_run, output_texts
 from cortex_review.scans.models import SHOWABLE, Scan
 from cortex_review.scoring.rubrics import find_rubric
+from cortex_review.traces.models import Record
 from cortex_review.traces.selectors import find_dataset
 
 
 def preview(plan: Plan) -> dict[str, Any]:
     layout, pace = lay_out(plan), usual_pace(plan.read)
+    check_size(plan, layout.examinations)
+    for examination in layout.examinations:
+        examination.traces *= len(plan.outputs) or 1
     everything = [one for examination in layout.examinations for one in examination.traces]
     showable = set(Scan.objects.filter(status__in=SHOWABLE).values_list("pk", flat=True))
     practice = Item.objects.filter(batch__practice=True, batch__reviewers__in=plan.reviewers)
@@ -59,6 +69,10 @@ def preview(plan: Plan) -> dict[str, Any]:
     }
 
 
+def _reference_texts(questions: Sequence[Record]) -> dict[int, str]:
+    return {one.pk: cortex.first_exchange(json.loads(one.text))[1] for one in questions}
+
+
 def plan_of(given: dict[str, Any]) -> Plan:
     reviewers = [find_person(name) for name in given.pop("reviewers")]
     key = answer_key(find_batch(given.pop("answer_key"))) if "answer_key" in given else None
@@ -66,6 +80,12 @@ def plan_of(given: dict[str, Any]) -> Plan:
         refresh_standings(find_dataset(given["filter"]["dataset"]))
     if "rubric" in given:
         given["rubric"] = find_rubric(given["rubric"])
+    given["outputs"] = {
+        name: _reference_texts
+        if name == REFERENCE
+        else partial(output_texts, find_run(given["filter"]["dataset"], name))
+        for name in given.pop("runs", None) or ()
+    }
     own: dict[str, Any] = {field.name: given.pop(field.name) for field in fields(Plan) if field.name in given}
     own.setdefault("name", "")
     return Plan(**own, criteria=given.pop("filter"), reviewers=reviewers, key=key, options=given)

@@ -24,6 +24,7 @@ class ItemSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     source_id = serializers.CharField(source="record.source_id")
     question = serializers.CharField(source="record.question")
+    run = serializers.CharField(source="entrant", allow_null=True, help_text="In a blind comparison.")
     scan = ScanSerializer()
     state = serializers.ChoiceField(Item.State.values)
     remarks = RemarkSerializer(many=True)

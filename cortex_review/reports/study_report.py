@@ -13,9 +13,11 @@ from cortex_review.reports.display import for_print
 from cortex_review.reports.estimate import estimate_soundness
 from cortex_review.reports.findings_statistics import findings_report
 from cortex_review.reports.progress import reader_progress
+from cortex_review.reports.run_tables import run_tables
 from cortex_review.reports.statistics import batch_statistics
 from cortex_review.reviews.models import Review
 from cortex_review.reviews.outcomes import latest_resolutions, latest_reviews
+from cortex_review.runs.results import printed_results
 from cortex_review.scans.models import Scan
 
 
@@ -57,6 +59,7 @@ def study_of(batch: Batch) -> dict[str, Any]:
         **for_print(estimate_soundness(batch)),
         "machines": for_print(compare_with_readers(batch)),
         "findings": for_print(findings_report(batch)),
+        "runs": run_tables(printed_results(batch.dataset)),
         "reasons": (+Counter(statistics["reasons"])).most_common(),
     }
 

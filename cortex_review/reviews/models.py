@@ -3,6 +3,7 @@ from django.db import models
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Assignment, Batch, FindingsAssignment, Item
 from cortex_review.scans.models import Rendition, Scan
+from cortex_review.traces.models import Record
 
 
 class BaseDraft(models.Model):
@@ -277,3 +278,19 @@ class FindingsOutcome(models.Model):
     own_examination = models.BooleanField(default=False)
     without_scan = models.BooleanField()
     decided_at = models.DateTimeField(auto_now_add=True)
+
+
+class Ranking(models.Model):
+    """A reader's order of the outputs for one question of a blind comparison."""
+
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="rankings", db_index=False)
+    question = models.ForeignKey(Record, models.PROTECT, related_name="+")
+    reader = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # By item. The best has the lowest number, and equal numbers are a tie.
+    ranks = models.JSONField()
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "question", "reader"], name="one_ranking_a_reader")
+        ]

@@ -64,6 +64,9 @@ class OwnWork:
     def on_the_same_scan(cls, assignment: Assignment, reader: User) -> Self:
         """In a batch ordered by risk, what is still open in the other round is left out."""
         work = cls(reader, scan=assignment.scan_id, batch=assignment.batch_id)
+        if assignment.item.question_id:
+            # Each reader has a question's outputs in an order of their own.
+            work.rows.sort(key=attrgetter("id"))
         until = assignment.batch.suspects_until or 0
         work.rows = [
             row

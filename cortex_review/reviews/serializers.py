@@ -277,6 +277,33 @@ class HeldTraceSerializer(serializers.Serializer):
     )
 
 
+class ComparedStageSerializer(serializers.Serializer):
+    title = serializers.CharField()
+    text = serializers.CharField()
+
+
+class RankSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The assignment.")
+    rank = serializers.IntegerField(
+        min_value=1, max_value=26, help_text="1 is the best. Equal ranks are a tie."
+    )
+
+
+class RankingSerializer(serializers.Serializer):
+    ranks = RankSerializer(many=True, max_length=26)  # type: ignore[call-arg]
+
+
+class ComparedOutputSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="The assignment.")
+    label = serializers.CharField()  # type: ignore[assignment]
+    rank = serializers.IntegerField(allow_null=True)
+    stages = ComparedStageSerializer(many=True)
+
+
+class ComparisonSerializer(serializers.Serializer):
+    outputs = ComparedOutputSerializer(many=True, help_text="The reader's outputs for this question.")
+
+
 class AssignmentSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     revision = serializers.IntegerField()
@@ -297,6 +324,7 @@ class AssignmentSerializer(serializers.Serializer):
     flags = FlagSerializer(many=True, help_text="Empty unless the batch shows them.")
     scores = ScoreSerializer(many=True)
     rubric = ScaleSerializer(allow_null=True, help_text="If the record or the batch asks for scores.")
+    comparison = ComparisonSerializer(allow_null=True, help_text="In a blind comparison.")
     has_report = serializers.BooleanField()
     report = SectionSerializer(many=True, allow_null=True)
 

@@ -28,6 +28,7 @@ from cortex_review.reviews.adjudication import (
     still_to_read,
 )
 from cortex_review.reviews.answer_key import expected_verdicts
+from cortex_review.reviews.comparison import comparison_for, save_ranking
 from cortex_review.reviews.contradictions import contradictions_in
 from cortex_review.reviews.drafts import own_draft, own_ruling_draft, save_draft, save_ruling_draft
 from cortex_review.reviews.history import reviews_by_item
@@ -50,6 +51,7 @@ from cortex_review.reviews.serializers import (
     NextSerializer,
     OwnBatchSerializer,
     QueuedBatchSerializer,
+    RankingSerializer,
     ReceiptSerializer,
     RecordDetailSerializer,
     RevealSerializer,
@@ -175,6 +177,13 @@ class Assignments(Resource):
         reveal_stages(assignment, caller(request), self.body(RevealSerializer)["stages"])
         return self._shown(assignment)
 
+    @extend_schema(request=RankingSerializer, responses={204: None}, summary="Rank a question's outputs")
+    @action(["put"], detail=True)
+    def ranking(self, request: Request, pk: int) -> Response:
+        assignment, given = self.get_object(), self.body(RankingSerializer)
+        save_ranking(assignment, caller(request), {one["id"]: one["rank"] for one in given["ranks"]})
+        return Response(status=204)
+
     def _submitted(self, assignment: Assignment, given: dict[str, Any]) -> Response:
         base_version = given.pop("base_version", None)
         review = submit_review(assignment, caller(self.request), Submission(**given), base_version)
@@ -204,6 +213,7 @@ class Assignments(Resource):
             "review": (review := selectors.own_review(assignment, reader)),
             "expected": expected_verdicts(assignment),
             "rubric": None if trace["held_back"] else rubric_for(assignment, whole),
+            "comparison": comparison_for(assignment, reader),
             "has_report": has_report(assignment),
             "report": open_report(assignment, reader),
         }

@@ -1,4 +1,4 @@
-"""Importing MedRCube's results.json or DDx-TRACE's benchmark_full.json as a named run."""
+"""Importing a named run: outputs on CORTEX, MedRCube's results.json or DDx-TRACE's benchmark_full.json."""
 
 import io
 import json
@@ -19,15 +19,15 @@ from cortex_review.formats.fields import as_text, label_of, nested, number, obje
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.runs.models import Run, turns_name
+from cortex_review.runs.output_import import SetAside, import_outputs, make_dataset, nothing_imported
 from cortex_review.traces.companions import companions_of
 from cortex_review.traces.importer import load_files
 from cortex_review.traces.models import Dataset, Record
-from cortex_review.traces.selectors import find_dataset
+from cortex_review.traces.selectors import cortex_records, datasets, find_dataset
 
 FILE_LIMIT, REPLY_LIMIT = 200 << 20, 10_000
 # A case's result repeats its metrics and prompts many times over, and only these are read.
 _KEPT = ("case_id", "turns", "requests", "judge", "metrics_raw", "debug")
-_SetAside = list[dict[str, str]]
 
 
 @task(BULK, clean_up=discard_upload)
@@ -35,32 +35,36 @@ def import_run(attempt: Attempt, *, path: str, dataset: str, name: str, upload: 
     """A run of the same name is replaced."""
     if cause := name_fault(name := name.strip()):
         raise UserError(f"The run's name {cause}.")
-    found, file = find_dataset(dataset), storable(Path(path).name if upload else path)
-    with open_file(Path(fetch_upload(upload, path)), file) as opened:
+    source, file = Path(fetch_upload(upload, path)), storable(Path(path).name if upload else path)
+    if not datasets().filter(name=(dataset := dataset.strip())).exists():
+        make_dataset(attempt, source, file, dataset)
+    found = find_dataset(dataset)
+    if {ddx.NAME, medrcube.NAME}.isdisjoint(found.formats):
+        if not cortex_records(found).exists():
+            raise UserError(
+                f"A run is of a CORTEX, MedRCube or DDx-TRACE dataset, and {dataset} is none of those."
+            )
+        result = import_outputs(attempt, source, file, found, name)
+        log_event(attempt.job.created_by, "run_imported", name, dataset=found.name, results=result["added"])
+        return result
+    with open_file(source, file) as opened:
         text = text_of(opened, file, FILE_LIMIT, "Give the JSON file that the run wrote.")
     if not text:
         raise UserError(f"{file} {EMPTY}")
-    set_aside = _SetAside()
+    set_aside = SetAside()
     held: dict[str, Any]
     if ddx.NAME in found.formats:
         turns, count = _turns(attempt, _document(text, file), file, found, name, set_aside)
         held = {"format": ddx.NAME, "turns": turns}
-    elif medrcube.NAME in found.formats:
+    else:
         replies = _replies(text, file, found, set_aside)
         held, count = {"format": medrcube.NAME, "replies": replies}, len(replies)
-    else:
-        raise UserError(f"A run is of a MedRCube or a DDx-TRACE dataset, and {dataset} is neither.")
     Run.objects.update_or_create(dataset=found, name=name, defaults=held)
     log_event(attempt.job.created_by, "run_imported", name, dataset=found.name, results=count)
     return {"added": count, "set_aside": set_aside}
 
 
-def _nothing(file: str, set_aside: _SetAside) -> UserError:
-    cause = "{place}: {cause}".format(**set_aside[0]) if set_aside else f"{file} holds no result"
-    return UserError(f"Nothing was imported. {cause}.")
-
-
-def _replies(text: str, file: str, dataset: Dataset, set_aside: _SetAside) -> list[list[Any]]:
+def _replies(text: str, file: str, dataset: Dataset, set_aside: SetAside) -> list[list[Any]]:
     """Results are joined to items by id, since the runner rewrites paths and skips some items."""
     known = defaultdict(list)
     records = Record.objects.current().filter(dataset=dataset, format=medrcube.NAME)
@@ -84,7 +88,7 @@ def _replies(text: str, file: str, dataset: Dataset, set_aside: _SetAside) -> li
             said = storable("" if reply is None else str(reply))[-REPLY_LIMIT:]
             replies[found[0]] = [found[0], said, correct in ("true", "1")]
     if not replies:
-        raise _nothing(file, set_aside)
+        raise nothing_imported(file, set_aside)
     return list(replies.values())
 
 
@@ -117,7 +121,7 @@ def _unavailable(result: dict[str, Any], case: Record) -> list[str]:
 
 
 def _turns(
-    attempt: Attempt, document: dict[str, Any], file: str, dataset: Dataset, name: str, set_aside: _SetAside
+    attempt: Attempt, document: dict[str, Any], file: str, dataset: Dataset, name: str, set_aside: SetAside
 ) -> tuple[Dataset, int]:
     earlier = dataset.runs.filter(name=name).values_list("turns__name", flat=True).first()
     own = earlier or turns_name(dataset.name, name)
@@ -148,7 +152,7 @@ def _turns(
         except MalformedRecord as fault:
             set_aside.append({"id": source_id, "place": f"{file}, result {at}", "cause": str(fault)})
     if not made:
-        raise _nothing(file, set_aside)
+        raise nothing_imported(file, set_aside)
     with tempfile.TemporaryDirectory() as folder:
         (lines := Path(folder) / "turns.jsonl").write_text("\n".join(map(json.dumps, made.values())))
         companions, pictures = companions_of(dataset), dataset.picture_folder

@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from cortex_review.formats import cortex
 from cortex_review.formats import medrcube as items
 from cortex_review.formats.fields import as_text
 from cortex_review.runs.corrections import readers_scores, settled_records
 from cortex_review.runs.metrics import ddx, medrcube
+from cortex_review.runs.metrics.choices import choice_in
 from cortex_review.runs.models import Run
 from cortex_review.traces.models import Dataset, Record
 
@@ -31,7 +33,7 @@ def results_of(run: Run, basis: str) -> Iterator[medrcube.Result]:
         if not options and as_text(final["gt_answer"]) != as_text(asked["gt_answer"]):
             # Only the authors' scorer can judge free text, and it judged this against the wrong answer.
             continue
-        choice = medrcube.choice_in(reply, options)
+        choice = choice_in(reply, options)
         # With no options, only the authors' scorer can say.
         ours = (choice is not None and choice == right) if options else authors_correct
         if final is not asked and options:
@@ -69,7 +71,7 @@ def _canonical(case: Any) -> str:
     return json.dumps(case, sort_keys=True)
 
 
-def _cases(run: Run, basis: str) -> Iterator[dict[str, Any]]:
+def cases_of(run: Run, basis: str) -> Iterator[dict[str, Any]]:
     if basis == READERS:
         scored, settled = readers_scores(run.turns), settled_records(run.turns)
         corrected = _case_corrections(run.dataset)
@@ -95,9 +97,11 @@ def _means(cases: Sequence[dict[str, Any]], key: str) -> dict[str, float | None]
 
 def measures_of(run: Run, basis: str) -> dict[str, Any]:
     about = {"id": run.pk, "name": run.name, "format": run.format, "medrcube": None, "ddx": None}
+    if run.format == cortex.NAME:
+        return about
     if not run.turns:
         return about | {"medrcube": medrcube.measure(list(results_of(run, basis)))}
-    cases = list(_cases(run, basis))
+    cases = list(cases_of(run, basis))
     own = {"turns": run.turns.name, "metrics": _means(cases, "metrics"), "judged": _means(cases, "judged")}
     return about | {"ddx": own | {"cases": cases}}
 

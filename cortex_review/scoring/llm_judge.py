@@ -25,7 +25,7 @@ from cortex_review.traces.models import Record
 from cortex_review.traces.selectors import find_dataset, select_records
 
 REPLY_TOKENS = 1500
-_USUAL_REPLY_TOKENS, _PREVIEWED, _CHUNK = 200, 50, 100
+USUAL_REPLY_TOKENS, PREVIEWED, _CHUNK = 200, 50, 100
 _NOT_GIVEN = "(none)"
 
 
@@ -101,14 +101,14 @@ def preview_scoring(
     found, model = find_rubric(rubric), model_name(model)
     left, notes = _unscored(criteria, found, model)
     ids = left[:limit]
-    records = list(_records(ids[:_PREVIEWED]))
+    records = list(_records(ids[:PREVIEWED]))
     if len(ids) < len(left):
         notes.append(f"This scores {len(ids):,} of the {len(left):,} that are still to be scored.")
     if bare := sum(not record.scan.report for record in records):
         share = f"{bare / len(records):.0%}"
         notes.append(f"About {share} have no report, so the model can judge only their internal consistency.")
     queries = [_query_for(record, found.rules) for record in records]
-    return spend_preview(queries, len(ids), model, _USUAL_REPLY_TOKENS) | {"notes": notes}
+    return spend_preview(queries, len(ids), model, USUAL_REPLY_TOKENS) | {"notes": notes}
 
 
 @task(BULK)

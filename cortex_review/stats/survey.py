@@ -50,11 +50,11 @@ def _limit(share: np.ndarray | float, size: np.ndarray | float) -> np.ndarray:
     return np.where(misses > 1e-9, special.betaincinv(share * size + 1, np.maximum(misses, 1e-9), 0.975), 1)
 
 
-def _interval(share: float, size: float) -> Estimate:
+def interval_of(share: float, size: float) -> Estimate:
     return Estimate(share, float(1 - _limit(1 - share, size)), float(_limit(share, size)))
 
 
-def _discount(patients: int) -> float:
+def discount_for(patients: int) -> float:
     """Korn and Graubard shrink the effective size by this, for a variance judged from few patients."""
     from scipy import special
 
@@ -66,7 +66,7 @@ class _Sample:
 
     def __init__(self, weights: np.ndarray, groups: np.ndarray, unread: float) -> None:
         self.weights, self.groups, self.totals = weights, groups, np.bincount(groups, weights)
-        self.count, self.scale = len(self.totals), _discount(len(self.totals)) / unread
+        self.count, self.scale = len(self.totals), discount_for(len(self.totals)) / unread
         self.squares = float(self.totals @ self.totals)
         # With equal weights, and m of the n traces a patient, this is n / (1 + 0.1 (m - 1)).
         self.cap = 1 / float((1 - LEAST_CORRELATION) * weights @ weights + LEAST_CORRELATION * self.squares)
@@ -125,7 +125,7 @@ def survey(
         return ShareEstimate(Estimate(value, limit, limit), Estimate(value, limit, limit))
     sample, errors = _Sample(weights, groups, unread), np.bincount(groups, weights * values)
     size = float(sample.size(value, sample.variance(weights * (values - value))))
-    low = min(_interval(value, size * sample.scale).low or 0, 1 - sample.unseen)
+    low = min(interval_of(value, size * sample.scale).low or 0, 1 - sample.unseen)
     plain = Estimate(value, low, sample.upper_limit(errors))
     enough = sample.count >= _PATIENTS_TO_REGRESS and np.count_nonzero(errors) >= _ERRORS_TO_REGRESS
     if not (predictors and enough and np.ptp(predictors.rows, axis=0).any()):
@@ -133,7 +133,7 @@ def survey(
     adjusted, variance = _regressed(values, sample, predictors)
     if not 0 < adjusted < 1 or (gain := value * (1 - value) / size / variance) <= 1:
         return ShareEstimate(plain, plain)
-    found = _interval(adjusted, adjusted * (1 - adjusted) / variance * sample.scale)
+    found = interval_of(adjusted, adjusted * (1 - adjusted) / variance * sample.scale)
     # The error that first allows a regression must not lower the limit either.
     worst = np.where(errors.argsort().argsort() > sample.count - _ERRORS_TO_REGRESS, errors, 0)
     return ShareEstimate(found._replace(high=max(found.high or 0, sample.upper_limit(worst))), plain, gain)
@@ -167,6 +167,6 @@ def margin_of(
     if unread <= 0:
         return 0
     design_effect = 1 + (traces / patients - 1) * max(correlation, LEAST_CORRELATION)
-    scale = _discount(max(2, patients)) / unread
-    _, low, high = _interval(error_rate, traces / design_effect * gain * scale)
+    scale = discount_for(max(2, patients)) / unread
+    _, low, high = interval_of(error_rate, traces / design_effect * gain * scale)
     return (max(high or 0, float(_limit(0, patients * scale))) - (low or 0)) / 2

@@ -76,3 +76,25 @@ def test_the_route_gives_sizes_and_counts_code_points(api, first):
         [["right kidney"], ["left kidney"]],
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "regions"),
+    [
+        (
+            "Opacities in both lungs, most in the right lower lobe.",
+            [["right lung", "left lung"], ["right lower lobe"]],
+        ),
+        ("A right upper and lower paratracheal lymph node.", [["mediastinum"], ["lymph node"]]),
+        ("Cysts in the liver, and in the lateral segment.", [["liver"]]),
+        ("The C7 vertebra is collapsed.", [["C7 vertebra"]]),
+        ("The left 4th-7th ribs are broken.", [["left ribs"]]),
+    ],
+)
+def test_words_that_look_like_a_lobe_or_a_level_do_not_mislead(text, regions):
+    assert [own for _, own, _ in links(text)] == regions
+
+
+def test_a_distance_is_not_a_size():
+    [sentence] = sentence_links("A 9 mm nodule lies 40 mm from the pleura.")
+    assert [one["mm"] for one in sentence["sizes"]] == [(9,)]

@@ -95,6 +95,7 @@ def swapped(labels):
         (LABELS[:, :, ::-1], "mirrored"),
         (swapped(LABELS), "mirrored"),
         ((LABELS == 14)[:, :, ::-1] * 14, "mirrored"),
+        (np.where(LABELS == 14, 11, 0), "mirrored"),
         (np.roll(LABELS, 20, axis=0), "lungs are not air"),
         (np.pad(LABELS, ((90, 0), (0, 0), (0, 0))), "nothing inside the scan"),
         (LABELS * 0 + (LABELS == 5), "no label table"),

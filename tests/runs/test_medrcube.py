@@ -4,7 +4,7 @@ import pytest
 
 from cortex_review.common.errors import UserError
 from cortex_review.formats import medrcube
-from cortex_review.runs.metrics.medrcube import choice_in
+from cortex_review.runs.metrics.choices import choice_in
 from tests.reviews.work import (
     REJECT,
     decide,

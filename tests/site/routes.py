@@ -48,7 +48,7 @@ READER, HOLDER = "reader", "holder"
 ADJUDICATOR = "adjudicator"
 PASSWORD = "quiet pleural recess"
 APP_SECRET = "A" * 32
-UPLOADS = ("imports/", "id-lists/", "scoring/generate/", "scoring/import/", "runs/")
+UPLOADS = ("imports/", "id-lists/", "scoring/generate/", "scoring/import/", "runs/", "runs/{pk}/verdicts/")
 SECRET_WORDS = "only the second reader wrote this"
 
 
@@ -267,6 +267,7 @@ def routes(made, folder):
             "post findings-reviews/{pk}/submit/": sent | answered | {"scan_content": ""},
             "post findings-reviews/{pk}/skip/": sent | {"reason": "needs_prior"},
             "put findings-reviews/{pk}/draft/": draft,
+            "put assignments/{pk}/ranking/": {"ranks": []},
             "post assignments/{pk}/reveal/": {"stages": 2},
         },
         READER: {
@@ -367,6 +368,18 @@ def routes(made, folder):
             },
             "get runs/": {"dataset": "pictured", "basis": "readers"},
             "get runs/{pk}/results/": {"basis": "reread", "task": "unknown", "group": "A", "misread": False},
+            "get runs/summary/": {"dataset": "cortex", "basis": "authors"},
+            "get runs/{pk}/differences/": {
+                "other": made.pictured.record.dataset.runs.get().pk,
+                "task_type": "",
+            },
+            "get runs/{pk}/outputs/": {
+                "measure": "benchmark.metric:Accuracy",
+                "task_type": "",
+                "finding": "",
+            },
+            "get runs/{pk}/outputs/{record}/": None,
+            "post runs/{pk}/verdicts/": {"model": "m", "file": SimpleUploadedFile("v.json", b"[]")},
             "post runs/": {"dataset": "pictured", "name": "m", "file": SimpleUploadedFile("r.json", b"[]")},
             "get batches/{pk}/needed-scans/": {"masks": True},
             **dict.fromkeys(["get batches/{pk}/coverage/", "delete masks/{pk}/"]),
@@ -387,6 +400,7 @@ def routes(made, folder):
         },
     }
     parts = {"content": made.scan.content, "index": 0, "plane": "axial", "part": "regions"}
+    parts["record"] = made.pictured.record_id
     parts["version"] = version_of(made.scan, [])
     parts["file"] = made.pictured.scan.pictures[0]["file"]
     return [

@@ -23,6 +23,8 @@ class Format(NamedTuple):
     # The outcomes that it is made from. Without any, it covers one whole batch, and cannot combine several.
     states: tuple[str, ...] = ()
     edited_only: bool = False
+    # Whether it may be made from the outcomes of a blind comparison.
+    takes_outputs: bool = False
     # What the file holds, and how many of them if that is not one for each trace.
     unit: str = "trace"
     counter: Callable[["Export"], int] | None = None

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from cortex_review.formats.trace import Trace
+from cortex_review.formats.trace import Stage, Trace
 from cortex_review.language.checks.comparison import (
     Account,
     Telling,
@@ -55,7 +55,11 @@ def check_trace(trace: Trace, stages: list[ReadStage]) -> Examined:
         own = {one.kind: one for one in stages if one.stage.turn == turn}
         if "answer" not in own:
             continue
-        observation, reason, answer = own["observation"], own["reason"], own["answer"]
+        observation, reason = (
+            own.get(kind) or ReadStage(Stage(kind, "", "", turn), kind, [], [], [])
+            for kind in ("observation", "reason")
+        )
+        answer = own["answer"]
         examined.flags += option_flags(question, answer.stage)
         observed = Telling(observed.mentions + observation.mentions)
         reasoned, answered = Telling(reason.mentions), Telling(answer.mentions)

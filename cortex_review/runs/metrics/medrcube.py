@@ -1,26 +1,15 @@
 """MedRCube's accuracy by axis and by competency voxel, and its credibility groups."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
-
-from cortex_review.formats.medrcube import letter_of
 
 AXES = ("task", "modality", "parts", "dataset")
 _HIGH_LEVEL = ("Disease Diagnosis", "Abnormity Diagnosis", "Severity Grading")
 _UNPAIRED = ("Report Generation", "View Identification")
 # By whether the low-level and the high-level item were right.
 _GROUPS = {(True, True): "A", (True, False): "B", (False, False): "C", (False, True): "D"}
-# The article in "A mass" is not option A.
-_LETTER = r"(A(?! (?!is\b|because|since|as\b|given|due\b|which|based|and\b|or\b|fits)[a-z])|[B-D])"
-_STATED = [
-    re.compile(rf"\b(?i:{word})\b[\s:>*]*(?:(?i:is|would be)\b)?[\s:(*]*(?:{_LETTER}|([a-d])(?=\W*$|\W*<))\b")
-    for word in ("answer", "(?:correct|best|right) (?:option|choice)")
-]
-# The letter in "hepatitis B" or "D-dimer" is not an option either.
-_CAPITAL = re.compile(rf"(?<![\w-])(?<!epatitis )(?<!itamin )(?<!ype ){_LETTER}(?![\w-])")
 
 
 @dataclass(frozen=True)
@@ -42,32 +31,6 @@ class Result:
     @property
     def misread(self) -> bool:
         return self.authors_correct != self.our_correct
-
-
-def choice_in(reply: str, options: Mapping[str, str]) -> str | None:
-    """The option that a reply means, or None if it names none or several."""
-    text = reply.rpartition("</think>")[2]
-    bare = " ".join(re.sub(r"</?\w+>|\*", " ", text).split()).rstrip(".")
-    if exact := letter_of(bare, options):
-        return exact
-    if alone := re.fullmatch(r"\(?([A-Da-d])(?:[).:].*)?", bare):
-        found = [alone[1].upper()]
-    elif stated := next(filter(None, (pattern.findall(text) for pattern in _STATED)), None):
-        found = ["".join(stated[-1]).upper()]
-    else:
-        named = {
-            letter: option
-            for letter, option in options.items()
-            if re.search(rf"(?<!\w)(?<!not )(?<!not a )(?<!not an ){re.escape(option)}(?!\w)", bare, re.I)
-        }
-        # "Unenhanced CT" is not also "CT", and the letter in "BI-RADS B" is its option's own.
-        longest = [
-            one for one in named if sum(named[one].lower() in other.lower() for other in named.values()) == 1
-        ]
-        for option in named.values():
-            bare = bare.replace(option, " ")
-        found = _CAPITAL.findall(bare) or longest
-    return found[0] if len(set(found)) == 1 and found[0] in options else None
 
 
 def _tally(results: Sequence[Result]) -> dict[str, Any]:

@@ -164,6 +164,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assignments/{id}/ranking/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Rank a question's outputs
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        put: operations["assignments_ranking_update"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assignments/{id}/report/": {
         parameters: {
             query?: never;
@@ -1600,6 +1620,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{id}/differences/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Its measures less another run's, on the same questions
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["runs_differences_retrieve"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/outputs/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The outputs behind a figure, with those at fault first
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["runs_outputs_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/outputs/{record}/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * An output beside its reference
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["runs_output"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{id}/results/": {
         parameters: {
             query?: never;
@@ -1612,6 +1692,46 @@ export interface paths {
          * @description A view that checks its input, and pages its lists, with the serializer of each operation.
          */
         get: operations["runs_results_list"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/verdicts/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload a judge's verdicts on its answers
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        post: operations["runs_verdicts_create"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/summary/": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A dataset's runs side by side, with intervals
+         * @description A view that checks its input, and pages its lists, with the serializer of each operation.
+         */
+        get: operations["runs_summary_retrieve"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2297,6 +2417,8 @@ export interface components {
             scores: components["schemas"]["Score"][];
             /** @description If the record or the batch asks for scores. */
             rubric: components["schemas"]["Scale"] | null;
+            /** @description In a blind comparison. */
+            comparison: components["schemas"]["Comparison"] | null;
             has_report: boolean;
             report: components["schemas"]["Section"][] | null;
         };
@@ -2344,6 +2466,8 @@ export interface components {
             dataset: string;
             reviewers: string[];
             progress: components["schemas"]["Progress"];
+            /** @description Those that it compares blind. */
+            runs: string[] | null;
         };
         BatchDetail: {
             id: number;
@@ -2389,6 +2513,8 @@ export interface components {
             dataset: string;
             reviewers: string[];
             progress: components["schemas"]["Progress"];
+            /** @description Those that it compares blind. */
+            runs: string[] | null;
             /** @description How it was drawn, in sentences. */
             design: string[];
             strata: components["schemas"]["Stratum"][];
@@ -2468,6 +2594,21 @@ export interface components {
             traces: number;
             /** @description One of those traces. */
             record: number;
+        };
+        ComparedOutput: {
+            /** @description The assignment. */
+            id: number;
+            label: string;
+            rank: number | null;
+            stages: components["schemas"]["ComparedStage"][];
+        };
+        ComparedStage: {
+            title: string;
+            text: string;
+        };
+        Comparison: {
+            /** @description The reader's outputs for this question. */
+            outputs: components["schemas"]["ComparedOutput"][];
         };
         Contradiction: {
             stage: string;
@@ -2565,6 +2706,10 @@ export interface components {
         };
         DatasetName: {
             name: string;
+        };
+        DatasetResults: {
+            measures: components["schemas"]["Measure"][];
+            runs: components["schemas"]["RunResults"][];
         };
         Day: {
             /** @description A UTC date. */
@@ -2970,6 +3115,12 @@ export interface components {
             /** @description It can have a lobe. */
             in_lung: boolean;
         };
+        FindingOutcomes: {
+            finding: string;
+            found: number;
+            false: number;
+            missed: number;
+        };
         /** @description A point, the two ends of a length, or a region's centre and a point on its edge, in LPS millimetres. */
         FindingPin: {
             stage: string;
@@ -3283,7 +3434,7 @@ export interface components {
              */
             verdict: "accept" | "edit" | "reject";
             text: string | null;
-            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             significant: boolean;
         };
         /** @description Pixel (x, y) of picture i lies at origin + x·right + y·down + i·step, in LPS millimetres. */
@@ -3342,6 +3493,8 @@ export interface components {
             id: number;
             source_id: string;
             question: string;
+            /** @description In a blind comparison. */
+            run: string | null;
             scan: components["schemas"]["Scan"];
             /**
              * @description * `pending` - pending
@@ -3588,6 +3741,22 @@ export interface components {
             /** @description One must be added before anything else. */
             owes_second_factor: boolean;
         };
+        Measure: {
+            key: string;
+            group: string;
+            title: string;
+            lower_is_better: boolean;
+        };
+        /** @description A share, with its 95% interval clustered by patient. */
+        Measured: {
+            /** Format: double */
+            value: number;
+            /** Format: double */
+            low: number | null;
+            /** Format: double */
+            high: number | null;
+            questions: number;
+        };
         Mention: {
             /** @description The trace's id in the source file. */
             id: string;
@@ -3714,6 +3883,8 @@ export interface components {
             calibration?: number | null;
             /** @description Take only the key's traces, and show its verdicts afterwards. */
             practice?: boolean;
+            /** @description Compare these runs' outputs blind. The dataset's own traces are called reference. */
+            runs?: string[] | null;
             filter: components["schemas"]["BatchFilterRequest"];
             name: string;
         };
@@ -3846,7 +4017,7 @@ export interface components {
             start: number;
             end: number;
             replacement: string;
-            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             significant: boolean;
         };
         OpeningWindow: {
@@ -3858,6 +4029,34 @@ export interface components {
         Option: {
             letter: string;
             text: string;
+        };
+        Output: {
+            run: string;
+            scan: components["schemas"]["Scan"];
+            reference: components["schemas"]["Trace"];
+            /** @description As it was in the file. Null if it is missing. */
+            text: string | null;
+            stages: {
+                [key: string]: string;
+            };
+            verdicts: components["schemas"]["OutputVerdict"][];
+        };
+        OutputRow: {
+            /** @description The question's record. */
+            id: number;
+            source_id: string;
+            question: string;
+            /** @description The start of the output's answer. */
+            answer: string;
+            /** @description By the measure that was asked for. */
+            at_fault: boolean;
+        };
+        OutputVerdict: {
+            judge: string;
+            /** @description By stage. */
+            right: {
+                [key: string]: boolean;
+            };
         };
         OwnBatch: {
             id: number;
@@ -4071,6 +4270,21 @@ export interface components {
             previous?: string | null;
             results: components["schemas"]["Mask"][];
         };
+        PaginatedOutputRowList: {
+            /** @example 123 */
+            count: number;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=4
+             */
+            next?: string | null;
+            /**
+             * Format: uri
+             * @example http://api.example.org/accounts/?page=2
+             */
+            previous?: string | null;
+            results: components["schemas"]["OutputRow"][];
+        };
         PaginatedRecordList: {
             /** @example 123 */
             count: number;
@@ -4130,6 +4344,23 @@ export interface components {
              */
             previous?: string | null;
             results: components["schemas"]["SubmittedFindings"][];
+        };
+        /** @description A share, with its 95% interval clustered by patient. */
+        PairedDifference: {
+            /** Format: double */
+            value: number;
+            /** Format: double */
+            low: number | null;
+            /** Format: double */
+            high: number | null;
+            questions: number;
+            within_noise: boolean;
+        };
+        PairedDifferences: {
+            /** @description By measure. */
+            differences: {
+                [key: string]: components["schemas"]["PairedDifference"];
+            };
         };
         PatchedBatchChangeRequest: {
             /** @description Instructions for its readers. */
@@ -4423,6 +4654,8 @@ export interface components {
             calibration?: number | null;
             /** @description Take only the key's traces, and show its verdicts afterwards. */
             practice?: boolean;
+            /** @description Compare these runs' outputs blind. The dataset's own traces are called reference. */
+            runs?: string[] | null;
             filter: components["schemas"]["BatchFilterRequest"];
         };
         Planned: {
@@ -4480,7 +4713,7 @@ export interface components {
             start: number;
             end: number;
             message: string;
-            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             /** @description Empty to strike the sentence, and null if no correction is safe. */
             replacement: string | null;
         };
@@ -4554,6 +4787,20 @@ export interface components {
             results: components["schemas"]["QuickDispute"][];
             /** @description Send it as `after` to look at more. */
             next_after: number | null;
+        };
+        RankRequest: {
+            /** @description The assignment. */
+            id: number;
+            /** @description 1 is the best. Equal ranks are a tie. */
+            rank: number;
+        };
+        RankingRequest: {
+            ranks: components["schemas"]["RankRequest"][];
+        };
+        RaterAgreement: {
+            raters: string[];
+            answers: number;
+            agreed: number;
         };
         /** @description From the reader's own work on this scan. */
         ReadOnce: {
@@ -4767,7 +5014,7 @@ export interface components {
              */
             verdict: "accept" | "edit" | "reject";
             text?: string | null;
-            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             significant?: boolean;
         };
         RulingCheckRequest: {
@@ -4793,7 +5040,7 @@ export interface components {
              */
             verdict: "accept" | "edit" | "reject";
             text?: string | null;
-            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             significant?: boolean;
         };
         Run: {
@@ -4802,6 +5049,22 @@ export interface components {
             format: string;
             medrcube: components["schemas"]["Cube"] | null;
             ddx: components["schemas"]["Routes"] | null;
+        };
+        RunResults: {
+            /** @description Null for the reference, in a blind comparison. */
+            id: number | null;
+            name: string;
+            /** @description A worker is scoring it, and its figures may be behind. */
+            scoring: boolean;
+            questions: number;
+            /** @description By task type, where the empty name is for all, and then by measure. */
+            measures: {
+                [key: string]: {
+                    [key: string]: components["schemas"]["Measured"];
+                };
+            };
+            by_finding: components["schemas"]["FindingOutcomes"][];
+            agreement: components["schemas"]["RaterAgreement"][];
         };
         /** @description What a reader is shown of a rubric. */
         Scale: {
@@ -5226,7 +5489,7 @@ export interface components {
              */
             verdict: "accept" | "edit" | "reject";
             text?: string | null;
-            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             significant?: boolean;
             accepted_with_rest?: boolean;
             /**
@@ -5241,6 +5504,12 @@ export interface components {
             assisted?: "marks" | "correction" | "findings" | "proposal" | "";
             pins?: components["schemas"]["Pin"][];
         };
+        VerdictFileRequest: {
+            /** @description The judge. */
+            model: string;
+            /** Format: binary */
+            file: string;
+        };
         VerdictRequest: {
             stage: string;
             /**
@@ -5251,7 +5520,7 @@ export interface components {
              */
             verdict: "accept" | "edit" | "reject";
             text?: string | null;
-            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other")[];
+            reasons?: ("false_finding" | "missed_finding" | "wrong_location" | "wrong_severity" | "false_comparison" | "missed_comparison" | "does_not_follow" | "misread_question" | "cites_report" | "wording" | "other" | "wrong_option" | "wrong_order" | "wrong_match")[];
             significant?: boolean;
             accepted_with_rest?: boolean;
             /**
@@ -5553,6 +5822,30 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["DraftVersion"];
                 };
+            };
+        };
+    };
+    assignments_ranking_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RankingRequest"];
+            };
+        };
+        responses: {
+            /** @description No response body */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -7472,6 +7765,91 @@ export interface operations {
             };
         };
     };
+    runs_differences_retrieve: {
+        parameters: {
+            query: {
+                /**
+                 * @description Use the authors' scoring, reread MedRCube's replies, or use only what readers have checked.
+                 *
+                 *     * `authors` - authors
+                 *     * `reread` - reread
+                 *     * `readers` - readers
+                 */
+                basis?: "authors" | "reread" | "readers";
+                /** @description The run to subtract. */
+                other: number;
+                task_type?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PairedDifferences"];
+                };
+            };
+        };
+    };
+    runs_outputs_list: {
+        parameters: {
+            query?: {
+                /** @description In place of a measure. */
+                finding?: string;
+                measure?: string;
+                /** @description A page number within the paginated result set. */
+                page?: number;
+                /** @description Number of results to return per page. */
+                page_size?: number;
+                task_type?: string;
+            };
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaginatedOutputRowList"];
+                };
+            };
+        };
+    };
+    runs_output: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+                record: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Output"];
+                };
+            };
+        };
+    };
     runs_results_list: {
         parameters: {
             query?: {
@@ -7518,6 +7896,60 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PaginatedResultList"];
+                };
+            };
+        };
+    };
+    runs_verdicts_create: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["VerdictFileRequest"];
+            };
+        };
+        responses: {
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
+                };
+            };
+        };
+    };
+    runs_summary_retrieve: {
+        parameters: {
+            query: {
+                /**
+                 * @description Use the authors' scoring, reread MedRCube's replies, or use only what readers have checked.
+                 *
+                 *     * `authors` - authors
+                 *     * `reread` - reread
+                 *     * `readers` - readers
+                 */
+                basis?: "authors" | "reread" | "readers";
+                dataset: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetResults"];
                 };
             };
         };

@@ -8,6 +8,7 @@ import { ItemPage } from "../features/batches/ItemPage";
 import { NewBatchPage } from "../features/batches/NewBatchPage";
 import { FindingsPage } from "../features/findings/FindingsPage";
 import { JobsPage } from "../features/jobs/JobsPage";
+import { OutputsPage } from "../features/runs/OutputsPage";
 import { RunsPage } from "../features/runs/RunsPage";
 import { ScanPage } from "../features/scans/ScanPage";
 import { ScansPage } from "../features/scans/ScansPage";
@@ -29,6 +30,7 @@ export default function AdminRoutes() {
       <Route path="findings" element={<FindingsPage />} />
       <Route path="checks" element={<ScoringPage />} />
       <Route path="runs" element={<RunsPage />} />
+      <Route path="runs/:id" element={<OutputsPage />} />
       <Route path="scans" element={<ScansPage />} />
       <Route path="scans/:id" element={<ScanPage />} />
       <Route path="people" element={<PeoplePage />} />

@@ -159,10 +159,13 @@ export function pinFaults(
   anatomy: Anatomy | null,
 ): PinFault[] {
   const own = sentences.filter((one) => pin.start < pin.end && overlaps(one, pin));
-  const link = meant(
-    own.flatMap(({ links }) => links),
-    pin,
-  );
+  const links = own.flatMap((one) => one.links);
+  const link =
+    meant(links, pin) ??
+    meant(
+      links.filter(({ side }) => side),
+      pin,
+    );
   const size = meant(
     own.flatMap(({ sizes }) => sizes),
     pin,

@@ -12,8 +12,23 @@ export const REASONS = {
   cites_report: "Cites a report",
   wording: "Wording only",
   other: "Other",
+  wrong_option: "Wrong option",
+  wrong_order: "Wrong order",
+  wrong_match: "Wrong match",
 } as const;
 export type Reason = keyof typeof REASONS;
+
+const OF_THE_PICTURE: Reason[] = ["false_finding", "missed_finding", "wrong_location"];
+
+/** The reasons that are offered for a stage, in the order of their keys. */
+export function reasonsFor(stageKey: string): Reason[] {
+  const [name] = stageKey.split("_");
+  if (name === "question" || name === "reference")
+    return [...OF_THE_PICTURE, "wrong_option", "wording", "other"];
+  if (["history", "step", "diagnosis", "turn"].includes(name ?? ""))
+    return [...OF_THE_PICTURE, "wrong_order", "wrong_match", "does_not_follow", "wording", "other"];
+  return codesOf(REASONS).slice(0, codesOf(REASONS).indexOf("other") + 1);
+}
 
 export const SKIP_REASONS = {
   wrong_body_part: "Wrong body part",

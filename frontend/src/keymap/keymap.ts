@@ -61,6 +61,11 @@ export const KEYMAP = {
   nextTrace: { group: "Traces", label: "Next trace on this scan", keys: ["]"] },
   back: { group: "Traces", label: "Back to the last trace submitted", keys: ["B"] },
   findings: { group: "Traces", label: "Your findings on this scan", keys: ["Shift+F"] },
+  rank: {
+    group: "Traces",
+    label: "In a comparison, see the outputs side by side and rank them",
+    keys: ["Shift+R"],
+  },
   report: { group: "Traces", label: "Original report", keys: ["H"] },
   guidelines: { group: "Traces", label: "Guidelines", keys: ["G"] },
   help: { group: "Traces", label: "Show this help", keys: ["?"] },

@@ -50,7 +50,7 @@ export class Coverage extends Store<{ additions: number }> {
   private stacks: Stack[] = [];
   private scanId: number | null = null;
 
-  /** With a `reader`, it outlasts a reload of their tab. */
+  /** With a `reader`, it outlasts a reload or a closed tab. */
   constructor(private readonly reader = "") {
     super({ additions: 0 });
   }
@@ -60,7 +60,7 @@ export class Coverage extends Store<{ additions: number }> {
     this.scanId = scanId;
     this.stacks = [];
     try {
-      const saved = JSON.parse(sessionStorage.getItem(SAVED) ?? "null");
+      const saved = JSON.parse(localStorage.getItem(SAVED) ?? "null");
       if (saved?.reader === this.reader && saved.scanId === scanId) this.stacks = saved.stacks;
     } catch {
       // The browser has no storage, so the record starts again.
@@ -70,7 +70,7 @@ export class Coverage extends Store<{ additions: number }> {
   save = (): void => {
     const { reader, scanId, stacks } = this;
     try {
-      if (reader && stacks.length) sessionStorage.setItem(SAVED, JSON.stringify({ reader, scanId, stacks }));
+      if (reader && stacks.length) localStorage.setItem(SAVED, JSON.stringify({ reader, scanId, stacks }));
     } catch {
       // It is sent with the review all the same.
     }

@@ -49,6 +49,7 @@ class Command(terminal.Command):
         add_flags(parser, "a sample of them", serializers.SamplingSerializer)
         add_flags(parser, "who reads them", serializers.ReadersSerializer)
         add_flags(parser, "known verdicts", serializers.AnswerKeySerializer)
+        add_flags(parser, "a blind comparison", serializers.ComparedRunsSerializer)
         add_flags(parser, "how it is read", serializers.OptionsSerializer, unsettable=True)
 
     def handle(self, ids: Path | None, **options: Any) -> None:

@@ -51,7 +51,16 @@ export function BatchPage() {
             {batch.read !== "traces" && <FindingsFigures batch={batch} />}
             {batch.pace.done > 0 && (
               <>
-                {!batch.practice && <SoundnessEstimate batch={batch} />}
+                {batch.runs ? (
+                  <Text size="sm">
+                    The figures below are for all the outputs together.{" "}
+                    <TextLink path={`/runs?${new URLSearchParams({ dataset: batch.dataset })}`}>
+                      See each model's results.
+                    </TextLink>
+                  </Text>
+                ) : (
+                  !batch.practice && <SoundnessEstimate batch={batch} />
+                )}
                 <Statistics batch={batch} />
                 <AutomatedAgreement batch={batch} />
               </>

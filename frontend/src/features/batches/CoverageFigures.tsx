@@ -1,13 +1,14 @@
 import { Text } from "@mantine/core";
 import { api, byId, call, type Schemas } from "../../api/client";
-import { number } from "../../domain/vocabulary";
+import { count, number } from "../../domain/vocabulary";
 import { DataTable } from "../../ui/DataTable";
 import { Section } from "../layout/Page";
 import { useStatistics } from "./useStatistics";
 
 const share = ({ median, never }: Schemas["WindowCoverage"]) => (
   <>
-    {Math.round(100 * median)}%{never > 0 && <span className="dim"> (never, in {number(never)})</span>}
+    {Math.round(100 * median)}%
+    {never > 0 && <span className="dim"> (not used in {count(never, "examination")})</span>}
   </>
 );
 

@@ -16,7 +16,7 @@ export function ExportForm({
   batch: Schemas["BatchDetail"];
   create(wanted: Wanted): Promise<unknown>;
 }) {
-  const [format, setFormat] = useState<Format>("bundle");
+  const [format, setFormat] = useState<Format>(batch.runs ? "preference" : "bundle");
   const [chosen, setChosen] = useState<string[]>([]);
   const others = useBatches().filter(
     ({ id, dataset, practice }) => id !== batch.id && dataset === batch.dataset && !practice,
@@ -47,6 +47,7 @@ export function ExportForm({
       <Radio.Group aria-label="Format" value={format} onChange={(value) => setFormat(value as Format)}>
         <SimpleGrid cols={2}>
           {codesOf(FORMATS)
+            .filter((code) => !(batch.runs && FORMATS[code].needsTraces))
             .filter((code) => batch.read !== "traces" || !FORMATS[code].needsFindings)
             .map((code) => (
               <Radio

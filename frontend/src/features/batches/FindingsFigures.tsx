@@ -61,7 +61,7 @@ export function FindingsFigures({ batch }: { batch: Schemas["BatchDetail"] }) {
         )}
       </Section>
       {figures.reported.length > 0 && <Reported reported={figures.reported} />}
-      <Standings dataset={batch.dataset} standings={figures.standings} />
+      {!batch.runs && <Standings dataset={batch.dataset} standings={figures.standings} />}
     </>
   );
 }

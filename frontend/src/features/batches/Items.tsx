@@ -57,7 +57,7 @@ export function Items({ batch }: { batch: Schemas["BatchDetail"] }) {
             <DataTable
               rows={results}
               columns={{
-                Id: (item) => <TextLink path={`/items/${item.id}`}>{item.source_id}</TextLink>,
+                Id: (item) => <TextLink path={`/items/${item.id}`}>{item.run ?? item.source_id}</TextLink>,
                 Question: ({ question, remarks }) => (
                   <>
                     <ClippedText>{question}</ClippedText>

@@ -7,6 +7,7 @@ import { EmptyState } from "../../ui/EmptyState";
 import { type Fields, Form } from "../../ui/Form";
 import { Loaded } from "../../ui/Loaded";
 import { Page } from "../layout/Page";
+import { REFERENCE, useRunNames } from "../runs/queries";
 import { labelOf, useRubrics } from "../scoring/queries";
 import { type Filter, useDatasets } from "../traces/datasets";
 import { BatchPreview } from "./BatchPreview";
@@ -24,16 +25,18 @@ export function NewBatchButton({
   label = "Make a batch",
   filter = {},
   risk,
+  runs,
   disabled,
 }: {
   label?: string;
   filter?: Filter;
   risk?: boolean;
+  runs?: string[];
   disabled?: boolean;
 }) {
   const navigate = useNavigate();
   return (
-    <Button disabled={disabled} onClick={() => navigate("/batches/new", { state: { filter, risk } })}>
+    <Button disabled={disabled} onClick={() => navigate("/batches/new", { state: { filter, risk, runs } })}>
       {label}
     </Button>
   );
@@ -41,12 +44,14 @@ export function NewBatchButton({
 
 export function NewBatchPage() {
   const navigate = useNavigate();
-  const { filter, risk }: { filter?: Filter; risk?: boolean } = useLocation().state ?? {};
+  const { filter, risk, runs }: { filter?: Filter; risk?: boolean; runs?: string[] } =
+    useLocation().state ?? {};
   const datasets = useDatasets();
   const firstDataset = datasets.data?.[0]?.name ?? "";
   const [chosen, setChosen] = useState<Plan>(() => ({
     filter: { dataset: "", ...filter },
     reviewers: [],
+    runs,
     order: risk ? "risk" : "random",
     // Chosen here, so that the batch is the one that was previewed.
     seed: Math.floor(Math.random() * 1e6),
@@ -58,15 +63,17 @@ export function NewBatchPage() {
   const hasFindings = !!formats?.every((format) => format === "cortex");
   // Conflicts are read against findings that their readers have already given.
   const usual = chosen.filter.conflicts ? "traces" : "findings-first";
+  const models = useRunNames(hasFindings ? chosen.filter.dataset || firstDataset : "");
   const plan = {
     ...chosen,
+    runs: chosen.runs?.filter((name) => models.includes(name)),
     read: hasFindings ? (chosen.read ?? usual) : "traces",
     rubric: rubrics.map(labelOf).find((label) => label === chosen.rubric),
     ...(chosen.practice && { readers: 1, double_share: null }),
     filter: { ...chosen.filter, dataset: chosen.filter.dataset || firstDataset },
   };
   const planning: PlanProps = { plan, change: (changed) => setChosen((now) => ({ ...now, ...changed })) };
-  const byChance = plan.order === "random" || plan.double_share || plan.calibration;
+  const byChance = plan.order === "random" || plan.double_share || plan.calibration || plan.runs?.length;
   const asked = { ...plan, seed: byChance ? plan.seed : null };
   const create = async (field: Fields): Promise<void> => {
     const body = { ...asked, name: field("name"), ...optionsOf(field) };
@@ -93,6 +100,28 @@ export function NewBatchPage() {
           <Form action="Create the batch" onSubmit={create} buttonOnly>
             <TextInput name="name" label="Name" maxLength={100} required autoFocus />
             {hasFindings && <WayFields {...planning} />}
+            {models.length > 1 && (
+              <FieldGroup
+                title="Compare models blind"
+                about="Readers get the chosen outputs for each question as A, B and C. Choose none to have the dataset's own traces read."
+              >
+                <Checkbox.Group
+                  aria-label="Runs"
+                  value={plan.runs ?? []}
+                  onChange={(runs) => planning.change({ runs })}
+                >
+                  <Stack gap="xs">
+                    {models.map((name) => (
+                      <Checkbox
+                        key={name}
+                        value={name}
+                        label={name === REFERENCE ? "The reference traces" : name}
+                      />
+                    ))}
+                  </Stack>
+                </Checkbox.Group>
+              </FieldGroup>
+            )}
             <ReaderFields {...planning} />
             <FilterFields {...planning} />
             <SamplingFields {...planning} />

@@ -13,17 +13,21 @@ interface FormatEntry {
   isPublished?: boolean;
   /** Whether it is offered only for a batch whose readers check findings. */
   needsFindings?: boolean;
+  /** Whether it holds the dataset's own traces, which a blind comparison has none of. */
+  needsTraces?: boolean;
 }
 
 export const FORMATS: Record<Format, FormatEntry> = {
   bundle: {
     name: "Release bundle",
+    needsTraces: true,
     description: "A ZIP to publish, with a dataset card, licence and checksums",
     combinesBatches: true,
     isPublished: true,
   },
   source: {
     name: "Verified traces",
+    needsTraces: true,
     description: "JSON, in the format that they were imported in",
     combinesBatches: true,
   },
@@ -34,6 +38,7 @@ export const FORMATS: Record<Format, FormatEntry> = {
   },
   stepwise: {
     name: "Stage labels",
+    needsTraces: true,
     description: "Whether each stage was sound, for training with TRL",
     combinesBatches: true,
   },

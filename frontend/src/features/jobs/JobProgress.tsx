@@ -71,6 +71,8 @@ type Aside = { id: string | null; cause: string } & (
 );
 const COUNTS = [
   "added",
+  "imported",
+  "missing",
   "updated",
   "unchanged",
   "superseded",
@@ -96,7 +98,8 @@ interface Outcome extends Partial<Record<(typeof COUNTS)[number], number>> {
 function Result({ result }: { result: Outcome }) {
   const counts = COUNTS.flatMap((name) => {
     const value = result[name];
-    if (value === undefined || (!value && ["failed", "refused", "errors"].includes(name))) return [];
+    if (value === undefined || (!value && ["failed", "refused", "errors", "missing"].includes(name)))
+      return [];
     return name.endsWith("s") ? count(value, name.slice(0, -1)) : `${number(value)} ${name}`;
   });
   const problems = result.problems ?? [];

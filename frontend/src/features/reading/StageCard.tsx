@@ -4,7 +4,7 @@ import type { Schemas } from "../../api/client";
 import { fromField, inField, offsetInField } from "../../domain/lineEnds";
 import * as rules from "../../domain/reviewRules";
 import { sameText } from "../../domain/textDiff";
-import { codesOf, REASONS } from "../../domain/vocabulary";
+import { codesOf, REASONS, reasonsFor } from "../../domain/vocabulary";
 import { KeyButton } from "../../keymap/KeyButton";
 import { CHOICE_KEYS } from "../../keymap/keymap";
 import type { StageAnatomy } from "../anatomy/useStageAnatomy";
@@ -284,10 +284,10 @@ function Reasons({ stage, editor }: { stage: rules.StageState; editor: ReviewEdi
             : "Choose all that apply."}
         </span>
       </legend>
-      {codesOf(REASONS).map((reason, position) => (
+      {[...new Set([...reasonsFor(stage.key), ...stage.reasons])].map((reason, position) => (
         <KeyButton
           key={reason}
-          hint={editor.keys.choose ? CHOICE_KEYS[position] : false}
+          hint={editor.keys.choose && position < reasonsFor(stage.key).length ? CHOICE_KEYS[position] : false}
           pressed={stage.reasons.includes(reason)}
           onClick={() => editor.giveReason(reason, true)}
         >

@@ -11,6 +11,7 @@ import { Flags, Scores } from "../traces/flagsAndScores";
 import { StageVerdict } from "../traces/StageVerdict";
 import { TraceBody } from "../traces/TraceBody";
 import { assistanceOn } from "./assistance";
+import { Comparison } from "./Comparison";
 import { PinBar, usePinning } from "./pins";
 import { ReadingFooter } from "./ReadingFooter";
 import type { Opened } from "./ReadingSession";
@@ -114,6 +115,7 @@ export function TracePanel({
           </KeyButton>
         )}
       </nav>
+      {assignment.comparison && <Comparison assignment={assignment} open={open} />}
       {report}
       <div ref={body} className="panel-body">
         {expected && (

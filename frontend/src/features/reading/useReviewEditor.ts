@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import * as rules from "../../domain/reviewRules";
-import { codesOf, REASONS, type Reason } from "../../domain/vocabulary";
+import { type Reason, reasonsFor } from "../../domain/vocabulary";
 import { type Binding, KEYMAP } from "../../keymap/keymap";
 import { type Handlers, keyboard } from "../../keymap/useKeys";
 import { useSelector, useStore } from "../../ui/useStore";
@@ -156,7 +156,10 @@ export function useReviewEditor(
     }),
     ...(cursor.mode === "reasons" &&
       (cursor.byKey || !stage.reasons.length) && {
-        choose: (position, more) => giveReason(codesOf(REASONS)[position] as Reason, more),
+        choose(position, more) {
+          const reason = reasonsFor(stage.key)[position];
+          if (reason) giveReason(reason, more);
+        },
       }),
   };
   const actions = {

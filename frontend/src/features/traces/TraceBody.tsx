@@ -33,7 +33,7 @@ export function TraceBody({ trace, stage: draw = (stage) => <PlainStage stage={s
   );
 }
 
-function Question({ question, kind }: { question: Schemas["Question"]; kind: string }) {
+export function Question({ question, kind }: { question: Schemas["Question"]; kind: string }) {
   return (
     <header className="question">
       <div className="dim">
