@@ -1,3 +1,5 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from cortex_review.anatomy.links import WINDOWS
@@ -69,6 +71,11 @@ class LinksRequestSerializer(serializers.Serializer):
         default=list,
     )
     findings = PlacedFindingSerializer(many=True, max_length=1000, default=list)  # type: ignore[call-arg]
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not self.initial_data:
+            raise serializers.ValidationError("Give texts, findings or both.")
+        return attrs
 
     def validate_texts(self, texts: list[str]) -> list[str]:
         if sum(map(len, texts)) > _MOST_CHARACTERS:

@@ -142,7 +142,6 @@ class SentSerializer(serializers.Serializer):
     coverage = ShownSlicesSerializer(  # type: ignore[call-arg]
         many=True,
         required=False,
-        allow_null=True,
         max_length=120,
         help_text="The pictures that have been in the large pane since the scan was opened.",
     )

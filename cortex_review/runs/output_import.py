@@ -77,8 +77,8 @@ def make_dataset(attempt: Attempt, path: Path, file: str, name: str) -> None:
                     print(json.dumps(record), file=lines)
         if not asked:
             raise UserError(
-                f"There is no dataset {name}, and {file} cannot make one: that needs a scan, a 'question' and "
-                "a reference 'answer' beside each 'prediction'. Import the dataset's traces first."
+                f"There is no dataset {name}, and {file} cannot make one: that needs a scan, a 'question' "
+                "and a reference 'answer' beside each 'prediction'. Import the dataset's traces first."
             )
         load_files(attempt, [made], name, plain_names=True)
 

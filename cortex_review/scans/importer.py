@@ -62,9 +62,8 @@ def add_scans(
     masks_added = register_masks(
         [*search.usable_masks, *(one for one in beside if not confined or is_allowed(one))]
     )
-    tally: Counter[str] = Counter(
-        added=0, updated=0, unchanged=0, failed=0, masks=search.masks, masks_added=masks_added
-    )
+    tally: Counter[str] = Counter(added=0, updated=0, unchanged=0, failed=0, masks=search.masks)
+    tally.update({"masks_added": masks_added} if masks_added else {})
     names = list(by_name)
     for start in range(0, len(names), _ROWS_A_TRANSACTION):
         group = names[start : start + _ROWS_A_TRANSACTION]

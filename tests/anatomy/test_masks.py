@@ -143,7 +143,7 @@ def test_ct_rates_masks_are_found_in_any_order(viewer, folder, order):
     assert_true_lobe(viewer)
     cache.drop(scan())
     assert_true_lobe(viewer)
-    assert (add(folder)["masks_added"], mask.stat().st_mtime_ns) == (0, before)
+    assert ("masks_added" in add(folder), mask.stat().st_mtime_ns) == (False, before)
 
 
 def test_the_first_release_takes_a_mask_only_of_its_own_shape(viewer, folder):

@@ -62,7 +62,7 @@ def stage(record, key):
 
 def test_only_the_three_phantoms_are_left_in_the_folder(paths):
     assert [path.name for path in paths] == NAMES
-    assert sorted(paths[0].parent.iterdir()) == paths
+    assert sorted(paths[0].parent.iterdir()) == [*paths, paths[0].parent / "ts_seg"]
 
 
 def test_headers_give_the_geometry_and_say_synthetic(phantoms):

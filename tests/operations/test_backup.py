@@ -54,6 +54,12 @@ def test_every_row_and_picture_goes_from_sqlite_into_postgresql_and_back(tmp_pat
         # Django adds rows to these for each table that is newer than the backup.
         for table in ("django_content_type", "auth_permission"):
             del after[table][len(before[table]) :]
+        for name, rows in before.items():
+            # A table may have gained columns since.
+            if isinstance(rows, list):
+                after[name] = [
+                    {key: new[key] for key in old} for old, new in zip(rows, after[name], strict=True)
+                ]
         assert {name: after[name] for name in before} == before
         with psycopg.connect(database.url, application_name="cortex-review"):
             assert "Stop them all" in site.run("restore", STORED, "--overwrite", status=1).stderr

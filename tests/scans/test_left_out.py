@@ -88,7 +88,7 @@ def test_many_files_with_one_fault_are_one_problem_and_their_series_says_so(db, 
 
 
 @pytest.mark.parametrize("trusted", [False, True])
-def test_masks_are_counted_and_never_added(viewer, folder, trusted):
+def test_masks_are_counted_and_never_added_as_scans(viewer, folder, trusted):
     write_nifti_as(folder / "valid" / "a.nii.gz", phantom())
     write_nifti_as(folder / "ts_seg" / "ts_total" / "a.nii.gz", phantom(seed=1))
     write_nifti_as(folder / "other" / "a.nii.gz", LABELS, dtype="<u1")
@@ -99,7 +99,7 @@ def test_masks_are_counted_and_never_added(viewer, folder, trusted):
     assert (result["added"], result["masks"], len(result["problems"])) == (1, 5, 1)
     assert np.array_equal(viewer.values(), phantom())
     with pytest.raises(UserError, match="only 1 mask"):
-        add(folder / "ts_seg" / "ts_total")
+        add(write_nifti_as(folder / "ts_seg" / "ts_other" / "a.nii.gz", LABELS).parent)
 
 
 def test_a_file_that_is_cut_short_is_counted_as_failed(db, folder):

@@ -49,7 +49,8 @@ def write_phantoms(folder: Path) -> list[Path]:
         files = folder / patient.scan_name, folder / "ts_seg" / "ts_total" / patient.scan_name
         if not all(file.exists() for file in files):
             for voxels, file in zip(draw_chest(patient, *torso), files, strict=True):
-                _save(voxels, file)
+                if not file.exists():
+                    _save(voxels, file)
     return [folder / patient.scan_name for patient in PATIENTS]
 
 

@@ -137,7 +137,7 @@ def _design_of(item: Item) -> dict[str, Any]:
         "stratum": item.stratum or None,
         "inclusion_probability": item.probability,
         "known": item.known,
-        **({"run": item.entrant, "question": item.question.source_id} if item.question else {}),
+        **({"run": item.entrant, "question_id": item.question.source_id} if item.question else {}),
     }
 
 

@@ -3331,7 +3331,7 @@ export interface components {
             without_scan?: boolean;
             slices_seen?: number | null;
             /** @description The pictures that have been in the large pane since the scan was opened. */
-            coverage?: components["schemas"]["ShownSlicesRequest"][] | null;
+            coverage?: components["schemas"]["ShownSlicesRequest"][];
             answers: components["schemas"]["FindingAnswerRequest"][];
             added?: components["schemas"]["AddedFindingRequest"][];
         };
@@ -5261,7 +5261,7 @@ export interface components {
             without_scan?: boolean;
             slices_seen?: number | null;
             /** @description The pictures that have been in the large pane since the scan was opened. */
-            coverage?: components["schemas"]["ShownSlicesRequest"][] | null;
+            coverage?: components["schemas"]["ShownSlicesRequest"][];
             /**
              * @description * `wrong_body_part` - wrong_body_part
              *     * `unreadable_scan` - unreadable_scan
@@ -5390,7 +5390,7 @@ export interface components {
             without_scan?: boolean;
             slices_seen?: number | null;
             /** @description The pictures that have been in the large pane since the scan was opened. */
-            coverage?: components["schemas"]["ShownSlicesRequest"][] | null;
+            coverage?: components["schemas"]["ShownSlicesRequest"][];
             /** @description By criterion, if the batch has a rubric. */
             scores?: {
                 [key: string]: number;

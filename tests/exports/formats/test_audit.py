@@ -44,6 +44,7 @@ def test_the_audit_holds_all_that_was_said_about_an_item(api, first, tmp_path):
         "flags_shown": False,
         "verdicts_seen": False,
         "overruled": None,
+        "coverage": None,
         "scores": None,
         "without_scan": False,
         "report_seen": False,

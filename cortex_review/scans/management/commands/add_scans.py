@@ -37,7 +37,7 @@ class Command(terminal.Command):
         problems = [f"{problem['name']}: {problem['cause']}" for problem in result["problems"]]
         summary = "Scans: {added:,} added, {updated:,} updated, {unchanged:,} unchanged".format(**result)
         summary += f", {result['failed']:,} failed." if result["failed"] else "."
-        if result["masks_added"]:
+        if "masks_added" in result:
             summary += f" Added {count(result['masks_added'], 'mask')}."
         elif result["masks"]:
             summary += f" Found {count(result['masks'], 'mask')}, and added none."

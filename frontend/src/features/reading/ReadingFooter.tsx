@@ -50,7 +50,7 @@ export function ReadingFooter({ assignment, draft, view, editor, next, reveal, r
     scan_content: shown ?? "",
     without_scan: !shown,
     slices_seen: figures ? null : view.seen.size,
-    coverage: figures ? null : view.coverage.summary(),
+    coverage: figures ? undefined : view.coverage.summary(),
   });
   const send = (ifContradictory: "ask" | "overrule"): void =>
     draft.send({

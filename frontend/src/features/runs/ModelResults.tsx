@@ -78,8 +78,8 @@ export function ModelResults({ dataset, basis, staged }: Props) {
           }
         />
         <Text size="sm" c="dimmed">
-          The ranges are 95% intervals, clustered by {staged ? "patient" : "picture or case"}. The best figure
-          of a row is bold.
+          The ranges are 95% intervals, clustered by {staged ? "patient" : "picture or case"}, so they are
+          wide when there are few. The best figure of a row is bold.
           {staged &&
             " An empty or missing output counts against its model. Click a figure to see its outputs."}
           {measures.some(({ key }) => key.startsWith("labels.")) &&

@@ -60,7 +60,7 @@ function Chart({ runs, groups, titleOf, barOf }: ChartProps) {
   };
   return (
     <div className="run-chart">
-      <div className="legend">
+      <div className="model-names">
         {shown.map((run) => (
           <ModelName key={run.name} at={runs.indexOf(run)} name={run.name} />
         ))}
