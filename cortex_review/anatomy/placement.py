@@ -57,7 +57,7 @@ def _on_grid(labels: Labels, voxels: Voxels, name: str) -> tuple[np.ndarray, boo
             "{} cannot be placed, since {} header has no true geometry, and it has {} voxels where the "
             "scan has {}.".format(name, whose, *sizes)
         )
-    turned = np.flip(turned, np.flatnonzero(scan.source_reversed).tolist())
+    turned = np.flip(turned, tuple(np.flatnonzero(scan.source_reversed)))
     return labels.codes[turned[tuple(slice(None, None, stride) for stride in voxels.strides)]], True
 
 

@@ -96,7 +96,8 @@ def _regions(codes: np.ndarray, computed: set[int], geometry: Geometry) -> Itera
 
 def _candidates(found: np.ndarray, geometry: Geometry) -> tuple[list[dict[str, Any]], np.ndarray]:
     """Each separate lesion, the largest first."""
-    numbered, listed = np.zeros_like(found), []
+    numbered = np.zeros_like(found)
+    listed: list[dict[str, Any]] = []
     boxes = ndimage.find_objects(found, 255) if found.any() else [None] * 255
     for kind in CANDIDATES:
         if not (around := boxes[kind.code - 1]):

@@ -68,12 +68,12 @@ class LinksRequestSerializer(serializers.Serializer):
     texts = serializers.ListField(
         child=serializers.CharField(max_length=TEXT_LIMIT, allow_blank=True, trim_whitespace=False),
         max_length=_MOST_TEXTS,
-        default=list,
+        required=False,
     )
-    findings = PlacedFindingSerializer(many=True, max_length=1000, default=list)  # type: ignore[call-arg]
+    findings = PlacedFindingSerializer(many=True, max_length=1000, required=False)  # type: ignore[call-arg]
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if not self.initial_data:
+        if not attrs:
             raise serializers.ValidationError("Give texts, findings or both.")
         return attrs
 

@@ -96,8 +96,8 @@ class LinkViewSet(Resource):
     def create(self, request: Request) -> Response:
         given = self.body(serializers.LinksRequestSerializer)
         found = {
-            "texts": [sentence_links(text) for text in given["texts"]],
-            "findings": [link_of_finding(one) for one in given["findings"]],
+            "texts": [sentence_links(text) for text in given.get("texts", ())],
+            "findings": [link_of_finding(one) for one in given.get("findings", ())],
         }
         return Response(serializers.LinksSerializer(found).data)
 

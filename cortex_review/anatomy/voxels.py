@@ -32,7 +32,7 @@ class Voxels:
 
 def spacing_of(geometry: Geometry) -> np.ndarray:
     """Millimetres between slices, rows and columns."""
-    steps = [geometry.slice_step, geometry.row_step, geometry.column_step]
+    steps = np.array([geometry.slice_step, geometry.row_step, geometry.column_step])
     return np.asarray(np.linalg.norm(steps, axis=1))
 
 

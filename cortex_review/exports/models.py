@@ -10,7 +10,7 @@ from cortex_review.exports.formats import NAMES, format_named
 from cortex_review.jobs.models import Job
 
 # Goes up when a format gains a field. Writers leave out what came after an export's own edition.
-EDITION = 4
+EDITION = 5
 
 
 class Export(models.Model):

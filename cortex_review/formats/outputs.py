@@ -14,12 +14,15 @@ from cortex_review.formats.stages import STAGE_NAMES, STAGE_TAG, find_stages
 from cortex_review.formats.verdicts import TEXT_LIMIT
 
 # These are matched at the end of a text, by matching them backwards at the start of its reverse.
-_STOP_TOKENS = re.compile(r"(?:\s|#{3,}|>s/<|>\|\w{1,30}\|<|>(?:soe|dap|nrut_fo_dne)<)*", re.I)
+_STOP_TOKENS = re.compile(r"(?:\s|#{3,}|>s/<|>[|｜][\w▁]{1,30}[|｜]<|>(?:soe|dap|nrut_fo_dne)<)*", re.I)
+_NEXT_TURN = re.compile(r"### ?(?:Human|User):")
 _THOUGHT = re.compile(r"\s*(?:<think>)?(.*?)</think>", re.S)
 _CT_RATE_SCAN = re.compile(r"(?:train|valid)_\d+_[a-z]+_\d+(?![a-z\d])")
 _SUFFIX = re.compile(r"(?:\.(?:nii|gz|npy|npz|pt|h5|nrrd|mha))+$", re.I)
 _ASKS_FOR_REPORT = re.compile(
-    r"<report_generation>|\b(?:write|generate|produce|provide|create|give)\b[^.?]{0,60}\breport\b", re.I
+    r"<report_generation>|\b(?:write|generate|produce|provide|create|give)\b"
+    r"[^.?]{0,60}(?<!in the )(?<!from the )\breport\b",
+    re.I,
 )
 
 
@@ -65,9 +68,14 @@ def _text(entry: Mapping[str, Any], name: str) -> str:
     return "" if value is None or value != value else storable(str(value)[:TEXT_LIMIT])
 
 
-def _scan_in(entry: Mapping[str, Any]) -> str:
+def scan_path(entry: Mapping[str, Any]) -> str:
+    """A CT-RATE scan's name, which is the same in any folder, or else the path as it is written."""
     named = [path for name in ("case_id", "image", "image_path") if (path := _text(entry, name))]
-    return scan_stem(next((path for path in named if _CT_RATE_SCAN.search(path)), named[0] if named else ""))
+    return next((scan_stem(path) for path in named if _CT_RATE_SCAN.search(path)), named[0] if named else "")
+
+
+def _scan_in(entry: Mapping[str, Any]) -> str:
+    return scan_stem(scan_path(entry))
 
 
 def scan_stem(path: str) -> str:
@@ -78,6 +86,8 @@ def scan_stem(path: str) -> str:
 
 
 def without_stop_tokens(text: str) -> str:
+    """And without the turns that a model goes on to invent when nothing stops it."""
+    text = _NEXT_TURN.split(text, 1)[0] or text
     tail = _STOP_TOKENS.match(text[::-1])
     return text[: len(text) - tail.end()] if tail else text
 

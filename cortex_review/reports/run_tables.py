@@ -16,10 +16,7 @@ def _difference(found: Mapping[str, Any] | None) -> str:
 def run_tables(results: Mapping[str, Any]) -> list[dict[str, Any]]:
     """`results` are those of `printed_results`. Each table has a `title`, `headings` and `rows`."""
     runs = results["runs"]
-    titles = {
-        one["key"]: f"{one['group']}: {one['title'][0].lower()}{one['title'][1:]}"
-        for one in results["measures"]
-    }
+    titles = {one["key"]: f"{one['group']}: {one['title']}" for one in results["measures"]}
     titles |= {one["key"]: one["title"] for one in results["measures"] if one["key"].startswith("benchmark")}
     measured = [run["measures"].get("", {}) for run in runs]
     others = [run for run in runs if run["differences"]]

@@ -85,7 +85,7 @@ def _flow(batch: Batch) -> dict[str, Any]:
     settled = outcomes[Item.State.VERIFIED] + outcomes["corrected"] + outcomes[Item.State.REJECTED]
     judged = current.filter(skip_reason="")
     return {
-        "population": batch.population,
+        "population": batch.population * len(batch.runs) if batch.runs else batch.population,
         **items.aggregate(
             items=Count("*"),
             scans=Count("scan", distinct=True),

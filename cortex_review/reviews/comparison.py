@@ -51,7 +51,11 @@ def save_ranking(assignment: Assignment, reader: User, ranks: Mapping[int, int])
     items = {one.pk: one.item_id for one in _outputs(assignment, reader)}
     if ranks and (ranks.keys() != items.keys() or len(items) < 2):
         raise UserError("Give a rank to each of your outputs for this question, or to none.")
-    key = {"batch": assignment.batch, "reader": reader, "question_id": assignment.item.question_id}
+    key: dict[str, Any] = {
+        "batch": assignment.batch,
+        "reader": reader,
+        "question_id": assignment.item.question_id,
+    }
     if ranks:
         Ranking.objects.update_or_create(
             **key, defaults={"ranks": {str(items[pk]): rank for pk, rank in ranks.items()}}

@@ -38,7 +38,9 @@ def reviews_by_item(
     if edition not in (1, 2):
         of_review = (*of_review, "verdicts_seen")
     if edition not in (1, 2, 3):
-        of_review = (*of_review, "overruled", "coverage")
+        of_review = (*of_review, "overruled")
+    if edition not in (1, 2, 3, 4):
+        of_review = (*of_review, "coverage")
     items = list(originals)
     pins = defaultdict(list)
     pinned = Pin.objects.filter(verdict__review__assignment__item__in=items).order_by("pk")

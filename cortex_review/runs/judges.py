@@ -48,7 +48,7 @@ def judge_counts(run: Run, tally: Tally) -> dict[str, dict[int, bool]]:
             tally.counts[f"{stage}.judge:{name}"] = _with_empty(row > 0, row >= 0, empty)
         if len(judges) > 1:
             majority = 2 * (table > 0).sum(axis=0) > len(judges)
-            tally.counts[f"{stage}.{JURY}"] = _with_empty(majority, (table >= 0).all(axis=0), empty)
+            tally.counts[f"{stage}.{JURY}"] = _with_empty(majority, table.min(axis=0) >= 0, empty)
     return dict(by_stage.get("answer", {}))
 
 

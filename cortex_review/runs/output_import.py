@@ -22,6 +22,7 @@ from cortex_review.formats.outputs import (
     as_trace,
     key_of,
     outputs_in,
+    scan_path,
     scan_stem,
     stages_in,
     task_type_of,
@@ -46,11 +47,19 @@ def nothing_imported(file: str, set_aside: SetAside) -> UserError:
 
 def rows_of(path: Path, file: str, set_aside: SetAside) -> Iterator[tuple[str, Given, dict[str, Any]]]:
     """Each output with its place in the file, and the entry that it is from."""
+    paths: dict[str, str] = {}
     with open_file(path, file) as opened:
         for entry in read_entries(opened, file):
             place = f"{file}, line {entry.line}"
             try:
-                yield from [(place, given, entry.value) for given in outputs_in(entry.value)]
+                rows = [(place, given, entry.value) for given in outputs_in(entry.value)]
+                own = scan_path(entry.value)
+                if (other := paths.setdefault(scan_stem(own), own)) != own:
+                    raise UserError(
+                        f"{place}: {own} and {other} have one name, and a scan is known by its name. "
+                        "Name each row's scan in 'case_id'."
+                    )
+                yield from rows
             except MalformedRecord as fault:
                 set_aside.append(set_aside_row(entry.value, place, fault))
 

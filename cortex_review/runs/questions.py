@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import orjson
+from django.db.models import QuerySet
 
 from cortex_review.common.errors import MalformedRecord
 from cortex_review.formats import cortex
 from cortex_review.formats.outputs import Given, key_of, scan_stem, stages_in
-from cortex_review.traces.models import Dataset
+from cortex_review.traces.models import Dataset, Record
 from cortex_review.traces.selectors import cortex_records
 
 
@@ -20,6 +21,12 @@ def parsed(text: str) -> dict[str, Any]:
         return dict(orjson.loads(text))
     except orjson.JSONDecodeError:
         return dict(json.loads(text))
+
+
+def identities(records: QuerySet[Record]) -> dict[int, tuple[Any, ...]]:
+    """Equal for two versions of a record that ask the same, with the same options in the same order."""
+    rows = records.values_list("pk", "task_type", "source_id", "scan", "text")
+    return {pk: (*own, key_of(cortex.first_exchange(parsed(text))[0])) for pk, *own, text in rows.iterator()}
 
 
 class Questions:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cortex_review.batches.models import REFERENCE, Batch
+from cortex_review.batches.models import REFERENCE, Batch, Item
 from cortex_review.formats import cortex
 from cortex_review.runs.blind_reads import readers_tally
 from cortex_review.runs.measures import AUTHORS, cases_of, results_of
@@ -69,7 +69,7 @@ def _cortex_column(run: Run, basis: Basis, wait: bool) -> dict[str, Any]:
         else:
             queue_scoring(run)
     read = readers_tally(run.dataset, run.name)
-    column = _column(run.name, read) | {"id": run.pk, "scoring": behind}
+    column: dict[str, Any] = _column(run.name, read) | {"id": run.pk, "scoring": behind}
     if summary:
         for task_type, own in column["measures"].items():
             summary["measures"][task_type] = summary["measures"].get(task_type, {}) | own
@@ -85,7 +85,8 @@ def _with_readers(run: Run, read: Tally) -> list[dict[str, Any]]:
     kept = (counts[1] > 0) & (counts[0] != 0.5)
     readers = dict(zip(read.records[kept].tolist(), (counts[0][kept] > 0.5).tolist(), strict=True))
     judges: dict[str, dict[int, bool]] = defaultdict(dict)
-    given = Judgement.objects.filter(judge__run=run, output__record__compared_in__entrant=run.name)
+    compared = Item.objects.filter(batch__dataset=run.dataset, entrant=run.name).values("question__source_id")
+    given = Judgement.objects.filter(judge__run=run, output__record__source_id__in=compared)
     for name, record, right in given.order_by("judge").values_list("judge__name", "output__record", "right"):
         judges[name][record] = right["answer"]
     return [one for name, own in judges.items() for one in agreements({name: own, "Blind readers": readers})]
@@ -95,14 +96,17 @@ def results_of_dataset(dataset: Dataset, basis: str = AUTHORS, wait: bool = Fals
     """With `wait`, a run whose scores are behind is scored here. Otherwise a worker is asked to."""
     runs = list(runs_of(dataset))
     scored_on = Basis(dataset) if any(run.format == cortex.NAME for run in runs) else None
-    columns = [
+    columns: list[dict[str, Any]] = [
         _cortex_column(run, scored_on, wait)
         if scored_on and run.format == cortex.NAME
         else _column(run.name, tallies_of(run, basis)[0]) | {"id": run.pk}
         for run in runs
     ]
     compared = Batch.objects.filter(dataset=dataset, runs__isnull=False).values_list("runs", flat=True)
-    if any(REFERENCE in names for names in compared) and (read := readers_tally(dataset, REFERENCE)).counts:
+    if (
+        any(REFERENCE in (names or ()) for names in compared)
+        and (read := readers_tally(dataset, REFERENCE)).counts
+    ):
         columns.append(_column(REFERENCE, read))
     keys = [key for column in columns for key in column["measures"].get("", {})]
     return {"measures": [one._asdict() for one in described(keys)], "runs": columns}

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -24,6 +25,7 @@ from cortex_review.runs.judges import judge_counts
 from cortex_review.runs.metrics.reading import Reading, read_many
 from cortex_review.runs.metrics.stages import OUTCOMES, counts_of, findings_of
 from cortex_review.runs.models import Output, Run
+from cortex_review.runs.questions import identities
 from cortex_review.runs.tally import Tally, agreements
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Dataset, Record
@@ -108,18 +110,20 @@ def score_run(attempt: Attempt, *, dataset: str, run_id: int) -> dict[str, Any]:
     stamp, summary = basis.of_scores(run), stored_summary(run)
     if summary and summary["basis"] == stamp and stored_tally(run):
         return {"scored": summary["questions"]}
-    _follow_new_versions(run)
+    changed = _follow_new_versions(run)
     tally = _tally(
         run, _readings(attempt, run.dataset, None, basis), _readings(attempt, run.dataset, run, basis)
     )
+    if changed:
+        outdated = np.isin(tally.records, list(changed))
+        tally.counts["output.outdated"] = np.array([outdated, np.ones_like(outdated)], np.int16)
     verdicts = judge_counts(run, tally)
     arrays: dict[str, Any] = {name: getattr(tally, name) for name in _ARRAYS} | {
         "keys": np.array(list(tally.counts))
     }
+    arrays |= {f"counts{at}": one for at, one in enumerate(tally.counts.values())}
     with writing(_folder(run.dataset, run) / "tally.npz") as file:
-        np.savez_compressed(
-            file, **arrays, **{f"counts{at}": one for at, one in enumerate(tally.counts.values())}
-        )
+        np.savez_compressed(file, **arrays)
     summary = {
         "run": _digest(run.created_at),
         "basis": stamp,
@@ -133,14 +137,22 @@ def score_run(attempt: Attempt, *, dataset: str, run_id: int) -> dict[str, Any]:
     return {"scored": len(tally.records)}
 
 
-def _follow_new_versions(run: Run) -> None:
-    """An output stays with its question when the dataset is imported again, unless that changed."""
+def _follow_new_versions(run: Run) -> set[int]:
+    """An output stays with its question when the dataset is imported again. Returns those that changed."""
     behind = run.outputs.filter(record__superseded=True)
-    key = ("task_type", "source_id", "scan", "question")
-    if rows := list(behind.values_list("pk", *(f"record__{name}" for name in key))):
-        current = {tuple(own): pk for pk, *own in cortex_records(run.dataset).values_list("pk", *key)}
-        moved = [Output(pk=pk, record_id=current[tuple(own)]) for pk, *own in rows if tuple(own) in current]
-        Output.objects.bulk_update(moved, ["record"], batch_size=_CHUNK)
+    if not (outputs := dict(behind.values_list("record", "pk"))):
+        return set()
+    earlier = identities(Record.objects.filter(pk__in=behind.values("record")))
+    later = identities(cortex_records(run.dataset).filter(source_id__in=behind.values("record__source_id")))
+    current = {own: pk for pk, own in later.items()}
+    moved = [
+        Output(pk=pk, record_id=current[earlier[old]])
+        for old, pk in outputs.items()
+        if earlier[old] in current
+    ]
+    Output.objects.bulk_update(moved, ["record"], batch_size=_CHUNK)
+    left = {own[:2] for own in earlier.values() if own not in current}
+    return {pk for pk, own in later.items() if own[:2] in left}
 
 
 def _readings(attempt: Attempt, dataset: Dataset, run: Run | None, basis: Basis) -> dict[int, Reading]:
@@ -149,7 +161,13 @@ def _readings(attempt: Attempt, dataset: Dataset, run: Run | None, basis: Basis)
     with suppress(OSError, EOFError), gzip.open(io.BytesIO(place.read_bytes())) as lines:
         if lines.readline().strip() == stamp:
             return _interned(map(orjson.loads, lines))
-    ids = list((run.outputs if run else cortex_records(dataset)).order_by("pk").values_list("pk", flat=True))
+    # Texts about one examination share many sentences, and a sentence that was just read is not read again.
+    rows = (
+        run.outputs.order_by("record__scan__examination")
+        if run
+        else cortex_records(dataset).order_by("scan__examination")
+    )
+    ids = list(rows.values_list("pk", flat=True))
 
     def chunks() -> Iterator[list[Any]]:
         for start in range(0, len(ids), _CHUNK):
@@ -193,7 +211,9 @@ def _tally(run: Run, references: Mapping[int, Reading], outputs: Mapping[int, Re
         .order_by("pk")
         .values_list("pk", "task_type", "scan__patient", "scan__examination")
     )
-    questions = [row for row in rows if row[0] in references]
+    questions: list[tuple[Any, ...]] = [
+        (pk, *map(sys.intern, own)) for pk, *own in rows.iterator() if pk in references
+    ]
     facts, missing = _readers_findings(run.dataset), Reading()
     cells: dict[str, array[int]] = defaultdict(lambda: array("i"))
     names: dict[str, int] = {}

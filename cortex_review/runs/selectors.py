@@ -8,6 +8,7 @@ from cortex_review.common.errors import UserError
 from cortex_review.common.text import listed
 from cortex_review.formats import cortex
 from cortex_review.runs.models import Run
+from cortex_review.runs.questions import identities
 from cortex_review.traces.models import Dataset, Record
 from cortex_review.traces.selectors import find_dataset
 
@@ -29,9 +30,10 @@ def find_run(dataset: str, name: str) -> Run:
 
 def output_texts(run: Run, questions: Sequence[Record]) -> dict[int, str]:
     """By question. An output may still be tied to an earlier version of its record."""
-    key = ("task_type", "source_id", "scan_id", "question")
-    outputs = run.outputs.filter(record__source_id__in=[one.source_id for one in questions])
-    texts = {
-        tuple(own): text for text, *own in outputs.values_list("text", *(f"record__{name}" for name in key))
-    }
-    return {one.pk: texts.get(tuple(getattr(one, name) for name in key), "") for one in questions}
+    versions = Record.objects.filter(
+        dataset=run.dataset_id, source_id__in=[one.source_id for one in questions]
+    )
+    asks = identities(versions)
+    outputs = run.outputs.filter(record__in=versions).values_list("record", "text")
+    texts = {asks.get(record): text for record, text in outputs}
+    return {one.pk: texts.get(asks[one.pk], "") for one in questions}

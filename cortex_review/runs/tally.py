@@ -23,6 +23,7 @@ _GROUPS = {
 _TITLES = {
     "well_formed": "Well formed, with all four stages",
     "empty": "Empty or missing",
+    "outdated": "Missing because the question has changed",
     "consistent": "Complete and consistent, by the rule checks",
     "present": "Has this stage",
     "accuracy": "Right option",
@@ -42,7 +43,7 @@ _TITLES = {
     "first": "Ranked first by blind readers",
     "metric": "{}",
 }
-_FAULTS = ("empty", "unreadable", "wrong_basis", "wrong_side", "wrong_lobe")
+_FAULTS = ("empty", "outdated", "unreadable", "wrong_basis", "wrong_side", "wrong_lobe")
 
 
 class Measure(NamedTuple):

@@ -11,7 +11,7 @@ from cortex_review.runs.models import Run
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Record
 from tests.findings.reading import answer, take_list
-from tests.reviews.work import REJECT, content_of, ok, reopen, submit, take
+from tests.reviews.work import REJECT, content_of, load, ok, reopen, skip, submit, take
 from tests.runs.outputs import (
     SCANS,
     WHERE,
@@ -25,6 +25,7 @@ from tests.runs.outputs import (
     values,
 )
 from tests.site.routes import served
+from tests.support import record
 
 NAMES = ("Zebedee", "Quillon")
 
@@ -140,6 +141,7 @@ def test_verdicts_score_the_models_and_stay_out_of_the_dataset(
         *NAMES,
         "reference",
     }
+    assert content_of(create_export(batch, "csv")).count(b'"Zebedee","q0"') == 2 * 4
     assert b"Paired differences from Zebedee" in content_of(create_export(batch, "report"))
 
 
@@ -162,3 +164,36 @@ def test_a_compared_run_stays_until_its_batch_is_deleted(compare, tmp_path):
     Deletion.of(batch).carry_out(None)
     assert Record.objects.count() == 5
     assert add_run(tmp_path, careful(), NAMES[0])["added"] == 5
+
+
+@pytest.mark.parametrize("skipped", [True, False])
+def test_an_empty_output_is_unsound_whatever_its_reader_does(api, compare, first, second, capsys, skipped):
+    batch = compare()
+    empty = batch.items.get(entrant=NAMES[0], question__source_id="q3").assignments.values_list(
+        "pk", flat=True
+    )
+    for client in map(api, (first, second)):
+        while assignment := take(client):
+            ok(
+                skip(client, assignment)
+                if skipped and assignment["id"] in empty
+                else submit(client, assignment)
+            )
+    assert values(reported(capsys)[NAMES[0]])["answer.readers"] == 4 / 5
+
+
+def test_a_ranking_of_some_of_the_outputs_puts_no_model_first(api, compare, first, capsys):
+    batch, client = compare(), api(first)
+    assignment = take(client)
+    gone, *ids = [one["id"] for one in assignment["comparison"]["outputs"]][::-1]
+    batch.assignments.filter(pk=gone).update(reader=None)
+    assert rank(client, assignment, dict(zip(ids, (1, 2), strict=True))).status_code == 204
+    assert not any("output.first" in values(run) for run in reported(capsys).values())
+
+
+def test_a_question_that_is_imported_again_and_read_again_counts_once(api, compare, first, capsys):
+    read_all(api(first), compare())
+    load([record("q0", SCANS[0], "closedended", WHERE, answer="(a) Left upper lobe, as seen")])
+    read_all(api(first), compare(name="again"))
+    read = reported(capsys)[NAMES[1]]["measures"][""]["answer.readers"]
+    assert (read["questions"], read["value"]) == (5, 1)

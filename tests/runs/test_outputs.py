@@ -41,6 +41,8 @@ pytestmark = pytest.mark.django_db
         ("###</s>", {}),
         ("<observation>Seen.<answer>Yes<|im_end|>", {"observation": "Seen.", "answer": "Yes"}),
         ("Look.</task><reason>So.</reason> Yes.", {"task": "Look.", "reason": "So.", "answer": "Yes."}),
+        ("c\n###Human: Which lobe? (a) x", {"answer": "c"}),
+        ("b<｜end▁of▁sentence｜>", {"answer": "b"}),
         ("<think>Hm.</think>Yes.", {"reason": "Hm.", "answer": "Yes."}),
         ("<ANSWER>Yes.</answer><answer>No.</answer>", {"answer": "Yes."}),
     ],
@@ -62,6 +64,13 @@ def test_an_output_with_broken_tags_keeps_the_stages_that_it_has(text, stages):
         ("(a) or (b)", ""),
         ("(d) None", ""),
         ("Hard to say.", ""),
+        ("A 5 mm nodule is in the right lower lobe.", "B"),
+        ("A CT scan shows it in the lingula.", "C"),
+        ("Answer: A 6 mm nodule in the lingula", "C"),
+        ("Option b", "B"),
+        ("Not (a).", ""),
+        ("There is no nodule in the lingula.", ""),
+        ("It is not in the left upper lobe but in the lingula.", "C"),
     ],
 )
 def test_the_chosen_option_is_read_as_people_write_it(said, letter):
@@ -241,3 +250,37 @@ def test_a_model_scores_a_run_against_the_reference(model, tmp_path, capsys):  #
     assert [found[f"{stage}.judge:judge with stagewise@1"] for stage in ("task", "answer")] == pytest.approx(
         [0.4, 0.8]
     )
+
+
+def test_an_output_is_not_marked_against_options_that_it_never_saw(tmp_path, capsys):
+    dataset()
+    add_run(tmp_path, careful(), "careful")
+    swapped = "Where is the nodule? (a) Lingula (b) Left upper lobe (c) Right lower lobe"
+    closed = {"type": "closedended", "observation": NODULE}
+    load(
+        [
+            record("q0", SCANS[0], question=swapped, answer="(a) Lingula", **closed),
+            record("q1", SCANS[1], question=WHERE, answer="(a) Left upper lobe, as seen", **closed),
+        ]
+    )
+    found = values(reported(capsys)["careful"])
+    assert (found["answer.accuracy"], found["output.empty"], found["output.outdated"]) == (
+        3 / 4,
+        1 / 5,
+        1 / 5,
+    )
+
+
+def test_a_right_choice_in_a_sentence_states_no_false_finding(tmp_path, capsys):
+    dataset()
+    add_run(tmp_path, [row(SCANS[0], "A 5 mm nodule is in the left upper lobe.")], "wordy")
+    found = values(reported(capsys)["wordy"], "closedended")
+    assert (found["answer.accuracy"], found.get("answer.precision")) == (1 / 4, None)
+
+
+def test_scans_that_differ_only_in_their_folders_are_not_merged(tmp_path):
+    rows = [row("", "(a)", answer="(a)", image_path=f"/data/case{at}/image.npy") for at in (0, 1)]
+    with pytest.raises(UserError, match=r"line 2: /data/case1/image\.npy and .* have one name"):
+        add_run(tmp_path, rows, "model", "new")
+    add_run(tmp_path, [one | {"case_id": f"case{at}"} for at, one in enumerate(rows)], "model", "new")
+    assert sorted(Record.objects.values_list("scan__name", flat=True)) == ["case0.nii.gz", "case1.nii.gz"]

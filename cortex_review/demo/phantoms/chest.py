@@ -1,6 +1,6 @@
 """Assembles each phantom, gives it a scanner's blur and noise, and saves it as NIfTI."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,7 +48,8 @@ def write_phantoms(folder: Path) -> list[Path]:
     for patient in PATIENTS:
         files = folder / patient.scan_name, folder / "ts_seg" / "ts_total" / patient.scan_name
         if not all(file.exists() for file in files):
-            for voxels, file in zip(draw_chest(patient, *torso), files, strict=True):
+            drawn: Sequence[NDArray[np.integer]] = draw_chest(patient, *torso)
+            for voxels, file in zip(drawn, files, strict=True):
                 if not file.exists():
                     _save(voxels, file)
     return [folder / patient.scan_name for patient in PATIENTS]

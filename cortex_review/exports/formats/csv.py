@@ -54,6 +54,7 @@ def write(export: Export, progress: Progress) -> Iterator[bytes]:
     later: tuple[str, ...] = _LATER if export.edition > 1 else ()
     later += ("licence", "attribution") if "credits" in export.facts else ()
     later += ("verdicts_seen", "scan_exclusion") if export.edition > 2 else ()
+    later += ("run", "question_id") if export.batch and export.batch.runs else ()
     # Without the byte-order mark, Excel reads the file in the local code page.
     yield codecs.BOM_UTF8 + ",".join((*_ITEM, *_REVIEW, *_VERDICT, *later)).encode() + b"\r\n"
     for item in audit.audited_items(export, progress):

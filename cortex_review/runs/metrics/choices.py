@@ -9,14 +9,18 @@ from cortex_review.formats.question import Question
 
 _BRACKETED = re.compile(r"(?<![a-z])\(?([a-z])\)(?=\W|$)")
 _EITHER = re.compile(r"\W*[A-Z]\W*\s(?:or|and)\s\W*[A-Z]\b")
+_NEGATED = re.compile(
+    r"(?:\b(?:no|not|nor|neither|without)|n['’]t)\b(?:(?!\b(?:and|but|so)\b)[^,.;:]){0,80}$", re.I
+)
 
 
 @cache
 def _patterns(last: str) -> tuple[re.Pattern[str], list[re.Pattern[str]], re.Pattern[str]]:
     """For a letter that stands alone, one that is stated to be the answer, and any capital."""
     small = f"a-{last.lower()}"
-    # The article in "A mass" is not option A.
-    letter = rf"(A(?! (?!is\b|because|since|as\b|given|due\b|which|based|and\b|or\b|fits)[a-z])|[B-{last}])"
+    # The article in "A mass", "A 5 mm nodule" or "A CT scan" is not option A.
+    noun = r"(?!is\b|because|since|as\b|given|due\b|which|based|and\b|or\b|fits)(?:[a-z\d]|[A-Z][A-Z\d])"
+    letter = rf"(A(?! {noun})|[B-{last}])"
     stated = [
         re.compile(
             rf"\b(?i:{word})\b[\s:>*]*(?:(?i:is|would be)\b)?[\s:(*]*(?:{letter}|([{small}])(?=\W*$|\W*<))\b"
@@ -25,7 +29,16 @@ def _patterns(last: str) -> tuple[re.Pattern[str], list[re.Pattern[str]], re.Pat
     ]
     # The letter in "hepatitis B" or "D-dimer" is not an option either.
     capital = re.compile(rf"(?<![\w-])(?<!epatitis )(?<!itamin )(?<!ype ){letter}(?![\w-])")
-    return re.compile(rf"\(?([A-{last}{small}])(?:[).:].*)?"), stated, capital
+    return re.compile(rf"(?i:option |choice )?\(?([A-{last}{small}])(?:[).:].*)?"), stated, capital
+
+
+def _affirmed(pattern: re.Pattern[str], text: str) -> list[str]:
+    """Its matches, but for those that follow a "no" or a "not" in their clause."""
+    return [
+        found[0]
+        for found in pattern.finditer(text)
+        if not _NEGATED.search(text, max(0, found.start() - 90), found.start())
+    ]
 
 
 def choice_in(reply: str, options: Mapping[str, str]) -> str | None:
@@ -43,7 +56,7 @@ def choice_in(reply: str, options: Mapping[str, str]) -> str | None:
         named = {
             letter: option
             for letter, option in options.items()
-            if re.search(rf"(?<!\w)(?<!not )(?<!not a )(?<!not an ){re.escape(option)}(?!\w)", bare, re.I)
+            if _affirmed(re.compile(rf"(?<!\w){re.escape(option)}(?!\w)", re.I), bare)
         }
         # "Unenhanced CT" is not also "CT", and the letter in "BI-RADS B" is its option's own.
         longest = [
@@ -51,7 +64,7 @@ def choice_in(reply: str, options: Mapping[str, str]) -> str | None:
         ]
         for option in named.values():
             bare = bare.replace(option, " ")
-        found = capital.findall(bare) or longest
+        found = _affirmed(capital, bare) or longest
     return found[0] if len(set(found)) == 1 and found[0] in options else None
 
 

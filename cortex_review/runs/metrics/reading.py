@@ -57,7 +57,7 @@ def _reading(question: Question, text: str, checked: bool) -> Reading:
     else:
         read = [read_stage(trace, one) for one in trace.stages if one.key in SCORED]
     mentions = {one.kind: one.mentions for one in read}
-    if choice and not mentions.get("answer"):
+    if choice:
         mentions["answer"] = _option(trace, choice).mentions
     return Reading(
         tuple(stages),
@@ -70,7 +70,7 @@ def _reading(question: Question, text: str, checked: bool) -> Reading:
 
 
 def _option(trace: Trace, choice: str) -> ReadStage:
-    """An answer that is only a letter says what its option does."""
+    """An answer that chooses says what its option does. The rest of it mostly repeats the question."""
     text = next(one["text"] for one in trace.questions[0].options if one["letter"].upper() == choice)
     return read_stage(trace, Stage("answer", "", f"({choice}) {text}", 0))
 

@@ -60,7 +60,11 @@ class Command(terminal.Command):
                 "findings": findings,
                 **estimated,
             },
-            [summary, f"Traces: {states}." + (f" Expected to finish on {finish}." if finish else "")],
+            [
+                summary,
+                f"{'Outputs' if batch.runs else 'Traces'}: {states}."
+                + (f" Expected to finish on {finish}." if finish else ""),
+            ],
         )
         if not options["json"]:
             self._readers(detail["by_reader"])

@@ -35,7 +35,7 @@ class Command(terminal.Command):
         self, path: Path, dataset: str, model: str, rubric: str, run: str | None, **options: Any
     ) -> None:
         if run:
-            given = {"path": str(path), "dataset": dataset, "run": run, "model": model}
+            given: dict[str, Any] = {"path": str(path), "dataset": dataset, "run": run, "model": model}
             result = import_verdicts.run_here(f"Import verdicts on {run}", **given)
         else:
             result = import_scores(
