@@ -6,6 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from cortex_review.accounts.models import User
+from cortex_review.common.ranges import members, ranges_of
 from cortex_review.scans.models import Scan
 from cortex_review.scoring.models import Rubric
 from cortex_review.traces.models import Dataset, Record
@@ -139,16 +140,10 @@ class Frame(models.Model):
 
     @classmethod
     def of(cls, batch: Batch, records: Iterable[int]) -> Self:
-        runs: list[list[int]] = []
-        for pk in sorted(records):
-            if runs and runs[-1][1] == pk - 1:
-                runs[-1][1] = pk
-            else:
-                runs.append([pk, pk])
-        return cls(batch=batch, runs=runs)
+        return cls(batch=batch, runs=ranges_of(records))
 
     def members(self) -> list[int]:
-        return [pk for first, last in self.runs for pk in range(first, last + 1)]
+        return members(self.runs)
 
 
 class Item(models.Model):

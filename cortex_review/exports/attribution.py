@@ -1,23 +1,22 @@
 """The licence and the pictures' attribution, which go with every export that has room for them."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from cortex_review.batches.models import Batch, Item
+from django.db.models import QuerySet
+
 from cortex_review.exports.models import Export
 from cortex_review.formats import FORMATS
 from cortex_review.traces.companions import companions_of, stated_licence
-from cortex_review.traces.models import Dataset
+from cortex_review.traces.models import Dataset, Record
 
 
 def licence_of(dataset: Dataset, given: str) -> str:
     return " ".join(given.split()) or stated_licence(companions_of(dataset))
 
 
-def picture_facts(batches: Sequence[Batch], licence: str) -> dict[str, Any]:
+def picture_facts(dataset: Dataset, records: QuerySet[Record], licence: str) -> dict[str, Any]:
     """The export keeps a copy of these, since a later import may change them. CT volumes have none."""
-    items = Item.objects.filter(batch__in=batches)
-    sets = items.filter(scan__pictures__isnull=False).values_list("scan__name", "scan__pictures")
+    sets = records.filter(scan__pictures__isnull=False).values_list("scan__name", "scan__pictures")
     credits = {
         name: "\n".join(
             f"{one['path']}: " + "; ".join(f"{column}: {value}" for column, value in one["credit"])
@@ -28,10 +27,10 @@ def picture_facts(batches: Sequence[Batch], licence: str) -> dict[str, Any]:
     }
     if not credits:
         return {}
-    first, *others = (FORMATS[name].FIELDS for name in set(items.values_list("record__format", flat=True)))
+    first, *others = (FORMATS[name].FIELDS for name in set(records.values_list("format", flat=True)))
     return {
         "credits": credits,
-        "licence": licence_of(batches[0].dataset, licence),
+        "licence": licence_of(dataset, licence),
         "fields": {name: about for name, about in first.items() if all(name in other for other in others)},
     }
 

@@ -1,4 +1,4 @@
-"""What describes a bundle: its licence, its Hugging Face dataset card and its Croissant 1.0 metadata."""
+"""The licence, Hugging Face dataset card and Croissant 1.0 metadata of a bundle or a release."""
 
 import json
 import re
@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import yaml
-from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from cortex_review.exports.models import Export
@@ -68,16 +67,17 @@ def licence_text(export: Export) -> str:
     return f"These records are derived from {dataset}, and are under its licence, {terms}.\n"
 
 
-def _as_text(value: str) -> str:
+def as_text(value: str) -> str:
     """Escapes a name, so that it cannot act as Markdown or HTML in the card."""
     return re.sub(r"([\\`*_\[\]<>|#!&~])", r"\\\1", value)
 
 
-def card(export: Export, sizes: Mapping[str, int]) -> str:
+def card_context(export: Export, paths: Mapping[str, str], has_provenance: bool = True) -> dict[str, Any]:
+    """`paths` are the record files, by the name of their configuration."""
     licence = export.facts["licence"] or "unknown"
     # The Hub takes only identifiers that it knows, all of which are one word.
     identifier = licence.lower() if re.fullmatch(r"[\w.+-]+", licence) else "other"
-    files = {name: f"data/{name}.json" for name in sizes} | {"review_provenance": PROVENANCE}
+    files = {**paths, **({"review_provenance": PROVENANCE} if has_provenance else {})}
     front = {
         "pretty_name": _title(export),
         "license": identifier,
@@ -89,21 +89,19 @@ def card(export: Export, sizes: Mapping[str, int]) -> str:
         ],
     }
     studies = [
-        study | {"name": _as_text(study["name"]), "design": _as_text(" ".join(study["design"]))}
+        study | {"name": as_text(study["name"]), "design": as_text(" ".join(study["design"]))}
         for study in export.facts["studies"]
     ]
-    about = {
+    return {
         "front": yaml.safe_dump(front, sort_keys=False, allow_unicode=True),
-        "title": _as_text(_title(export)),
-        "dataset": _as_text(studies[0]["dataset"]),
-        "licence": _as_text(export.facts["licence"]),
-        "prefer": [_as_text(name) for name in export.facts["prefer"]],
+        "title": as_text(_title(export)),
+        "dataset": as_text(studies[0]["dataset"]),
+        "licence": as_text(export.facts["licence"]),
+        "prefer": [as_text(name) for name in export.facts["prefer"]],
         "export": export,
-        "sizes": list(sizes.items()),
         "studies": studies,
         "fields": {name: about for name, (_, about) in _PROVENANCE_FIELDS.items()},
     }
-    return render_to_string("exports/card.md", about)
 
 
 def _publication(export: Export) -> dict[str, Any]:
@@ -115,7 +113,11 @@ def _publication(export: Export) -> dict[str, Any]:
     }
 
 
-def croissant(export: Export, sizes: Mapping[str, int], digests: Mapping[str, str]) -> str:
+def croissant(
+    export: Export, paths: Mapping[str, str], digests: Mapping[str, str], own: Mapping[str, str]
+) -> str:
+    """`own` replaces what it would say of a bundle."""
+
     def field(
         records: str, name: str, kind: str, about: str, file: str, extract: dict[str, str]
     ) -> dict[str, Any]:
@@ -130,12 +132,12 @@ def croissant(export: Export, sizes: Mapping[str, int], digests: Mapping[str, st
 
     fields = {
         name: [
-            field(name, key, _TEXT, about, f"data/{name}.json", {"jsonPath": f"$[*].{key}"})
+            field(name, key, _TEXT, about, path, {"jsonPath": f"$[*].{key}"})
             for key, about in sorted(export.facts.get("fields", cortex.FIELDS).items())
         ]
-        for name in sizes
+        for name, path in paths.items()
     }
-    kinds = {f"data/{name}.json": "application/json" for name in sizes}
+    kinds = dict.fromkeys(paths.values(), "application/json")
     for records, path, columns in (
         ("review_provenance", PROVENANCE, _PROVENANCE_FIELDS),
         ("review_conversations", CONVERSATIONS, _CONVERSATION_FIELDS),
@@ -155,6 +157,7 @@ def croissant(export: Export, sizes: Mapping[str, int], digests: Mapping[str, st
         "license": export.facts["licence"] or "unknown",
         "datePublished": export.created_at.date().isoformat(),
         "version": "1.0.0",
+        **own,
         **(_publication(export) if export.edition > 2 else {}),
         "distribution": [
             {
@@ -168,7 +171,8 @@ def croissant(export: Export, sizes: Mapping[str, int], digests: Mapping[str, st
             for path, kind in kinds.items()
         ],
         "recordSet": [
-            {"@type": "cr:RecordSet", "@id": name, "name": name, "field": own} for name, own in fields.items()
+            {"@type": "cr:RecordSet", "@id": name, "name": name, "field": columns}
+            for name, columns in fields.items()
         ],
     }
     return json.dumps(metadata, indent=2, ensure_ascii=False) + "\n"

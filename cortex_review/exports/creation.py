@@ -7,11 +7,15 @@ from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
 from cortex_review.common.errors import UserError
+from cortex_review.common.text import listed
 from cortex_review.exports.attribution import picture_facts
 from cortex_review.exports.formats import Progress, format_named
 from cortex_review.exports.models import EDITION, Export
 from cortex_review.exports.outcomes import chosen_outcomes, items_on_excluded_scans
+from cortex_review.exports.release_contents import release_batches
 from cortex_review.reviews.models import Resolution
+from cortex_review.traces.models import Record
+from cortex_review.traces.selectors import find_dataset
 
 
 def create_export(
@@ -24,8 +28,15 @@ def create_export(
     licence: str = "",
     url: str = "",
     creator: str = "",
+    version: str = "",
+    without_conflicts: bool = False,
 ) -> Export:
+    """A format that is of the whole dataset takes only the dataset from `batch`."""
     batches, kind = list(dict.fromkeys([batch, *also])), format_named(format)
+    if kind.whole_dataset:
+        batch = (batches := release_batches(batch.dataset))[0]
+    if strangers := [one.name for one in prefer if one not in batches]:
+        raise UserError(f"{listed(strangers)} cannot win, because it is not among the batches exported.")
     if blind := next((one for one in batches if one.runs and kind.states and not kind.takes_outputs), None):
         raise UserError(
             f"{blind.name} compares models, and has none of the dataset's traces. Export preference pairs."
@@ -47,21 +58,33 @@ def create_export(
         excluded = set(left_out.values_list("pk", flat=True))
         export.resolution_ids = [pk for pk in chosen if pk not in excluded]
         export.on_excluded_scans = len(chosen) - len(export.resolution_ids)
-    elif export.also:
+    elif export.also and not kind.whole_dataset:
         raise UserError(f"The {format} format is about one batch. Export each batch on its own.")
     winners = [one.name for one in prefer]
     if kind.prepare:
-        kind.prepare(export, batches, {"prefer": winners, "licence": licence, "url": url, "creator": creator})
+        options = {"prefer": winners, "licence": licence, "url": url, "creator": creator}
+        kind.prepare(export, batches, options | {"version": version, "without_conflicts": without_conflicts})
     if kind.counter:
         export.records = kind.counter(export)
     else:
         export.records = len(export.resolution_ids) if kind.states else batch.items.count()
-    export.facts |= picture_facts(batches, licence)
+    records = (
+        Record.objects.current().filter(dataset=batch.dataset_id)
+        if kind.whole_dataset
+        else Record.objects.filter(items__batch__in=batches)
+    )
+    export.facts |= picture_facts(batch.dataset, records, licence)
     export.save()
     detail = {"format": format, "records": export.records, "unit": export.unit}
     detail |= {"prefer": winners} if winners else {}
     log_event(by, "exported", ", ".join(one.name for one in batches), **detail)
     return export
+
+
+def batch_of_release(dataset: str, format: str) -> Batch:
+    if not format_named(format).whole_dataset:
+        raise UserError(f"The {format} format is made from batches. Only a release is of a whole dataset.")
+    return release_batches(find_dataset(dataset))[0]
 
 
 def log_fetch(export: Export, by: User | None) -> None:

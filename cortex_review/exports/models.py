@@ -49,6 +49,10 @@ class Export(models.Model):
         return shared_folder("exports") / f"{self.pk}.{format_named(self.format).extension}"
 
     @property
+    def subject(self) -> str:
+        return self.batch.dataset.name if format_named(self.format).whole_dataset else self.batch.name
+
+    @property
     def file_name(self) -> str:
-        batch = slugify(self.batch.name) or "batch"
-        return f"{batch}-{self.format}-{self.created_at:%Y%m%d-%H%M%S}.{format_named(self.format).extension}"
+        name = slugify(self.subject) or "batch"
+        return f"{name}-{self.format}-{self.created_at:%Y%m%d-%H%M%S}.{format_named(self.format).extension}"

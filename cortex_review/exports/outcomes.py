@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.errors import Conflict, UserError
@@ -31,17 +31,19 @@ def items_on_excluded_scans(batches: Sequence[Batch]) -> QuerySet[Item]:
 
 
 def chosen_outcomes(
-    batches: Sequence[Batch], prefer: Sequence[Batch], states: Collection[str], edited_only: bool
+    batches: Sequence[Batch],
+    prefer: Sequence[Batch],
+    states: Collection[str],
+    edited_only: bool,
+    among: Q | None = None,
 ) -> list[int]:
     """Resolutions in one of `states`, in import order. Where batches differ, the first in `prefer` wins."""
     if len({batch.dataset_id for batch in batches}) > 1:
         raise UserError("Only batches of one dataset can be combined, since ids may repeat between datasets.")
-    if strangers := [batch.name for batch in prefer if batch not in batches]:
-        raise UserError(f"{listed(strangers)} cannot win, because it is not among the batches exported.")
     resolutions = (
         latest_resolutions(*batches)
         .exclude(state__in=[Item.State.PENDING, Item.State.UNREAD])
-        .filter(item__known__isnull=True)
+        .filter(among or Q(), item__known__isnull=True)
     )
     if len(batches) == 1:
         wanted = resolutions.filter(state__in=states).order_by("item__record")

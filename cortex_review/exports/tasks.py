@@ -14,7 +14,7 @@ from cortex_review.jobs.tasks import Attempt, task
 
 @transaction.atomic
 def queue_export(export: Export, by: User) -> None:
-    title = f"Export {export.batch.name} ({export.format})"
+    title = f"Export {export.subject} ({export.format})"
     export.job = write_export.enqueue(title, by=by, key=f"export:{export.pk}", export_id=export.pk)
     export.save(update_fields=["job"])
 

@@ -14,7 +14,7 @@ from cortex_review.accounts.permissions import caller
 from cortex_review.batches.models import Batch
 from cortex_review.common.storage import size_of
 from cortex_review.common.views import Resource
-from cortex_review.exports.creation import create_export, log_fetch
+from cortex_review.exports.creation import batch_of_release, create_export, log_fetch
 from cortex_review.exports.formats import audit
 from cortex_review.exports.models import Export
 from cortex_review.exports.serializers import ExportFilterSerializer, ExportSerializer, NewExportSerializer
@@ -25,7 +25,7 @@ from cortex_review.exports.tasks import queue_export
 class Exports(RetrieveModelMixin, Resource):
     serializer_class = ExportSerializer
     queryset = (
-        Export.objects.select_related("batch", "job")
+        Export.objects.select_related("batch__dataset", "job")
         .defer("resolution_ids", "review_ids", "facts")
         .order_by("-pk")
     )
@@ -36,12 +36,19 @@ class Exports(RetrieveModelMixin, Resource):
     def list(self, request: Request) -> Response:
         return self.page(self.get_queryset().filter(**self.query(ExportFilterSerializer)), ExportSerializer)
 
-    @extend_schema(request=NewExportSerializer, responses={202: ExportSerializer}, summary="Export a batch")
+    @extend_schema(
+        request=NewExportSerializer, responses={202: ExportSerializer}, summary="Export a batch or a dataset"
+    )
     def create(self, request: Request) -> Response:
         given = self.body(NewExportSerializer)
         for name in ("also", "prefer"):
             given[name] = [get_object_or_404(Batch, pk=pk) for pk in given.get(name, ())]
-        export = create_export(get_object_or_404(Batch, pk=given.pop("batch")), by=caller(request), **given)
+        batch = (
+            batch_of_release(given.pop("dataset"), given["format"])
+            if "dataset" in given
+            else get_object_or_404(Batch, pk=given.pop("batch"))
+        )
+        export = create_export(batch, by=caller(request), **given)
         queue_export(export, caller(request))
         return Response(ExportSerializer(export).data, status=202)
 

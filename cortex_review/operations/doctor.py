@@ -14,6 +14,7 @@ from celery import current_app
 from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import Sum
+from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
 from cortex_review.common.errors import Unavailable, UserError, first_line
@@ -23,6 +24,7 @@ from cortex_review.jobs.broker import QUEUES
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.sweeper import SILENCE
 from cortex_review.language.vocabulary_files import SETTING
+from cortex_review.operations.housekeeping import BACKUPS_KEPT, automatic_backups, space_used, unused_pictures
 from cortex_review.operations.tasks import answer, key_fingerprint, vocabulary_digest
 from cortex_review.operations.upgrade import prepare_store
 from cortex_review.scans.models import Scan
@@ -112,6 +114,20 @@ def _disk() -> tuple[Status, str]:
     return "ok", room
 
 
+def _space() -> tuple[Status, str]:
+    sizes = sorted(space_used().items(), key=lambda pair: -pair[1])
+    used = listed([f"{name} {filesizeformat(size)}" for name, size in sizes if size], len(sizes))
+    said = f"In use: {used}." if used else "Nothing takes up space yet."
+    if (backups := len(automatic_backups())) > BACKUPS_KEPT:
+        return (
+            "warning",
+            f"{said} There are {backups} automatic backups. `clean_up` keeps the newest {BACKUPS_KEPT}.",
+        )
+    if unused := unused_pictures():
+        return "ok", f"{said} `clean_up` would remove {count(len(unused), 'unused picture')}."
+    return "ok", said
+
+
 def _scan_folders() -> tuple[Status, str]:
     if closed := [root for root in settings.SCAN_ROOTS if not os.access(root, os.R_OK | os.X_OK)]:
         return "failed", f"CORTEX_REVIEW_SCAN_ROOTS names folders that cannot be read: {listed(closed)}."
@@ -161,6 +177,7 @@ def run_checks(patience: float) -> Iterator[Result]:
             for queue in QUEUES
         ),
         ("disk", _disk, ("database",)),
+        ("space", _space, ("database", "files")),
         ("scan folders", _scan_folders, ("database",)),
         ("pictures", _pictures, ("database", "files")),
     ]

@@ -7,6 +7,7 @@ from cortex_review.common.storage import shared_folder
 from cortex_review.jobs.broker import BULK
 from cortex_review.jobs.tasks import Attempt, task
 from cortex_review.language.vocabulary import vocabulary
+from cortex_review.operations import housekeeping  # noqa: F401 (a worker runs its chores)
 
 
 def key_fingerprint() -> str:

@@ -78,6 +78,7 @@ def _metadata(row: Row) -> dict[str, Any]:
         "age": age_in_years(row.get("PatientAge")),
         "sex": row.get("PatientSex") if row.get("PatientSex") in ("M", "F") else "",
         "kernel": kernel[0][:16] if kernel else "",
+        **({"scanner": scanner[:40]} if (scanner := row.get("Manufacturer")) else {}),
     }
     blank = [name for name, size in (("XYSpacing", 2), ("ZSpacing", 1)) if not _numbers(row, name, size)]
     return {

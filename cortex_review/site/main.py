@@ -44,6 +44,7 @@ COMMANDS = (
     "export_traces",
     "backup",
     "restore",
+    "clean_up",
     "doctor",
 )
 

@@ -12,7 +12,19 @@ if TYPE_CHECKING:
     from cortex_review.batches.models import Batch
     from cortex_review.exports.models import Export
 
-NAMES = ("source", "audit", "preference", "stepwise", "csv", "bundle", "report", "findings")
+NAMES = (
+    "source",
+    "audit",
+    "preference",
+    "stepwise",
+    "csv",
+    "bundle",
+    "report",
+    "findings",
+    "release",
+    "paper",
+    "outcomes",
+)
 # A writer calls it with the share of the work that is done, from 0 to 1.
 Progress = Callable[[float], None]
 
@@ -25,6 +37,8 @@ class Format(NamedTuple):
     edited_only: bool = False
     # Whether it may be made from the outcomes of a blind comparison.
     takes_outputs: bool = False
+    # Whether it draws on all of a dataset's batches, and has the records that are in none.
+    whole_dataset: bool = False
     # What the file holds, and how many of them if that is not one for each trace.
     unit: str = "trace"
     counter: Callable[["Export"], int] | None = None

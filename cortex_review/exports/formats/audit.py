@@ -44,7 +44,7 @@ _PENDING: dict[str, Any] = {
 
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
     if export.batch.has_findings:
-        note_findings(export)
+        note_findings(export, batches)
     export.resolution_ids = list(latest_resolutions(*batches).values_list("pk", flat=True))
     # Reviews are listed second, so that every review behind a listed resolution is among them.
     export.review_ids = list(

@@ -1,17 +1,17 @@
 """The `bundle` format: a ZIP laid out like CORTEX's own release, ready to publish."""
 
-import hashlib
-import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
+from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.errors import UserError
 from cortex_review.exports import bundle_metadata
+from cortex_review.exports.archive import Archive
 from cortex_review.exports.attribution import licence_of
 from cortex_review.exports.formats import Format, Progress, report, source
 from cortex_review.exports.models import Export
@@ -27,72 +27,50 @@ def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]
         raise UserError("Every verified trace is on an excluded scan, so a bundle would be empty.")
     if not export.resolution_ids:
         raise UserError("No trace is verified yet, so a bundle would be empty.")
+    note_publication(export, options)
+    report.prepare(export, batches, options)
+
+
+def note_publication(export: Export, options: Mapping[str, Any]) -> None:
     export.facts |= {
         "companions": companions_of(export.batch.dataset),
         "licence": licence_of(export.batch.dataset, options["licence"]),
         **{name: options[name] for name in ("prefer", "url", "creator")},
     }
-    report.prepare(export, batches, options)
 
 
 def warning(export: Export) -> str:
     return "" if export.facts["licence"] else _NO_LICENCE
 
 
-class _Archive:
-    """A ZIP that is written without seeking, so that a file and a pipe get the same bytes."""
-
-    def __init__(self, export: Export) -> None:
-        self.pending: list[bytes] = []
-        self.digests: dict[str, str] = {}
-        self.time = export.created_at.timetuple()[:6]
-        self.zip = zipfile.ZipFile(self, "w")  # type: ignore[call-overload]
-
-    def write(self, data: bytes) -> int:
-        self.pending.append(bytes(data))
-        return len(data)
-
-    def flush(self) -> None:
-        """ZipFile needs it, and there is nothing to do."""
-
-    def add(self, path: str, content: Iterable[bytes] | str) -> Iterator[bytes]:
-        entry, digest = zipfile.ZipInfo(path, self.time), hashlib.sha256()
-        entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
-        with self.zip.open(entry, "w", force_zip64=not isinstance(content, str)) as file:
-            for part in [content.encode()] if isinstance(content, str) else content:
-                digest.update(part)
-                file.write(part)
-                yield from self.drain()
-        self.digests[path] = digest.hexdigest()
-
-    def drain(self) -> list[bytes]:
-        written, self.pending = self.pending, []
-        return written
-
-
 def write(export: Export, progress: Progress) -> Iterator[bytes]:
-    archive, ids, done = _Archive(export), export.resolution_ids, 0
+    archive, ids, done = Archive(export.created_at), export.resolution_ids, 0
     parts = _by_file(ids)
+    paths = {name: f"data/{name}.json" for name in parts}
     for name, part in parts.items():
-        yield from archive.add(f"data/{name}.json", source.records_of(part))
+        yield from archive.add(paths[name], source.records_of(part))
         progress((done := done + len(part)) / len(ids) / 2)
-    provenance = _provenance(ids, export.names["batches"], lambda share: progress((1 + share) / 2))
-    yield from archive.add(bundle_metadata.PROVENANCE, provenance)
+    yield from archive.add(
+        bundle_metadata.PROVENANCE, provenance(export, lambda share: progress((1 + share) / 2))
+    )
     if export.edition > 2:
         yield from archive.add(bundle_metadata.CONVERSATIONS, _conversations(ids))
     yield from archive.add("review/report.html", report.write(export, progress))
+    yield from add_source_files(archive, export)
+    sizes = [(name, len(part)) for name, part in parts.items()]
+    card = render_to_string("exports/card.md", bundle_metadata.card_context(export, paths) | {"sizes": sizes})
+    yield from archive.add("README.md", card)
+    yield from archive.add("croissant.json", bundle_metadata.croissant(export, paths, archive.digests, {}))
+    yield from archive.finish()
+
+
+def add_source_files(archive: Archive, export: Export) -> Iterator[bytes]:
+    """The source's prompts, card, credits and licence."""
     for path, text in sorted(export.facts["companions"].items()):
         yield from archive.add(path if path.lower().startswith("prompts/") else f"source/{path}", text)
     if credits := [text for _, text in sorted(export.facts.get("credits", {}).items()) if text]:
         yield from archive.add("ATTRIBUTION.txt", "\n".join(credits) + "\n")
-    sizes = {name: len(part) for name, part in parts.items()}
     yield from archive.add("LICENSE", bundle_metadata.licence_text(export))
-    yield from archive.add("README.md", bundle_metadata.card(export, sizes))
-    yield from archive.add("croissant.json", bundle_metadata.croissant(export, sizes, archive.digests))
-    checksums = "".join(f"{digest}  {path}\n" for path, digest in archive.digests.items())
-    yield from archive.add("SHA256SUMS", checksums)
-    archive.zip.close()
-    yield from archive.drain()
 
 
 def _by_file(resolution_ids: Sequence[int]) -> dict[str, list[int]]:
@@ -114,12 +92,11 @@ def _conversations(resolution_ids: Sequence[int]) -> Iterator[bytes]:
                 yield orjson.dumps(about | message) + b"\n"
 
 
-def _provenance(
-    resolution_ids: Sequence[int], batches: dict[str, str], progress: Progress
-) -> Iterator[bytes]:
+def provenance(export: Export, progress: Progress) -> Iterator[bytes]:
     """Who verified each record. It holds nothing that anyone typed, so it is safe to publish."""
     about = ("item__record__source_id", "item__record__task_type", "item__batch", "item__probability")
-    for group in resolution_groups(resolution_ids, progress):
+    batches = export.names["batches"]
+    for group in resolution_groups(export.resolution_ids, progress):
         rows = group.values(*about, "item", "changes", "review_ids", "adjudication", "decided_by__pseudonym")
         reviews = Review.objects.filter(assignment__item__in=[row["item"] for row in rows])
         readers = dict(reviews.values_list("pk", "reader__pseudonym"))

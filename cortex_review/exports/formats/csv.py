@@ -1,15 +1,13 @@
 """The `csv` format: a row for each verdict, written so that a spreadsheet runs nothing in it."""
 
 import codecs
-import csv
-import io
 from collections.abc import Iterator
-from typing import Any
 
 from django.db.models import Count
 
 from cortex_review.exports.formats import Format, Progress, audit
 from cortex_review.exports.models import Export
+from cortex_review.exports.spreadsheet import csv_rows
 from cortex_review.exports.streams import IdSet
 from cortex_review.reviews.models import Review
 
@@ -26,20 +24,6 @@ _REVIEW = (
 )
 _VERDICT = ("stage", "verdict", "reasons", "significant", "accepted_with_rest", "text")
 _LATER = ("assisted", "flags_shown", "stratum", "inclusion_probability")
-_CELL_LIMIT = 32_000
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, list):
-        return " ".join(value)
-    if hasattr(value, "strftime"):
-        return f"{value:%Y-%m-%d %H:%M:%S}"
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet would run a cell that starts with one of these as a formula.
-    is_formula = value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value[:1] in ("\t", "\r")
-    text = f"'{value}" if is_formula else value
-    return text if len(text) <= _CELL_LIMIT else f"{text[:_CELL_LIMIT]} [cut short]"
 
 
 def count(export: Export) -> int:
@@ -58,13 +42,13 @@ def write(export: Export, progress: Progress) -> Iterator[bytes]:
     # Without the byte-order mark, Excel reads the file in the local code page.
     yield codecs.BOM_UTF8 + ",".join((*_ITEM, *_REVIEW, *_VERDICT, *later)).encode() + b"\r\n"
     for item in audit.audited_items(export, progress):
-        rows = io.StringIO()
+        rows = []
         for review in item["reviews"]:
             for verdict in review["verdicts"] or [{}]:
                 values = [*map(item.get, _ITEM), *map(review.get, _REVIEW), *map(verdict.get, _VERDICT)]
                 values += map((item | review | verdict).get, later)
-                csv.writer(rows, quoting=csv.QUOTE_ALL).writerow(map(_cell, values))
-        yield rows.getvalue().encode()
+                rows.append(values)
+        yield csv_rows(rows)
 
 
 FORMAT = Format(write, "csv", unit="row", counter=count, prepare=audit.prepare)

@@ -23,11 +23,11 @@ _REVIEW = (
 )
 
 
-def note_findings(export: Export) -> None:
+def note_findings(export: Export, batches: Sequence[Batch]) -> None:
     """Stores which outcomes and reviews there are now. In this order, an outcome's reviews are listed."""
-    outcomes = list(latest_outcomes().filter(list__batch=export.batch).values_list("pk", flat=True))
-    reviews = list(FindingsReview.objects.filter(list__batch=export.batch).values_list("pk", "list"))
-    excluded = export.batch.findings_lists.exclude(scan__exclusion="")
+    outcomes = list(latest_outcomes().filter(list__batch__in=batches).values_list("pk", flat=True))
+    reviews = list(FindingsReview.objects.filter(list__batch__in=batches).values_list("pk", "list"))
+    excluded = FindingsList.objects.filter(batch__in=batches).exclude(scan__exclusion="")
     export.facts["findings"] = {
         "outcomes": outcomes,
         "reviews": [pk for pk, _ in reviews],
@@ -37,11 +37,12 @@ def note_findings(export: Export) -> None:
 
 
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
-    note_findings(export)
+    note_findings(export, batches)
 
 
-def examinations(export: Export, progress: Progress) -> Iterator[bytes]:
-    """A JSON array of the examinations that have a findings review."""
+def examinations(export: Export, progress: Progress, published: bool = False) -> Iterator[bytes]:
+    """A JSON array of the examinations that have a findings review. Comments are never published."""
+    fields = [name for name in _REVIEW if not (published and name == "comment")]
     noted = export.facts["findings"]
     review_ids, outcome_ids = IdSet(noted["reviews"]), IdSet(noted["outcomes"])
     rendition = cache(lambda scan, content: Rendition.objects.get(scan=scan, content=content))
@@ -82,7 +83,7 @@ def examinations(export: Export, progress: Progress) -> Iterator[bytes]:
                 {
                     "reader": one.assignment.reader.pseudonym,
                     "current": one is latest[one.assignment_id],
-                    **{name: getattr(one, name) for name in _REVIEW},
+                    **{name: getattr(one, name) for name in fields},
                     "scan_content": one.rendition and one.rendition.content,
                     "answers": described(one.answers),
                     "added": described(one.added),

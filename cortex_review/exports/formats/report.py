@@ -8,11 +8,16 @@ from django.template.loader import render_to_string
 from cortex_review.batches.models import Batch
 from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.models import Export
+from cortex_review.reports.paper_kit import paper_kit
 from cortex_review.reports.study_report import study_of
 
 
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
-    export.facts["studies"] = [study_of(batch) for batch in batches]
+    studies = {batch: study_of(batch) for batch in batches}
+    export.facts["studies"] = [
+        study | {"kit": None if batch.practice else paper_kit(batch, study)}
+        for batch, study in studies.items()
+    ]
 
 
 def write(export: Export, progress: Progress) -> Iterator[bytes]:

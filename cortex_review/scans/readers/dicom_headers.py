@@ -275,6 +275,7 @@ def _details(tags: _Tags, syntax: pydicom.uid.UID | None, frames: int) -> Detail
         "age": age_in_years(tags.text("PatientAge")),
         "sex": sex if sex in ("M", "F") else "",
         "kernel": storable(tags.text("ConvolutionKernel", "CTReconstructionSequence").split("\\")[0])[:16],
+        "scanner": storable(tags.text("Manufacturer"))[:40],
         "contrast": "Contrast" if contrast and str(contrast).upper() not in ("NONE", "NO") else "",
     }
     return Details(

@@ -790,7 +790,7 @@ export interface paths {
         /** List exports */
         get: operations["exports_list"];
         put?: never;
-        /** Export a batch */
+        /** Export a batch or a dataset */
         post: operations["exports_create"];
         delete?: never;
         options?: never;
@@ -2900,9 +2900,12 @@ export interface components {
              *     * `bundle` - bundle
              *     * `report` - report
              *     * `findings` - findings
+             *     * `release` - release
+             *     * `paper` - paper
+             *     * `outcomes` - outcomes
              * @enum {string}
              */
-            format: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings";
+            format: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings" | "release" | "paper" | "outcomes";
             also: number[];
             /** @description How many of `unit` the file holds. */
             records: number;
@@ -3893,7 +3896,13 @@ export interface components {
             url?: string;
             /** @description The group that made a bundle. */
             creator?: string;
-            batch: number;
+            /** @description A release's version, which is 2.0.0 unless given. */
+            version?: string;
+            /** @description Leave out of a release the unread traces that conflict with readers' findings. */
+            without_conflicts?: boolean;
+            batch?: number;
+            /** @description For a release, in place of `batch`. */
+            dataset?: string;
             /**
              * @description * `source` - source
              *     * `audit` - audit
@@ -3903,10 +3912,13 @@ export interface components {
              *     * `bundle` - bundle
              *     * `report` - report
              *     * `findings` - findings
+             *     * `release` - release
+             *     * `paper` - paper
+             *     * `outcomes` - outcomes
              * @default source
              * @enum {string}
              */
-            format?: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings";
+            format?: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings" | "release" | "paper" | "outcomes";
             /** @description More batches of the same dataset, to combine with `batch`. */
             also?: number[];
             /** @description Where the batches differ, the first of these with an outcome wins. */
@@ -6622,6 +6634,24 @@ export interface operations {
         parameters: {
             query?: {
                 batch?: number;
+                /** @description Its name. */
+                dataset?: string;
+                /**
+                 * @description Its format.
+                 *
+                 *     * `source` - source
+                 *     * `audit` - audit
+                 *     * `preference` - preference
+                 *     * `stepwise` - stepwise
+                 *     * `csv` - csv
+                 *     * `bundle` - bundle
+                 *     * `report` - report
+                 *     * `findings` - findings
+                 *     * `release` - release
+                 *     * `paper` - paper
+                 *     * `outcomes` - outcomes
+                 */
+                kind?: "source" | "audit" | "preference" | "stepwise" | "csv" | "bundle" | "report" | "findings" | "release" | "paper" | "outcomes";
                 /** @description A page number within the paginated result set. */
                 page?: number;
                 /** @description Number of results to return per page. */
@@ -6650,7 +6680,7 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["NewExportRequest"];
             };

@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
-import { codesOf, REASONS } from "../domain/vocabulary";
+import { codesOf, REASONS, reasonsFor } from "../domain/vocabulary";
 import { BINDINGS, CHOICE_KEYS, spell } from "./keymap";
 
 const NONE = { ctrlKey: false, metaKey: false, shiftKey: false, altKey: false };
 
 test("every reason has a key", () => {
-  expect(CHOICE_KEYS).toHaveLength(codesOf(REASONS).length);
+  const offered = ["observation", "question", "step_1"].map(reasonsFor);
+  expect(new Set(offered.flat())).toEqual(new Set(codesOf(REASONS)));
+  expect(CHOICE_KEYS).toHaveLength(Math.max(...offered.map((own) => own.length)));
 });
 
 test.each([

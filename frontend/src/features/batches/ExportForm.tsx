@@ -1,11 +1,11 @@
-import { MultiSelect, NativeSelect, Radio, SimpleGrid, TextInput } from "@mantine/core";
+import { MultiSelect, NativeSelect, Radio, SimpleGrid } from "@mantine/core";
 import { useState } from "react";
 import type { Schemas } from "../../api/client";
 import { codesOf } from "../../domain/vocabulary";
 import { Form } from "../../ui/Form";
-import { useDatasets } from "../traces/datasets";
 import { FORMATS, type Format } from "./exportFormats";
 import { useBatches } from "./fields";
+import { PublicationFields, publication } from "./PublicationFields";
 
 export type Wanted = Omit<Schemas["NewExportRequest"], "batch">;
 
@@ -21,7 +21,6 @@ export function ExportForm({
   const others = useBatches().filter(
     ({ id, dataset, practice }) => id !== batch.id && dataset === batch.dataset && !practice,
   );
-  const licence = useDatasets().data?.find(({ name }) => name === batch.dataset)?.licence;
   const combines = FORMATS[format].combinesBatches && others.length > 0;
   const also = combines ? chosen.map(Number) : [];
   const [order, setOrder] = useState<number[]>([]);
@@ -38,15 +37,14 @@ export function ExportForm({
           format,
           also,
           prefer: winners.map(({ id }) => id),
-          url: field("url"),
-          creator: field("creator"),
-          licence: field("licence"),
+          ...publication(field),
         })
       }
     >
       <Radio.Group aria-label="Format" value={format} onChange={(value) => setFormat(value as Format)}>
         <SimpleGrid cols={2}>
           {codesOf(FORMATS)
+            .filter((code) => !FORMATS[code].wholeDataset)
             .filter((code) => !(batch.runs && FORMATS[code].needsTraces))
             .filter((code) => batch.read !== "traces" || !FORMATS[code].needsFindings)
             .map((code) => (
@@ -59,33 +57,7 @@ export function ExportForm({
             ))}
         </SimpleGrid>
       </Radio.Group>
-      {FORMATS[format].isPublished && (
-        <TextInput
-          key={licence}
-          name="licence"
-          label="The source's licence"
-          description={
-            licence
-              ? "Taken from the dataset card that was imported with the traces."
-              : "No dataset card that names a licence was imported with the traces."
-          }
-          placeholder="Such as cc-by-nc-sa-4.0"
-          defaultValue={licence}
-          maxLength={100}
-        />
-      )}
-      {FORMATS[format].isPublished && (
-        <SimpleGrid cols={2}>
-          <TextInput name="creator" label="Creator" placeholder="Your group" maxLength={200} />
-          <TextInput
-            name="url"
-            type="url"
-            label="Where it will be published"
-            placeholder="https://"
-            maxLength={500}
-          />
-        </SimpleGrid>
-      )}
+      {FORMATS[format].isPublished && <PublicationFields dataset={batch.dataset} />}
       {combines && (
         <MultiSelect
           label="Combine with"

@@ -15,13 +15,16 @@ interface FormatEntry {
   needsFindings?: boolean;
   /** Whether it holds the dataset's own traces, which a blind comparison has none of. */
   needsTraces?: boolean;
+  /** Whether it is made from the dataset's page, and not from a batch's. */
+  wholeDataset?: boolean;
 }
 
 export const FORMATS: Record<Format, FormatEntry> = {
+  release: { name: "Release", description: "The whole dataset, with its review applied", wholeDataset: true },
   bundle: {
     name: "Release bundle",
     needsTraces: true,
-    description: "A ZIP to publish, with a dataset card, licence and checksums",
+    description: "A ZIP of the verified traces alone, with a dataset card, licence and checksums",
     combinesBatches: true,
     isPublished: true,
   },
@@ -46,6 +49,11 @@ export const FORMATS: Record<Format, FormatEntry> = {
     name: "Study report",
     description: "A printable account of the design, readers, flow and results",
   },
+  paper: {
+    name: "Paper kit",
+    description: "A methods paragraph, tables as CSV and LaTeX, and charts as SVG",
+  },
+  outcomes: { name: "Outcomes", description: "Each trace's final outcome, as a CSV file" },
   findings: {
     name: "Findings",
     description: "JSON of each list of findings, with its answers and pins",

@@ -1,6 +1,7 @@
 import { api, byId, call, type Schemas } from "../../api/client";
 import { DeleteDialog } from "../../ui/DeleteDialog";
 import { RenameDialog } from "../../ui/RenameDialog";
+import { ReleaseDialog } from "../batches/ReleaseDialog";
 
 interface Props {
   dataset: Schemas["Dataset"];
@@ -29,6 +30,7 @@ export function DatasetControls({ dataset: { id, name }, onChange }: Props) {
           onChange(null);
         }}
       />
+      <ReleaseDialog dataset={name} />
     </>
   );
 }

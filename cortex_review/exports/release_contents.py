@@ -1,0 +1,127 @@
+"""What a release holds: each of the dataset's records, with what its review made of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Max, Q
+
+from cortex_review.batches.models import Batch, Item
+from cortex_review.common.errors import UserError
+from cortex_review.common.ranges import members, ranges_of
+from cortex_review.exports.formats import Progress
+from cortex_review.exports.models import Export
+from cortex_review.exports.outcomes import chosen_outcomes
+from cortex_review.exports.streams import IdSet, in_groups
+from cortex_review.findings.models import Standing
+from cortex_review.findings.standings import refresh_standings
+from cortex_review.language.conflicts.comparison import CONFLICTS, CONSISTENT
+from cortex_review.language.conflicts.facts import facts_of
+from cortex_review.language.conflicts.judgement import UNCHECKED
+from cortex_review.reviews.models import FindingsOutcome, Resolution
+from cortex_review.reviews.own_findings import hold
+from cortex_review.traces.models import Dataset, Record
+
+VERIFIED, CORRECTED, REMOVED, UNREAD = "verified", "corrected", "removed", "unread"
+_SETTLED = (Item.State.VERIFIED, Item.State.REJECTED, Item.State.EXCLUDED)
+# Why a record is removed.
+CAUSES = ("rejected", "excluded", "on_excluded_scan", "conflicting")
+
+
+class Entry(NamedTuple):
+    record: int
+    id: str
+    type: str
+    status: str
+    findings: str
+
+
+def release_batches(dataset: Dataset) -> list[Batch]:
+    """An export belongs to its first batch, so one that has been read, and can never be deleted, is first."""
+    batches = list(Batch.objects.filter(dataset=dataset, practice=False, runs__isnull=True).order_by("pk"))
+    if not batches:
+        raise UserError(f"{dataset.name} has no batch yet, so a release would be the same as its source.")
+    return sorted(batches, key=lambda one: not one.assignments.filter(revision__gt=0).exists())
+
+
+def note_contents(export: Export, batches: Sequence[Batch], prefer: Sequence[Batch], strict: bool) -> None:
+    """With `strict`, unread records that conflict with a reader's findings are removed."""
+    current = Record.objects.current().filter(dataset=export.batch.dataset_id)
+    every = set(current.values_list("pk", flat=True))
+    groups: dict[str, set[int]] = defaultdict(set)
+    groups["on_excluded_scan"] = every & set(current.exclude(scan__exclusion="").values_list("pk", flat=True))
+    # A verdict on an earlier version of a record says nothing of this one.
+    counts = Q(item__record__superseded=False, item__scan__exclusion="")
+    changed: dict[int, dict[str, str]] = {}
+    for ids in in_groups(chosen_outcomes(batches, prefer, _SETTLED, False, counts), None):
+        rows = Resolution.objects.filter(pk__in=ids).order_by("item__record")
+        for pk, record, state, changes in rows.values_list("pk", "item__record", "state", "changes"):
+            if record in every and record not in groups["on_excluded_scan"]:
+                groups[CORRECTED if changes and state == VERIFIED else state].add(record)
+                export.resolution_ids += [pk] * (state == VERIFIED)
+                changed |= {record: changes} if record in groups[CORRECTED] else {}
+    unread = every.difference(*groups.values())
+    for record, standing in _standings(export.batch.dataset, changed):
+        groups[standing].add(record)
+    groups["conflicting"] = unread & groups[CONFLICTS] if strict else set()
+    groups[UNREAD] = unread - groups["conflicting"]
+    names = (VERIFIED, CORRECTED, UNREAD, *CAUSES, CONSISTENT, CONFLICTS)
+    export.facts["records"] = {name: ranges_of(groups[name] & every) for name in names}
+    earlier = Item.objects.filter(batch__in=batches, state__in=_SETTLED, record__superseded=True)
+    export.facts["totals"] = {name: len(groups[name] & every) for name in names} | {
+        "source": len(every),
+        "removed": sum(len(groups[name]) for name in CAUSES),
+        "unread_conflicting": len(groups[UNREAD] & groups[CONFLICTS]),
+        "earlier_versions": earlier.values("record").distinct().count(),
+    }
+
+
+def _standings(dataset: Dataset, changed: Mapping[int, dict[str, str]]) -> Iterator[tuple[int, str]]:
+    """Of the text that is released, so a corrected record is held to the findings again."""
+    refresh_standings(dataset)
+    rows = Standing.objects.filter(record__dataset=dataset).values_list("record", "status", "outcome")
+    for record, status, outcome in list(rows):
+        if record in changed:
+            given = FindingsOutcome.objects.values_list("list__rows", "answers", "added").get(pk=outcome)
+            status = hold(Record.objects.get(pk=record), changed[record], facts_of(*given)).compared.standing
+        yield record, status
+
+
+def last_changed(batches: Sequence[Batch]) -> Any:
+    """A release is dated by the last of its work, so that two which hold the same are the same."""
+    times = [
+        Resolution.objects.filter(item__batch__in=batches).aggregate(last=Max("decided_at"))["last"],
+        FindingsOutcome.objects.filter(list__batch__in=batches).aggregate(last=Max("decided_at"))["last"],
+        batches[0].dataset.imports.filter(complete=True).aggregate(last=Max("job__created_at"))["last"],
+    ]
+    return max(filter(None, times))
+
+
+def records_in(export: Export, names: Iterable[str]) -> list[int]:
+    return sorted(pk for name in names for pk in members(export.facts["records"][name]))
+
+
+def entries(export: Export, progress: Progress | None = None) -> Iterator[list[Entry]]:
+    """Every record of the source, in order and a few at a time."""
+    status = {name: IdSet(records_in(export, [name])) for name in (VERIFIED, CORRECTED, UNREAD)}
+    findings = {name: IdSet(records_in(export, [name])) for name in (CONSISTENT, CONFLICTS)}
+    for ids in in_groups(records_in(export, [*status, *CAUSES]), progress):
+        rows = Record.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "source_id", "task_type")
+        yield [
+            Entry(
+                *row,
+                next((name for name, own in status.items() if row[0] in own), REMOVED),
+                next((name for name, own in findings.items() if row[0] in own), UNCHECKED),
+            )
+            for row in rows
+        ]
+
+
+def corrections(export: Export) -> dict[int, int]:
+    """Each corrected record's resolution."""
+    found: dict[int, int] = {}
+    for ids in in_groups(export.resolution_ids, None):
+        found.update(
+            Resolution.objects.filter(pk__in=ids).exclude(changes={}).values_list("item__record", "pk")
+        )
+    return found
