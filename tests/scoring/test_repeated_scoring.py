@@ -5,7 +5,7 @@ from cortex_review.common.errors import UserError
 from cortex_review.jobs.models import Job
 from cortex_review.jobs.tasks import Attempt, GiveWay, run_job
 from cortex_review.reports.management.commands import report_runs
-from cortex_review.scoring.management.commands import score_traces
+from cortex_review.runs.management.commands import score_traces
 from cortex_review.scoring.models import Score
 from tests.reviews.work import load, ok, refusal, spread
 from tests.runs.releases import CUBE, load_release, load_run
