@@ -169,6 +169,9 @@ def full_size(scans: Scans, peer: Path | None = None) -> Iterator[Result]:
     with release(scans, team=False) as whole:
         yield from _rows(ours := _walk(whole), "SQLite")
         yield from whole.pages("SQLite")
+        whole.export("release")
+        yield Result("Release, against the source export", ours["release"] / ours["source"], "×", at_most=2)
+        yield Result("Release's memory", ours["release memory"], "MiB", at_most=250)
         whole.export("audit")
         yield Result("Audit export, with every verdict", ours["audit"], "s")
         yield Result("Audit export's memory", ours["audit memory"], "MiB", at_most=250)

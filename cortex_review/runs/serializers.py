@@ -156,7 +156,7 @@ class DatasetResultsSerializer(serializers.Serializer):
 
 class PairFilterSerializer(_BasisSerializer):
     other = serializers.IntegerField(min_value=1, max_value=2**53, help_text="The run to subtract.")
-    task_type = serializers.CharField(default="")
+    task_type = serializers.CharField(default="", allow_blank=True)
 
 
 class PairedDifferencesSerializer(serializers.Serializer):
@@ -165,8 +165,8 @@ class PairedDifferencesSerializer(serializers.Serializer):
 
 class OutputFilterSerializer(serializers.Serializer):
     measure = serializers.CharField(default="output.well_formed")
-    task_type = serializers.CharField(default="")
-    finding = serializers.CharField(default="", help_text="In place of a measure.")
+    task_type = serializers.CharField(default="", allow_blank=True)
+    finding = serializers.CharField(default="", allow_blank=True, help_text="In place of a measure.")
 
 
 class OutputRowSerializer(serializers.Serializer):

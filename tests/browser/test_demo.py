@@ -1,7 +1,9 @@
 """The demo has something on every screen, so it is where each is looked at."""
 
+import json
 import re
 import signal
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -15,7 +17,7 @@ from tests.support import shared, write_nifti
 # Each page of the admin's, and the dialogs that it opens.
 PAGES = {
     "Batches": [],
-    "Traces": ["Import traces"],
+    "Traces": ["Import traces", "Release"],
     "Findings": [],
     "Checks": ["Generate traces", "Import scores", "Add a rubric"],
     "Runs": ["Import a run"],
@@ -96,6 +98,30 @@ def test_the_admins_screens_pass_axe_on_a_laptop(demo, new_page):
         admin.open(f"/{path}")
     admin.open("/account", "Add a second factor")
     assert admin.found == {}
+
+
+def test_an_author_downloads_a_paper_kit_and_a_release(demo, new_page):
+    admin = Visit(demo, new_page, "admin")
+    page = admin.page
+
+    def downloaded(button):
+        with page.expect_download(timeout=90_000) as download:
+            page.get_by_role("button", name=button).click()
+        return zipfile.ZipFile(download.value.path())
+
+    [batch] = (one for one in admin.get("batches/")["results"] if one["name"] == "Simulated double read")
+    page.get_by_role("link", name=batch["name"], exact=True).first.click()
+    kit = downloaded("Paper kit")
+    assert b"read by 2 readers" in kit.read("methods.txt") and "charts/flow.svg" in kit.namelist()
+    page.goto(f"/traces?dataset={batch['dataset']}")
+    page.get_by_role("button", name="Release", exact=True).click()
+    page.get_by_label("Version").fill("3.1.0")
+    page.get_by_placeholder("Your group").fill("A lab")
+    release = downloaded("Make the release")
+    assert json.loads(release.read("croissant.json"))["version"] == "3.1.0"
+    statuses = [json.loads(line)["status"] for line in release.read("review/changes.jsonl").splitlines()]
+    [dataset] = (one for one in admin.get("datasets/") if one["name"] == batch["dataset"])
+    assert len(statuses) == dataset["records"] and {"verified", "removed", "unread"} <= set(statuses)
 
 
 def test_the_readers_screens_pass_axe_on_a_laptop(demo, new_page):

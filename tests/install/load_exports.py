@@ -23,6 +23,12 @@ found = {
         for file in folder.glob("*.jsonl")
     },
 }
+release = mlcroissant.Dataset(folder / "v2/croissant.json")
+found["release"] = {
+    "card": list(datasets.load_dataset(str(folder / "v2"), "report", split="test")["id"]),
+    "croissant": [row["report/id"] for row in release.records("report")],
+    "errors": sorted(release.metadata.issues.errors),
+}
 pairs = datasets.Dataset.from_list(found["preference"]).remove_columns("prompt")
 pairs = pairs.rename_column("vision_prompt", "prompt")
 found["trl"] = {

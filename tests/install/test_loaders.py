@@ -24,6 +24,8 @@ def test_others_tools_load_the_bundle_and_the_training_files(api, admin, first, 
     opened(create_export(batch, "bundle", url="https://example.org/v2", creator="A lab")).extractall(
         tmp_path / "bundle"
     )
+    opened(create_export(batch, "release")).extractall(tmp_path / "v2")
+    opened(create_export(batch, "paper")).extractall(tmp_path / "paper")
     for format in ("preference", "stepwise"):
         (tmp_path / f"{format}.jsonl").write_bytes(content_of(create_export(batch, format)))
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
@@ -32,6 +34,13 @@ def test_others_tools_load_the_bundle_and_the_training_files(api, admin, first, 
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
     found = json.loads(subprocess.check_output([python, HERE / "load_exports.py", tmp_path], env=offline))
 
+    assert found["release"] == dict.fromkeys(("card", "croissant"), ["corrected", "open"]) | {"errors": []}
+    example = (
+        (HERE.parents[1] / "docs/publishing.md").read_text().partition("```python")[2].partition("```")[0]
+    )
+    printed = f"{example}\nprint(overall, by_task_type.closedended, by_stage.answer)"
+    assert subprocess.check_output([python, "-c", printed], cwd=tmp_path / "paper") == b"0.75 0.5 0.5\n"
+    assert '"All","3","4","75.0%' in (tmp_path / "paper/tables/errors_by_stage.csv").read_text()
     assert found["card"]["closedended"] + found["card"]["report"] == exported(batch)
     assert [row["closedended/id"] for row in found["croissant"]["closedended"]] == ["sound", "settled"]
     assert [row["review_provenance/significant"] for row in found["croissant"]["review_provenance"]] == [

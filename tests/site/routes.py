@@ -388,7 +388,7 @@ def routes(made, folder):
             "post id-lists/": {"file": SimpleUploadedFile("ids.csv", b"one")},
             "get items/": {"batch": made.batch.pk, "state": "pending", "skipped": False},
             "post items/{pk}/exclude/": {"reason": "A head."},
-            "get exports/": {"batch": made.batch.pk},
+            "get exports/": {"batch": made.batch.pk, "dataset": "cortex", "kind": "source"},
             "post exports/": {
                 "batch": made.batch.pk,
                 "format": "source",

@@ -34,7 +34,7 @@ def spoiled(value):
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from (value | {key: other} for other in [*ODD, *spoiled(inner)])
-    elif isinstance(value, list):
+    elif isinstance(value, list) and value:
         yield from ([other, *value[1:]] for other in [*ODD, *spoiled(value[0])])
 
 
