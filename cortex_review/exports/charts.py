@@ -65,7 +65,7 @@ def error_chart(rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def flow_chart(flow: Mapping[str, Any], dataset_size: int) -> str:
-    figure = Figure((6.5, 5.5))
+    figure = Figure((6.5, 5.5), dpi=72)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(5.5, -0.5))
     axes.set_axis_off()
 
@@ -97,6 +97,6 @@ def flow_chart(flow: Mapping[str, Any], dataset_size: int) -> str:
     }
     for key, (label, x) in ends.items():
         box(f"{flow[key]:,}\n{label}", x, 5.1, (0.36, 4))
-    # An arrow stops at its box only if the box has been laid out.
+    # An arrow stops at its box only if the box has been laid out, at SVG's 72 dots an inch.
     figure.draw_without_rendering()
     return _svg(figure)

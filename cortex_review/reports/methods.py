@@ -84,8 +84,11 @@ def _reading(batch: Batch, study: Mapping[str, Any]) -> Iterator[str]:
     seen["with help from the reader's own findings or earlier verdicts"] = (
         assisted.values("review").distinct().count()
     )
-    made = listed([f"{f'{number:,}' if number else 'none'} {how}" for how, number in seen.items()], len(seen))
-    yield f"Of {count(flow['reviews'], 'review')}, readers made {made}."
+    if made := [f"{number:,} {how}" for how, number in seen.items() if number]:
+        yield f"Of {count(flow['reviews'], 'review')}, readers made {'; '.join(made)}."
+    if never := [how for how, number in seen.items() if not number]:
+        which = "None" if made else f"Of {count(flow['reviews'], 'review')}, none"
+        yield f"{which} was made {', or '.join(never)}."
     yield "A trace was verified if its readers ended with the same text, and rejected if each rejected it."
     if flow["adjudicated"] or flow["disputed"]:
         own = f" ({flow['own_item']:,} by one who had read the trace)" * bool(flow["own_item"])

@@ -34,7 +34,11 @@ def test_others_tools_load_the_bundle_and_the_training_files(api, admin, first, 
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hub")}
     found = json.loads(subprocess.check_output([python, HERE / "load_exports.py", tmp_path], env=offline))
 
-    assert found["release"] == dict.fromkeys(("card", "croissant"), ["corrected", "open"]) | {"errors": []}
+    assert found["release"] == {
+        "card": ["corrected", "open"],
+        "croissant": ["corrected", "open"],
+        "errors": [],
+    }
     example = (
         (HERE.parents[1] / "docs/publishing.md").read_text().partition("```python")[2].partition("```")[0]
     )
