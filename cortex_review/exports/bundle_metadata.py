@@ -53,8 +53,12 @@ _CONTEXT = {
 }
 
 
+def _dataset(export: Export) -> str:
+    return str(export.facts.get("dataset") or export.facts["studies"][0]["dataset"])
+
+
 def _title(export: Export) -> str:
-    return f"{export.facts['studies'][0]['dataset']}, reviewed"
+    return f"{_dataset(export)}, reviewed"
 
 
 def licence_text(export: Export) -> str:
@@ -63,8 +67,7 @@ def licence_text(export: Export) -> str:
     if texts and texts[0]:
         return str(texts[0])
     terms = f"which is: {licence}" if licence else "which was not recorded. Find it before you share them"
-    dataset = export.facts["studies"][0]["dataset"]
-    return f"These records are derived from {dataset}, and are under its licence, {terms}.\n"
+    return f"These records are derived from {_dataset(export)}, and are under its licence, {terms}.\n"
 
 
 def as_text(value: str) -> str:
@@ -95,7 +98,7 @@ def card_context(export: Export, paths: Mapping[str, str], has_provenance: bool 
     return {
         "front": yaml.safe_dump(front, sort_keys=False, allow_unicode=True),
         "title": as_text(_title(export)),
-        "dataset": as_text(studies[0]["dataset"]),
+        "dataset": as_text(_dataset(export)),
         "licence": as_text(export.facts["licence"]),
         "prefer": [as_text(name) for name in export.facts["prefer"]],
         "export": export,
@@ -106,7 +109,7 @@ def card_context(export: Export, paths: Mapping[str, str], has_provenance: bool 
 
 def _publication(export: Export) -> dict[str, Any]:
     """Croissant requires a URL and a creator. Without a URL, it points to the card in the same folder."""
-    creator = export.facts["creator"] or f"The readers of {export.facts['studies'][0]['dataset']}"
+    creator = export.facts["creator"] or f"The readers of {_dataset(export)}"
     return {
         "url": export.facts["url"] or "README.md",
         "creator": {"@type": "sc:Organization", "name": creator},

@@ -64,7 +64,7 @@ def error_chart(rows: Sequence[Mapping[str, Any]]) -> str:
     return _svg(figure)
 
 
-def flow_chart(flow: Mapping[str, Any], dataset_size: int) -> str:
+def flow_chart(flow: Mapping[str, Any], dataset_size: int, material: str) -> str:
     figure = Figure((6.5, 5.5), dpi=72)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, 1), ylim=(5.5, -0.5))
     axes.set_axis_off()
@@ -76,11 +76,10 @@ def flow_chart(flow: Mapping[str, Any], dataset_size: int) -> str:
             arrow = {"arrowstyle": "-|>", "color": "black", "linewidth": 0.8, "patchB": own.get_bbox_patch()}
             axes.annotate("", (x, y), parent, arrowprops=arrow, zorder=2)
 
-    on = f"on {count(flow['scans'], 'scan')} of {count(flow['patients'], 'patient')}"
     steps = [
         f"{count(dataset_size, 'trace')} in the dataset",
         f"{flow['population']:,} eligible",
-        f"{flow['items']:,} in the study,\n{on}",
+        f"{flow['items']:,} in the study,\non {material}",
         f"{flow['read']:,} read by all their readers",
         f"{flow['settled']:,} settled,\n{flow['adjudicated']:,} by an adjudicator",
     ]

@@ -18,7 +18,8 @@ from cortex_review.findings.standings import refresh_standings
 from cortex_review.language.conflicts.comparison import CONFLICTS, CONSISTENT
 from cortex_review.language.conflicts.facts import facts_of
 from cortex_review.language.conflicts.judgement import UNCHECKED
-from cortex_review.reviews.models import FindingsOutcome, Resolution
+from cortex_review.reports.final_outcomes import final_outcomes
+from cortex_review.reviews.models import FindingsOutcome, Resolution, Review
 from cortex_review.reviews.own_findings import hold
 from cortex_review.traces.models import Dataset, Record
 
@@ -41,7 +42,13 @@ def release_batches(dataset: Dataset) -> list[Batch]:
     batches = list(Batch.objects.filter(dataset=dataset, practice=False, runs__isnull=True).order_by("pk"))
     if not batches:
         raise UserError(f"{dataset.name} has no batch yet, so a release would be the same as its source.")
-    return sorted(batches, key=lambda one: not one.assignments.filter(revision__gt=0).exists())
+    return sorted(batches, key=lambda one: not has_been_read(one))
+
+
+def has_been_read(batch: Batch) -> bool:
+    return any(
+        work.filter(revision__gt=0).exists() for work in (batch.assignments, batch.findings_assignments)
+    )
 
 
 def note_contents(export: Export, batches: Sequence[Batch], prefer: Sequence[Batch], strict: bool) -> None:
@@ -67,11 +74,15 @@ def note_contents(export: Export, batches: Sequence[Batch], prefer: Sequence[Bat
     groups[UNREAD] = unread - groups["conflicting"]
     names = (VERIFIED, CORRECTED, UNREAD, *CAUSES, CONSISTENT, CONFLICTS)
     export.facts["records"] = {name: ranges_of(groups[name] & every) for name in names}
+    unseen = Review.objects.filter(without_scan=True).values("assignment__item")
+    doubtful = Resolution.objects.filter(Q(item__in=unseen) | Q(adjudication__isnull=False))
+    text_only = sorted(set(doubtful.values_list("pk", flat=True)).intersection(export.resolution_ids))
     earlier = Item.objects.filter(batch__in=batches, state__in=_SETTLED, record__superseded=True)
     export.facts["totals"] = {name: len(groups[name] & every) for name in names} | {
         "source": len(every),
         "removed": sum(len(groups[name]) for name in CAUSES),
         "unread_conflicting": len(groups[UNREAD] & groups[CONFLICTS]),
+        "without_scan": sum(one.without_scan for one in final_outcomes(text_only)),
         "earlier_versions": earlier.values("record").distinct().count(),
     }
 
@@ -97,23 +108,40 @@ def last_changed(batches: Sequence[Batch]) -> Any:
     return max(filter(None, times))
 
 
-def records_in(export: Export, names: Iterable[str]) -> list[int]:
-    return sorted(pk for name in names for pk in members(export.facts["records"][name]))
+def _records_in(export: Export, names: Iterable[str]) -> list[int]:
+    return [pk for name in names for pk in members(export.facts["records"][name])]
+
+
+def in_source_order(export: Export, names: Iterable[str]) -> list[int]:
+    """A record that was imported again keeps the place of its first version."""
+    later = Record.objects.filter(dataset=export.batch.dataset_id, supersedes__isnull=False)
+    first: dict[int | None, Any] = {}
+    for pk, earlier in later.order_by("pk").values_list("pk", "supersedes"):
+        first[pk] = first.get(earlier, earlier)
+    return sorted(_records_in(export, names), key=lambda pk: first.get(pk, pk))
+
+
+def in_order(ids: Sequence[int], *columns: str) -> list[Any]:
+    """Each of these records' id and columns."""
+    rows = {row[0]: row for row in Record.objects.filter(pk__in=ids).values_list("pk", *columns)}
+    return [rows[pk] for pk in ids]
 
 
 def entries(export: Export, progress: Progress | None = None) -> Iterator[list[Entry]]:
     """Every record of the source, in order and a few at a time."""
-    status = {name: IdSet(records_in(export, [name])) for name in (VERIFIED, CORRECTED, UNREAD)}
-    findings = {name: IdSet(records_in(export, [name])) for name in (CONSISTENT, CONFLICTS)}
-    for ids in in_groups(records_in(export, [*status, *CAUSES]), progress):
-        rows = Record.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "source_id", "task_type")
+    status = {name: IdSet(_records_in(export, [name])) for name in (VERIFIED, CORRECTED, UNREAD)}
+    findings = {name: IdSet(_records_in(export, [name])) for name in (CONSISTENT, CONFLICTS)}
+    for ids in in_groups(in_source_order(export, [*status, *CAUSES]), progress):
+        rows = in_order(ids, "source_id", "task_type")
         yield [
             Entry(
-                *row,
-                next((name for name, own in status.items() if row[0] in own), REMOVED),
-                next((name for name, own in findings.items() if row[0] in own), UNCHECKED),
+                pk,
+                source_id,
+                task_type,
+                next((name for name, own in status.items() if pk in own), REMOVED),
+                next((name for name, own in findings.items() if pk in own), UNCHECKED),
             )
-            for row in rows
+            for pk, source_id, task_type in rows
         ]
 
 

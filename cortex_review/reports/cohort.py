@@ -7,6 +7,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from cortex_review.batches.models import Batch
+from cortex_review.formats import cortex
 from cortex_review.scans.models import Scan
 from cortex_review.traces.models import Record
 
@@ -14,10 +15,20 @@ _SEXES = {"F": "Female", "M": "Male", "": "Sex not known"}
 _NO_SCANNER = "Scanner not known"
 
 
+def has_pictures(batch: Batch) -> bool:
+    return bool(set(batch.dataset.formats) - {cortex.NAME})
+
+
 def cohort_rows(batch: Batch) -> list[list[str]]:
     """Each row has a label, the batch's figure and the dataset's."""
     own = _described(batch.items.filter(known__isnull=True))
     whole = _described(Record.objects.current().filter(dataset=batch.dataset_id))
+    if has_pictures(batch):
+        # These benchmarks say nothing of their patients that can be counted.
+        return [
+            [label, own[key], whole[key]]
+            for key, label in (("Traces", "Records"), ("Scans", "Pictures or cases"))
+        ]
     return [[label, own.get(label, "0"), whole.get(label, "0")] for label in whole | own]
 
 

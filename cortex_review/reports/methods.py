@@ -4,117 +4,150 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from typing import Any
 
+from django.db.models import Q, QuerySet
+
+from cortex_review.accounts.models import User
 from cortex_review.batches.models import Batch
 from cortex_review.batches.summary import describe_population
 from cortex_review.common.text import count, listed
-from cortex_review.reviews.models import StageVerdict
+from cortex_review.reports.cohort import has_pictures
+from cortex_review.reviews.models import FindingsList, StageVerdict
 from cortex_review.reviews.outcomes import latest_reviews
+from cortex_review.reviews.own_findings import latest_findings_reviews
+
+_CONDITIONS = {
+    "verdicts_seen": "after seeing other readers' verdicts on the examination",
+    "report_seen": "after seeing the original report",
+    "without_scan": "without the scan",
+}
 
 
 def methods_of(batch: Batch, study: Mapping[str, Any]) -> str:
     """`study` is the batch's `study_of`."""
-    parts = (_sampling(batch, study), _readers(study), _reading(batch, study), _statistics(study))
-    software = f"Reading and analysis used CORTEX Review {version('cortex-review')}."
-    return " ".join([*(sentence for part in parts for sentence in part), software])
+    reviews = latest_reviews().filter(
+        assignment__batch=batch, assignment__item__known__isnull=True, skip_reason=""
+    )
+    lists = latest_findings_reviews().filter(assignment__batch=batch)
+    parts = (
+        _sampling(batch, study["flow"]),
+        _readers(study, reviews, lists),
+        _findings(batch, lists) if lists.exists() else (),
+        _reading(study["flow"], reviews) if reviews.exists() else (),
+        _statistics(batch, study) if reviews.exists() else (),
+        [f"Reading and analysis used CORTEX Review {version('cortex-review')}."],
+    )
+    return " ".join(sentence for part in parts for sentence in part)
 
 
-def _sampling(batch: Batch, study: Mapping[str, Any]) -> Iterator[str]:
-    flow, population = study["flow"], describe_population(batch)
+def is_enriched(batch: Batch) -> bool:
+    """Whether the traces that are read were picked because they are likely to be wrong."""
+    picked = batch.of_conflicts or batch.criteria.get("flag") or batch.order == Batch.Order.RISK
+    return bool(picked or batch.read == Batch.Read.FINDINGS_ONLY)
+
+
+def material_of(batch: Batch, flow: Mapping[str, Any]) -> str:
+    if has_pictures(batch):
+        return f"{flow['scans']:,} {'picture or case' if flow['scans'] == 1 else 'pictures or cases'}"
+    return f"{count(flow['scans'], 'scan')} of {count(flow['patients'], 'patient')}"
+
+
+def _sampling(batch: Batch, flow: Mapping[str, Any]) -> Iterator[str]:
+    population = describe_population(batch)
     if batch.sample:
-        unit = "traces" if batch.unit == Batch.Unit.TRACE else "scans"
+        drawn = count(batch.sample, "trace" if batch.unit == Batch.Unit.TRACE else "scan")
         fields = listed([name.replace("_", " ") for name in batch.stratify])
         strata = f", stratified by {fields} with {batch.allocation} allocation" if fields else ""
-        yield f"From the {population}, we drew {unit} at random (seed {batch.seed}){strata}."
+        yield f"From the {population}, we drew {drawn} at random (seed {batch.seed}){strata}."
         if batch.per_scan:
             yield f"We took up to {count(batch.per_scan, 'trace')} from each scan."
     elif batch.top:
         yield f"From the {population}, we took those that automated checks ranked as likeliest to be wrong."
     else:
         yield f"We took the {population}."
-    if batch.runs:
-        yield f"Readers compared the outputs of {listed(batch.runs, 8)} without being told whose each was."
-    yield (
-        f"The study held {count(flow['items'], 'output' if batch.runs else 'trace')} on "
-        f"{count(flow['scans'], 'scan')} of {count(flow['patients'], 'patient')}, "
-        f"and {flow['read_twice'] or 'none'} of them had more than one reader."
+    if batch.read == Batch.Read.FINDINGS_ONLY:
+        yield "Any other trace of those examinations could also be read."
+    twice = f", with {flow['read_twice']:,} assigned to more than one reader" * bool(flow["read_twice"])
+    yield f"The study held {count(flow['items'], 'trace')} on {material_of(batch, flow)}{twice}."
+
+
+def _readers(study: Mapping[str, Any], reviews: QuerySet[Any], lists: QuerySet[Any]) -> Iterator[str]:
+    readers = User.objects.filter(
+        Q(pk__in=reviews.values("reader")) | Q(pk__in=lists.values("assignment__reader"))
     )
-
-
-def _readers(study: Mapping[str, Any]) -> Iterator[str]:
-    readers = [one for one in study["people"] if one["read"]]
     if not readers:
-        yield "No trace had been read."
+        yield "Nothing had been read."
         return
-    years = sorted(one["years"] for one in readers if one["years"] is not None)
-    about = sorted({one["specialty"] for one in readers if one["specialty"]})
+    years = sorted(one.years_of_experience for one in readers if one.years_of_experience is not None)
+    about = sorted({one.specialty for one in readers if one.specialty})
     if years:
         span = count(years[0], "year") if years[0] == years[-1] else f"{years[0]} to {years[-1]} years"
-        about.append(
-            f"{span} of experience" + (f", as stated by {len(years)}" if len(years) < len(readers) else "")
-        )
+        about.append(f"{span} of experience" + f", as stated by {len(years)}" * (len(years) < len(readers)))
     described = f" ({'; '.join(about)})" if about else ""
-    yield f"The traces were read by {count(len(readers), 'reader')}{described}."
+    yield f"They were read by {count(len(readers), 'reader')}{described}."
+    admins = sum(one.is_admin for one in readers)
+    elsewhere = f", though {admins} could see them elsewhere as an admin" * bool(admins)
+    yield f"The reading screen did not show other readers' verdicts{elsewhere}."
     if known := study["flow"]["known"]:
         yield f"{count(known, 'calibration trace')} with known verdicts counted in no result."
 
 
-def _reading(batch: Batch, study: Mapping[str, Any]) -> Iterator[str]:
-    flow = study["flow"]
-    if batch.has_findings:
-        which = (
-            "its traces"
-            if batch.read == Batch.Read.FINDINGS_FIRST
-            else "only the traces that conflicted with their answers"
-        )
-        yield (
-            "For each examination, they first checked a list of the findings that software had read from its "
-            f"traces, and then read {which}, with conflicts marked and corrections proposed."
-        )
-    yield "They accepted, edited or rejected each stage beside the scan, and gave a reason for every change."
-    admins = f", though {study['admins']} could see them elsewhere as an admin" * bool(study["admins"])
-    yield f"The reading screen did not show other readers' verdicts{admins}."
-    seen = {
-        "after seeing other readers' verdicts on the examination": flow["verdicts_seen"],
-        "after seeing the original report": flow["report_seen"],
-        "with automated flags on show": flow["flags_shown"],
-        "without the scan": flow["without_scan"],
-    }
-    reviews = latest_reviews().filter(assignment__batch=batch, assignment__item__known__isnull=True)
-    assisted = StageVerdict.objects.filter(review__in=reviews).exclude(assisted="")
-    seen["with help from the reader's own findings or earlier verdicts"] = (
-        assisted.values("review").distinct().count()
-    )
-    if made := [f"{number:,} {how}" for how, number in seen.items() if number]:
-        yield f"Of {count(flow['reviews'], 'review')}, readers made {'; '.join(made)}."
+def _conditions(reviews: QuerySet[Any], noun: str, more: Mapping[str, int]) -> Iterator[str]:
+    seen = {how: reviews.filter(**{field: True}).count() for field, how in _CONDITIONS.items()} | dict(more)
+    made = "; ".join(f"{number:,} {how}" for how, number in seen.items() if number)
+    yield f"Readers submitted {count(reviews.count(), noun)}{f': {made}' if made else ''}."
     if never := [how for how, number in seen.items() if not number]:
-        which = "None" if made else f"Of {count(flow['reviews'], 'review')}, none"
-        yield f"{which} was made {', or '.join(never)}."
-    yield "A trace was verified if its readers ended with the same text, and rejected if each rejected it."
+        yield f"None was made {', or '.join(never)}."
+
+
+def _findings(batch: Batch, lists: QuerySet[Any]) -> Iterator[str]:
+    every = batch.read == Batch.Read.FINDINGS_FIRST
+    yield (
+        "For each examination, readers first checked a list of the findings that software had read from its "
+        f"traces. They then read {'each' if every else 'only those that conflicted with their answers'}, "
+        "with conflicts marked and corrections proposed."
+    )
+    yield from _conditions(lists, "findings review", {})
+    if settled := batch.findings_lists.filter(state=FindingsList.State.SETTLED).count():
+        yield f"An adjudicator settled the findings of {count(settled, 'examination')}."
+
+
+def _reading(flow: Mapping[str, Any], reviews: QuerySet[Any]) -> Iterator[str]:
+    yield "Readers accepted, edited or rejected each stage of a trace, and gave a reason for every change."
+    assisted = StageVerdict.objects.filter(review__in=reviews).exclude(assisted="").values("review")
+    helped = {
+        "with automated flags on show": flow["flags_shown"],
+        "with help from the reader's own findings or earlier verdicts": assisted.distinct().count(),
+    }
+    yield from _conditions(reviews, "review", helped)
+    yield "Verifying a trace took the same text from all its readers, and rejecting it a rejection from each."
     if flow["adjudicated"] or flow["disputed"]:
         own = f" ({flow['own_item']:,} by one who had read the trace)" * bool(flow["own_item"])
         yield (
-            "Any other went to an adjudicator, who saw the verdicts unnamed and shuffled. "
+            "Disputes went to an adjudicator, who saw the verdicts unnamed and shuffled. "
             f"Adjudication settled {count(flow['adjudicated'], 'trace')}{own}, "
             f"and {flow['disputed'] or 'none'} remained in dispute."
         )
 
 
-def _statistics(study: Mapping[str, Any]) -> Iterator[str]:
+def _statistics(batch: Batch, study: Mapping[str, Any]) -> Iterator[str]:
     yield "An error was a rejection, or an edit for any reason but wording."
     yield (
         "Error rates are unweighted shares of the settled traces that were read with their scan. "
         "A finding that was wrong in several traces of one examination counted as one distinct error, "
         "and software read from the text which finding that was."
     )
+    if is_enriched(batch):
+        yield "The traces read were chosen as likely to be wrong, so these rates overstate the dataset's."
     if estimate := study["estimate"]:
         gain = ", with automated signals as predictors" * (estimate["sound"] != estimate["plain"])
         yield (
             "The share of sound traces was estimated from every trace read, "
             f"weighted by its chance of being drawn{gain}."
         )
-    yield "Intervals are 95% and clustered by patient, by a modification of Korn and Graubard's method."
+    unit = "picture or case" if has_pictures(batch) else "patient"
+    yield f"Intervals are 95% and clustered by {unit}, by a modification of Korn and Graubard's method."
     if study["figures"]["agreement"]:
         yield (
             "Agreement between first reads is given as raw agreement, Gwet's AC1, kappa "
-            "and Krippendorff's alpha, with intervals from 1,000 resamples of whole patients."
+            "and Krippendorff's alpha, with intervals from 1,000 resamples of whole clusters."
         )

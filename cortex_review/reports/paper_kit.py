@@ -7,7 +7,7 @@ from cortex_review.batches.models import Batch
 from cortex_review.reports.cohort import cohort_rows
 from cortex_review.reports.display import decimal, for_print, named, percent
 from cortex_review.reports.error_rates import GROUPS, error_rates
-from cortex_review.reports.methods import methods_of
+from cortex_review.reports.methods import is_enriched, methods_of
 
 _AGREEMENT = {"ac1": "Gwet's AC1", "kappa": "Kappa", "alpha": "Krippendorff's alpha"}
 
@@ -15,9 +15,10 @@ _AGREEMENT = {"ac1": "Gwet's AC1", "kappa": "Kappa", "alpha": "Krippendorff's al
 def paper_kit(batch: Batch, study: Mapping[str, Any]) -> dict[str, Any]:
     """`study` is the batch's `study_of`. Tables that the study report has in its own form are `repeated`."""
     errors = for_print(error_rates(batch))
+    caveat = ", in traces chosen as likely to be wrong" * is_enriched(batch)
     tables = [
         _table("cohort", "The cohort", ["", "This study", "The whole dataset"], cohort_rows(batch)),
-        *(_errors(group, errors[group], errors["all"]) for group in GROUPS if errors["all"]["of"]),
+        *(_errors(group, errors[group], errors["all"], caveat) for group in GROUPS if errors["all"]["of"]),
     ]
     repeated = [_flow(study["flow"]), _estimate(study["estimate"]), _agreement(study["figures"]["agreement"])]
     return {
@@ -32,10 +33,12 @@ def _table(name: str, title: str, headings: Sequence[str], rows: Sequence[Sequen
     return {"name": name, "title": title, "headings": headings, "rows": rows}
 
 
-def _errors(group: str, rows: Sequence[Mapping[str, Any]], every: Mapping[str, Any]) -> dict[str, Any]:
+def _errors(
+    group: str, rows: Sequence[Mapping[str, Any]], every: Mapping[str, Any], caveat: str
+) -> dict[str, Any]:
     return _table(
         f"errors_by_{group}",
-        f"Errors by {named(group).lower()}",
+        f"Errors by {named(group).lower()}{caveat}",
         [named(group), "Traces affected", "Settled traces", "Share (95% interval)", "Distinct errors"],
         [
             [named(one["name"]), f"{one['traces']:,}", f"{one['of']:,}", percent(one), f"{one['distinct']:,}"]

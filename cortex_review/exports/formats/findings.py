@@ -41,7 +41,7 @@ def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]
 
 
 def examinations(export: Export, progress: Progress, published: bool = False) -> Iterator[bytes]:
-    """A JSON array of the examinations that have a findings review. Comments are never published."""
+    """A JSON array of the reviewed examinations. Comments and admins' reasons are not published."""
     fields = [name for name in _REVIEW if not (published and name == "comment")]
     noted = export.facts["findings"]
     review_ids, outcome_ids = IdSet(noted["reviews"]), IdSet(noted["outcomes"])
@@ -60,7 +60,7 @@ def examinations(export: Export, progress: Progress, published: bool = False) ->
         reviews = [one for one in given if one.pk in review_ids]
         latest = {one.assignment_id: one for one in reviews}
         outcome = next((one for one in listed.outcomes.all() if one.pk in outcome_ids), None)
-        shown = shown_rows(listed)
+        shown, exclusion = shown_rows(listed), noted["exclusions"].get(listed.examination)
         for sentence in (
             *(one for row in shown["findings"] for one in row["mentions"]),
             *shown["not_understood"],
@@ -68,7 +68,7 @@ def examinations(export: Export, progress: Progress, published: bool = False) ->
             del sentence["record"]
         whole = {
             **shown,
-            "scan_exclusion": noted["exclusions"].get(listed.examination),
+            "scan_exclusion": "Excluded." if published and exclusion else exclusion,
             "state": outcome.state if outcome else FindingsList.State.PENDING,
             "outcome": outcome
             and {

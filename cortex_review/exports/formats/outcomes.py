@@ -46,7 +46,7 @@ def _cells(outcome: FinalOutcome) -> list[Any]:
     return [
         outcome.status,
         *map(int, flags),
-        sorted({one.stage for one in faults}),
+        sorted({one.stage.partition("_")[0] for one in faults}),
         sorted(reasons - {"wording"}),
     ]
 

@@ -11,6 +11,7 @@ from cortex_review.exports.formats import Format, Progress, outcomes, report
 from cortex_review.exports.models import Export
 from cortex_review.exports.spreadsheet import csv_rows
 from cortex_review.reports.error_rates import GROUPS
+from cortex_review.reports.methods import material_of
 from cortex_review.traces.models import Record
 
 _LATEX = str.maketrans(
@@ -26,6 +27,8 @@ def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]
 
     if export.batch.practice:
         raise UserError(f"{export.batch.name} is for practice, so it has no results for a paper.")
+    if export.batch.runs:
+        raise UserError(f"{export.batch.name} compares models. Its study report has their figures.")
     outcomes.prepare(export, batches, options)
     report.prepare(export, batches, options)
     [study] = export.facts["studies"]
@@ -34,7 +37,9 @@ def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]
         Record.objects.current().filter(dataset=export.batch.dataset_id).count(),
     )
     # They are kept, since another version of Matplotlib would draw them differently.
-    export.facts["charts"] = {"flow": flow_chart(study["flow"], size)} | {
+    export.facts["charts"] = {
+        "flow": flow_chart(study["flow"], size, material_of(export.batch, study["flow"]))
+    } | {
         f"errors_by_{group}": error_chart(errors[group])
         for group in GROUPS
         if errors[group] and errors["all"]["of"]

@@ -43,9 +43,11 @@ def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]
     export.facts |= {
         "version": options["version"] or DEFAULT_VERSION,
         "as_of": contents.last_changed(batches).isoformat(),
+        "dataset": export.batch.dataset.name,
         "studies": [
-            {"name": one.name, "dataset": one.dataset.name, "design": describe_design(one)}
+            {"name": one.name, "design": describe_design(one)}
             for one in sorted(batches, key=lambda one: one.pk)
+            if contents.has_been_read(one)
         ],
     }
 
@@ -115,13 +117,13 @@ def _files(export: Export) -> dict[str, list[int]]:
         return f"data/{_safe(first.partition('.')[0])}.json"
 
     found = defaultdict(list)
-    for ids in in_groups(contents.records_in(export, _KEPT), None):
-        rows = Record.objects.filter(pk__in=ids).order_by("pk")
+    for ids in in_groups(contents.in_source_order(export, _KEPT), None):
+        rows = Record.objects.filter(pk__in=ids)
         folders = {
             pk: _safe(as_text(json.loads(text).get("dataset")))
             for pk, text in rows.filter(format=medrcube.NAME).values_list("pk", "text")
         }
-        for pk, *kind in rows.values_list("pk", "format", "task_type"):
+        for pk, *kind in contents.in_order(ids, "format", "task_type"):
             found[f"{folders[pk]}/test.json" if pk in folders else path_of(*kind)].append(pk)
     return dict(sorted(found.items()))
 
@@ -135,7 +137,7 @@ def _records(ids: Sequence[int], corrections: Corrections) -> Iterator[bytes]:
     def texts() -> Iterator[bytes]:
         for group in in_groups(ids, None):
             corrected = _corrected(group, corrections)
-            for pk, text in Record.objects.filter(pk__in=group).order_by("pk").values_list("pk", "text"):
+            for pk, text in contents.in_order(group, "text"):
                 own = corrected.get(pk)
                 yield strict_json(own.item.record.rewritten(own.changes) if own else text)
 
@@ -143,13 +145,16 @@ def _records(ids: Sequence[int], corrections: Corrections) -> Iterator[bytes]:
     yield b"\n"
 
 
-def _right_option(record: Record, changes: dict[str, str]) -> str:
-    """Its letter. It is empty for an open question, or where the answer names no option."""
+def _right_options(record: Record, changes: dict[str, str]) -> dict[str, str]:
+    """The letter that each answer to a multiple-choice question names, by stage. It may name none."""
     if record.format == medrcube.NAME:
-        return medrcube.right_letter(json.loads(record.rewritten(changes))) or ""
+        return {"reference": medrcube.right_letter(json.loads(record.rewritten(changes))) or ""}
     trace = record.trace()
-    answer = (record.originals() | changes).get("answer", "") if trace.questions[0].options else ""
-    return answer and chosen_option(answer, trace.questions[0])
+    return {
+        one.key: chosen_option(changes.get(one.key, one.text), trace.questions[one.turn])
+        for one in trace.stages
+        if one.key.startswith(("answer", "reply")) and trace.questions[one.turn].options
+    }
 
 
 class _Changes:
@@ -175,8 +180,12 @@ class _Changes:
                 for stage, text in record.originals().items()
                 if stage in changes
             ]
-            before, after = _right_option(record, {}), _right_option(record, changes)
-            self.answers += [about | {"before": before, "after": after}] * (before != after)
+            before, after = _right_options(record, {}), _right_options(record, changes)
+            self.answers += [
+                about | {"stage": stage, "before": letter, "after": after[stage]}
+                for stage, letter in before.items()
+                if letter != after[stage]
+            ]
         self.by_type[entry.type][entry.status] += 1
         self.by_stage.update(one["stage"] for one in edits)
         return (

@@ -15,7 +15,7 @@ from cortex_review.reports.study_report import study_of
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
     studies = {batch: study_of(batch) for batch in batches}
     export.facts["studies"] = [
-        study | {"kit": None if batch.practice else paper_kit(batch, study)}
+        study | {"kit": None if batch.practice or batch.runs else paper_kit(batch, study)}
         for batch, study in studies.items()
     ]
 

@@ -117,7 +117,7 @@ def test_the_methods_and_the_charts_say_what_was_done(kit):
     for said in (
         "8 traces on 3 scans of 3 patients",
         "1 reader (Thoracic radiology; 12 years of experience)",
-        "Of 7 reviews",
+        "Readers submitted 7 reviews. None was made",
     ):
         assert said in methods
     assert "adjudicator" not in methods and "at random" not in methods
@@ -146,3 +146,14 @@ def test_a_rejection_is_put_down_to_the_finding_that_it_conflicts_with(api, firs
 def test_a_name_stays_text_in_latex():
     table = {"name": "t", "title": "T", "headings": ["", "5%"], "rows": [[r"[\input{x}_&", "−1"]]}
     assert r"{[}\textbackslash{}input\{x\}\_\& & $-$1 \\" in latex(table)
+
+
+def test_a_batch_of_findings_only_counts_its_readers_and_warns_of_its_rates(api, first):
+    batch = reading.findings_batch([first], read="findings-only")
+    reading.answer(api(first), reading.DRY)
+    methods = opened(create_export(batch, "paper")).read("methods.txt").decode()
+    assert "read by 1 reader" in methods and "submitted 1 findings review." in methods
+    reading.read_on(api(first))
+    kit = opened(create_export(batch, "paper"))
+    assert b"overstate the dataset's" in kit.read("methods.txt")
+    assert b"chosen as likely to be wrong" in kit.read("tables/errors_by_stage.tex")

@@ -81,7 +81,7 @@ def test_it_is_the_whole_dataset_with_the_review_applied(api, admin, first, seco
     result = import_files(tmp_path / "v2.zip")
     assert [result[name] for name in ("added", "unchanged", "superseded")] == [0, 3, 2]
     later = released(tmp_path)
-    assert statuses(later)["settled"] == "unread"
+    assert statuses(later)["settled"] == "unread" and list(statuses(later)) == list(statuses(release))
     assert "Outcomes on 2 earlier versions" in later.read("CHANGES.md").decode()
 
 
@@ -169,3 +169,22 @@ def test_the_api_takes_a_dataset_only_for_a_release(api, admin, first):
     [listed] = ok(client.get("/api/v1/exports/", {"dataset": "cortex", "kind": "release"}))["results"]
     assert (listed["id"], listed["ready"], listed["records"]) == (made["id"], True, 1)
     assert listed["file_name"].startswith("cortex-release-")
+
+
+def test_a_changed_option_is_found_in_a_later_turn(api, first):
+    two = record("two turns")
+    two["conversations"] += record("", question="Where? (a) Left (b) Right", answer="(a) Left")[
+        "conversations"
+    ]
+    batch = make_batch([first], [two])
+    review(api(first), answer_2=edit("(b) Right"))
+    [changed] = lines(opened(create_export(batch, "release")), "changed_answers")
+    assert (changed["stage"], changed["after"]) == ("answer_2", "B")
+
+
+def test_the_card_says_what_was_judged_without_a_scan_and_names_no_idle_batch(api, first, second):
+    make_batch([second], name="idle", found=False)
+    batch = make_batch([first], [], found=False, allow_missing_scans=True)
+    review(api(first))
+    card = opened(create_export(batch, "release")).read("README.md").decode()
+    assert "judged 1 of those without the scan" in card and "pilot" in card and "idle" not in card

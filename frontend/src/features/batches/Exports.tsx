@@ -20,7 +20,7 @@ export function Exports({ batch }: { batch: Schemas["BatchDetail"] }) {
           <Dialog label="Other exports" title="Export" variant="default" wide>
             {(close) => <ExportForm batch={batch} create={(wanted) => start(wanted).then(close)} />}
           </Dialog>
-          {!batch.practice && (
+          {!batch.practice && !batch.runs && (
             <Button variant="default" disabled={create.isPending} onClick={() => create.mutate("paper")}>
               Paper kit
             </Button>

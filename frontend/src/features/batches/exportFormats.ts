@@ -51,6 +51,7 @@ export const FORMATS: Record<Format, FormatEntry> = {
   },
   paper: {
     name: "Paper kit",
+    needsTraces: true,
     description: "A methods paragraph, tables as CSV and LaTeX, and charts as SVG",
   },
   outcomes: { name: "Outcomes", description: "Each trace's final outcome, as a CSV file" },
