@@ -59,7 +59,7 @@ def test_a_click_on_left_lung_outlines_the_lung_that_holds_a_real_lesion(study):
     page.reload()
     axial.loaded()
     expect(observation.locator(".not-shown")).to_have_count(0)
-    press(page, "a a")
+    press(page, "a a a")
     submit(page)
     expect_trace(page, "two")
     [review] = study.items()["one"]["reviews"]
