@@ -62,7 +62,7 @@ def test_it_still_reports_when_the_database_and_the_broker_are_down_and_shows_no
     }
     done = Site(tmp_path, **urls).run("doctor", "--json", status=1)
     statuses = [one["status"] for one in json.loads(done.stdout)["checks"]]
-    assert statuses == ["failed", "failed", "ok", *["skipped"] * 5]
+    assert statuses == ["failed", "failed", "ok", *["skipped"] * 6]
     assert "hush" not in done.stdout + done.stderr
 
 
