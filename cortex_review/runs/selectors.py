@@ -31,9 +31,9 @@ def find_run(dataset: str, name: str) -> Run:
 def output_texts(run: Run, questions: Sequence[Record]) -> dict[int, str]:
     """By question. An output may still be tied to an earlier version of its record."""
     versions = Record.objects.filter(
-        dataset=run.dataset_id, source_id__in=[one.source_id for one in questions]
+        dataset=run.dataset_id, format=cortex.NAME, source_id__in=[one.source_id for one in questions]
     )
     asks = identities(versions)
     outputs = run.outputs.filter(record__in=versions).values_list("record", "text")
     texts = {asks.get(record): text for record, text in outputs}
-    return {one.pk: texts.get(asks[one.pk], "") for one in questions}
+    return {one.pk: texts.get(asks.get(one.pk, ()), "") for one in questions}
