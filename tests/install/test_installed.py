@@ -38,4 +38,4 @@ def test_the_demo_and_serve_work_from_a_wheel_built_from_a_git_url(tmp_path):
         page.goto(site.printed(r"(http\S+/welcome#\S+)\n")[1])
         page.get_by_label("Username").fill("owner")
         choose_password(page)
-        page.get_by_text("Four steps get radiologists reading.").wait_for()
+        page.get_by_text("Follow these four steps").wait_for()
