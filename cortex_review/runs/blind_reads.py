@@ -12,7 +12,7 @@ from cortex_review.formats.verdicts import is_faulty
 from cortex_review.reviews.models import Ranking, StageVerdict
 from cortex_review.reviews.outcomes import latest_resolutions
 from cortex_review.runs.tally import READERS, Tally
-from cortex_review.traces.models import Dataset
+from cortex_review.traces.models import Dataset, Record
 from cortex_review.traces.selectors import cortex_records
 
 
@@ -25,7 +25,11 @@ class _Output(NamedTuple):
 
 def _outputs(dataset: Dataset, items: QuerySet[Item]) -> dict[int, _Output]:
     """By item. A question is known by its latest version, whichever was read."""
-    latest = cortex_records(dataset).filter(source_id__in=items.values("question__source_id"))
+    replaced = items.filter(question__superseded=True).values("question__source_id")
+    # The search reads the whole dataset's index, so it is made only when there is something to find.
+    latest = (
+        cortex_records(dataset).filter(source_id__in=replaced) if replaced.exists() else Record.objects.none()
+    )
     current = {tuple(own): pk for pk, *own in latest.values_list("pk", "task_type", "source_id")}
     about = ("pk", "question", "question__source_id", "question__task_type", "scan__patient", "record__spans")
     return {
