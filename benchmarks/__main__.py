@@ -38,6 +38,7 @@ BENCHMARKS = {
         viewing.thirty_scans,
         viewing.largest_scans,
         viewing.slow_network,
+        viewing.viewer_costs,
         anatomy.known_answers,
         anatomy.regions,
         anatomy.outlines,
@@ -72,19 +73,29 @@ parser.add_argument(
 parser.add_argument(
     "--label-studio", type=Path, metavar="PROGRAM", help="its command, to measure it beside full_size"
 )
+parser.add_argument(
+    "--earlier",
+    type=Path,
+    metavar="PROGRAM",
+    help="version 0.2.0's command, to measure it too",
+)
 arguments = parser.parse_args()
 if not arguments.scan.exists():
     parser.error(f"there is no {arguments.scan}. Name a scan with --scan.")
 if unknown := set(arguments.names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark {', '.join(unknown)}")
 
+others = {"full_size": [arguments.label_studio, arguments.earlier], "viewer_costs": [arguments.earlier]}
 missed = False
 print("| | Measured | Target |\n|---|---|---|")
 with TemporaryDirectory() as folder:
     scans = Scans(arguments.scan, Path(folder))
     for name in arguments.names or BENCHMARKS:
-        peer = [arguments.label_studio] if name == "full_size" else []
-        for result in BENCHMARKS[name](scans, *peer):
+        others = {
+            "full_size": [arguments.label_studio, arguments.earlier],
+            "viewer_costs": [arguments.earlier],
+        }
+        for result in BENCHMARKS[name](scans, *others.get(name, [])):
             print(result.row(), flush=True)
             missed |= not result.met
 sys.exit(missed)

@@ -10,7 +10,7 @@ async function painted(condition) {
   return performance.now();
 }
 
-const scanShown = () => large(".picture")?.style.visibility === "" && large(".scan-name").textContent;
+const scanShown = () => /^(visible)?$/.test(large(".picture")?.style.visibility) && large(".scan-name").textContent;
 const key = (init) => document.body.dispatchEvent(new KeyboardEvent("keydown", { bubbles: true, ...init }));
 
 window.probes = {

@@ -12,7 +12,7 @@ from isal import igzip
 from playwright.sync_api import Browser, Page
 
 from tests.browser.screen import choose_password
-from tests.servers import Site, until
+from tests.servers import COMMAND, Site, until
 from tests.support import record
 
 _STAGE = "The lungs hold no nodule or consolidation, and there is no pleural fluid. " * 11
@@ -80,8 +80,8 @@ class Study:
 
 
 @contextmanager
-def study(scans: Scans, files: list[Path], traces_each: int = 1) -> Iterator[Study]:
-    with Site(Path(mkdtemp(dir=scans.folder))) as site:
+def study(scans: Scans, files: list[Path], traces_each: int = 1, program: Path = COMMAND) -> Iterator[Study]:
+    with Site(Path(mkdtemp(dir=scans.folder)), program) as site:
         site.serve()
         made = Study(site)
         # Each trace is about 3.4 KB.

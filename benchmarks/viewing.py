@@ -8,12 +8,13 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 from benchmarks import niivue
+from benchmarks.measuring import processor_seconds
 from benchmarks.results import Result
 from benchmarks.scans import Scans, Study, study
 from benchmarks.slow_link import slow_link
 from tests.browser import chromium
 from tests.browser.screen import Pane, press
-from tests.servers import children_of
+from tests.servers import COMMAND, children_of
 
 PLANES = ("axial", "coronal", "sagittal")
 
@@ -75,15 +76,16 @@ def next_trace(scans: Scans) -> Iterator[Result]:
     yield Result("Submit to the next trace on the same scan", median(taken), "ms", at_most=100)
 
 
+def _browser_processes() -> list[int]:
+    return [pid for pid, command in children_of(os.getpid()).items() if "chrom" in command.split()[0].lower()]
+
+
 def _browser_megabytes() -> float:
     """Every Chromium process, with shared pages counted once."""
     total = 0
-    for pid, command in children_of(os.getpid()).items():
+    for pid in _browser_processes():
         with suppress(OSError, IndexError):
-            if "chrom" in command.split()[0].lower():
-                total += int(
-                    re.findall(r"^Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)[0]
-                )
+            total += int(re.findall(r"^Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)[0])
     return total * 1024 / 1e6
 
 
@@ -132,3 +134,53 @@ def slow_network(scans: Scans) -> Iterator[Result]:
     yield Result("First picture at 20 Mbit/s", ours, "s", at_most=2)
     yield Result("The same from a link, loading the whole UI too", cold, "s")
     yield Result("Scrolling what has arrived, while the rest loads", rate, "fps")
+
+
+def _work_a_frame(page: Page, kind: str) -> float:
+    """Milliseconds of processor time, in all the browser's processes, for each new picture."""
+    browser = min(_browser_processes())
+    before = processor_seconds(browser)
+    frames = 3 * page.evaluate(f"probes.rate('{kind}')")
+    return float(1000 * (processor_seconds(browser) - before) / frames)
+
+
+def _costs(scans: Scans, program: Path) -> dict[str, float]:
+    found = {}
+    with study(scans, [scans.file(512, 300)] * 7, program=program) as running:
+        with chromium.launched() as browser:
+            found["link"] = 1000 * _first_pictures(running, browser)[1]
+            with slow_link(running.site.url, 20e6) as url:
+                found["slow link"] = 1000 * _first_pictures(running, browser, url)[1]
+        with chromium.launched() as browser:
+            page = running.page(browser)
+            page.goto("/queue", wait_until="networkidle")
+            queue = _browser_megabytes()
+            page.evaluate("probes.start()")
+            found["memory"] = median(_read_through(page, 7)[0][2:6]) - queue
+            Pane(page, "axial").loaded().hover(256, 256)
+            found["scroll"] = _work_a_frame(page, "scroll")
+            page.mouse.down()
+            found["window"] = _work_a_frame(page, "window")
+            page.mouse.up()
+            press(page, "2 t")
+            found["MIP"] = _work_a_frame(page, "scroll")
+            press(page, "t t v v")
+            found["sagittal"] = _work_a_frame(page, "scroll")
+    return found
+
+
+def viewer_costs(scans: Scans, earlier: Path | None = None) -> Iterator[Result]:
+    """With `earlier`, the command of version 0.2.0, each time should be half of that version's."""
+    ours, theirs = _costs(scans, COMMAND), earlier and _costs(scans, earlier)
+    for key, name in {
+        "link": "First picture from a link, with an empty cache",
+        "slow link": "The same at 20 Mbit/s",
+        "scroll": "Work for a frame: scrolling, axial",
+        "sagittal": "Work for a frame: scrolling, sagittal",
+        "window": "Work for a frame: a window drag",
+        "MIP": "Work for a frame: scrolling a 10 mm axial MIP",
+    }.items():
+        yield Result(name, ours[key], "ms", at_most=round(theirs[key] / 2, 1) if theirs else None)
+    yield Result("Browser memory above the queue page", ours["memory"], "MB", at_most=350)
+    if theirs:
+        yield Result("The same in the earlier version", theirs["memory"], "MB")

@@ -36,7 +36,7 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy allows no inline font or script.
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 3000,
+    chunkSizeWarningLimit: 1000,
     license: { fileName: "licences.txt" },
   },
 });

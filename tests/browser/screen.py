@@ -1,7 +1,7 @@
 """What the browser tests do and see, in the reader's own terms."""
 
-import base64
 import io
+import math
 import re
 
 import numpy as np
@@ -13,6 +13,11 @@ from tests.servers import PASSWORD
 # It only ends a test that would hang, so it leaves room for a slow and busy machine.
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
+_WITHOUT_LABELS = """() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(".pane > :not(canvas) { opacity: 0 }");
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 def sign_in(page, username, password=PASSWORD):
@@ -131,16 +136,27 @@ class Pane:
             self.page.mouse.wheel(0, 100 if now < number else -100)
             expect(self.slice).to_have_text(re.compile(f"^{now + (1 if now < number else -1)} /"))
 
+    def _screen(self):
+        """The window's greys without the labels over the pictures, and how many there are to a CSS pixel."""
+        self.page.evaluate(_WITHOUT_LABELS)
+        greys = np.array(Image.open(io.BytesIO(self.page.screenshot())).convert("L"))
+        self.page.evaluate("document.adoptedStyleSheets = []")
+        return greys, self.page.evaluate("devicePixelRatio")
+
     def canvas(self):
-        url = self.root.locator("canvas").evaluate("canvas => canvas.toDataURL()")
-        return np.array(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))).convert("L"))
+        """What is on screen in the pane."""
+        (greys, ratio), box = self._screen(), self.root.bounding_box()
+        rows, columns = (
+            slice(math.ceil(box[start] * ratio), int((box[start] + box[size]) * ratio))
+            for start, size in (("y", "height"), ("x", "width"))
+        )
+        return greys[rows, columns]
 
     def drawn(self):
-        """The grey on the canvas at the centre of every voxel."""
-        canvas = self.canvas()
-        ratio = canvas.shape[1] / self.root.evaluate("pane => pane.clientWidth")
-        x, y = self.inside(*np.indices(self.shape))
-        return canvas[(y * ratio).astype(int), (x * ratio).astype(int)].astype(float)
+        """The grey on screen at the centre of every voxel."""
+        greys, ratio = self._screen()
+        x, y = self.at(*np.indices(self.shape))
+        return greys[(y * ratio).astype(int), (x * ratio).astype(int)].astype(float)
 
     def sides(self):
         return [

@@ -162,9 +162,10 @@ def test_two_tabs_never_overwrite_each_other_unasked(study):
 
 
 def test_a_part_of_the_ui_that_does_not_arrive_offers_a_reload(study):
-    page = study.read()
-    add_words(page, "Kept")
-    page.route("**/SliceRenderer-*.js", lambda route: route.abort(), times=1)
-    page.reload()
+    page = study.person("admin")
+    page.route("**/AdminRoutes-*.js", lambda route: route.abort())
+    page.goto("/people")
+    expect(page.get_by_role("button", name="Reload")).to_be_visible()
+    page.unroute_all()
     page.get_by_role("button", name="Reload").click()
-    expect_words(page, "Kept")
+    expect(page.get_by_role("heading", name="People")).to_be_visible()

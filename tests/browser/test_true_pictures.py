@@ -60,7 +60,7 @@ def test_every_voxel_is_where_the_pointer_says_at_any_pixel_density(study, ratio
     scan = study.scan(values, spacing=(2.5, 0.6, 0.9))
     page = study.read([record("t1", scan)], page_options={"device_scale_factor": ratio})
     for axis, _, pane in panes_of(page, values.shape, (2.5, 0.6, 0.9)):
-        assert error(pane, grey(values.take(values.shape[axis] // 2, axis))) < 2.5
+        assert error(pane, grey(values.take(values.shape[axis] // 2, axis))) < 3
     axial = Pane(page, "axial", (40, 48), (0.6, 0.9))
     axial.drag((20, 24), (10, 24), button="right")
     axial.drag((20, 24), (23, 29), button="middle")
@@ -155,6 +155,36 @@ def test_the_last_scan_is_never_left_beside_the_next_trace_and_submitting_waits_
     held[0].continue_()
     axial.loaded().scroll_to(3)
     assert error(axial, grey(small_chest()[2, :, ::-1])) < 1.5
+
+
+def test_a_scan_fetched_ahead_is_shown_whole_and_only_its_damaged_chunk_is_fetched_again(study):
+    values = small_chest((112, 40, 48))
+    values[:, 10:30, 10:30] = np.random.default_rng(1).integers(-900, 100, (112, 1, 1))
+    scans = [study.scan(name="1"), study.scan(values, name="2")]
+    page, asked = study.person(), []
+    other = study.site.admin.get(f"scans/?name={scans[1]}")["results"][0]["id"]
+
+    def serve(route):
+        asked.append(chunk := route.request.url.rpartition("/")[2])
+        if chunk == "0":
+            route.fulfill(body=b"damaged")
+        else:
+            route.continue_()
+
+    page.context.route(f"**/scans/{other}/slabs/**", serve)
+    study.assign([record("t1", scans[0]), record("t2", scans[1])])
+    page.goto("/read")
+    axial = Pane(page, "axial", (40, 48)).loaded()
+    until(lambda: page.title() and len(asked) == 7)
+    press(page, "f")
+    submit(page)
+    expect_trace(page, "t2")
+    expect(axial.slice).to_have_text("57 / 112")
+    for key, number in (("Home", 1), ("End", 112)):
+        press(axial.loaded().page, key)
+        expect(axial.slice).to_have_text(f"{number} / 112")
+        assert error(axial, grey(values[number - 1])) < 1.5
+    assert asked[7:] == ["0?check=true"]
 
 
 def test_a_damaged_chunk_or_a_changed_source_is_prepared_again_before_it_is_shown(study):

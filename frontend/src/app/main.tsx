@@ -10,12 +10,12 @@ import { BrowserRouter } from "react-router";
 import { ApiError } from "../api/client";
 import { watchActivity } from "../domain/activity";
 import { styleNonce } from "../ui/nonce";
-import { loadRenderer } from "../viewer/Pane";
+import { startChunkWorker } from "../viewer/chunks";
 import { App } from "./App";
 import { ErrorBoundary } from "./ErrorBoundary";
 import { theme } from "./theme";
 
-if (location.pathname.startsWith("/read")) void loadRenderer();
+if (location.pathname.startsWith("/read")) startChunkWorker();
 watchActivity(window);
 // The library that stops the page from scrolling under a dialog reads the nonce from this global.
 Object.assign(globalThis, { __webpack_nonce__: styleNonce() });

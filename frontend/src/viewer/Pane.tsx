@@ -1,13 +1,4 @@
-import {
-  type PointerEvent,
-  use,
-  useCallback,
-  useEffect,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-  useState,
-} from "react";
+import { type PointerEvent, useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { type Pair, ScreenTransform } from "../domain/camera";
 import type { Plane } from "../domain/geometry";
 import { project, slabRange } from "../domain/reslice";
@@ -16,21 +7,12 @@ import { type Mark, Marks } from "./Marks";
 import { Corners, Sides } from "./overlays";
 import { onWheel, pressOnSlice } from "./pointer";
 import { SliceBar } from "./SliceBar";
-import type { SliceRenderer } from "./SliceRenderer";
+import { SliceCanvas } from "./SliceCanvas";
 import { TOOLS } from "./tools";
 import { dragPoint } from "./tools/measurements";
 import type { Drag, PaneContext } from "./tools/tool";
 import type { ViewerStore } from "./ViewerStore";
 import type { Scan } from "./Volume";
-
-// Cornerstone is most of the UI's weight, so it arrives while the scan does.
-let rendererModule: Promise<typeof import("./SliceRenderer")> | undefined;
-export function loadRenderer(): Promise<typeof import("./SliceRenderer")> {
-  rendererModule ??= import("./SliceRenderer");
-  // A failure is reported where it is needed, and not by those who only fetch it early.
-  rendererModule.catch(() => {});
-  return rendererModule;
-}
 
 function useSize(element: { current: HTMLElement | null }, layout: string): Pair {
   const [size, setSize] = useState<Pair>([0, 0]);
@@ -58,12 +40,9 @@ interface Props {
 
 /** One plane of one scan. Its parent gives it a new key for another scan, so no picture outlives its own. */
 export function Pane({ view, scan, plane, index, marks }: Props) {
-  const { SliceRenderer } = use(loadRenderer());
   const { cameras, window, inverted, projection, slab, main, alone, tool, pinRequest } = view.state;
   const grid = scan.grids[plane];
   const element = useRef<HTMLElement>(null);
-  const canvas = useRef<HTMLDivElement>(null);
-  const renderer = useRef<SliceRenderer>(null);
   const drag = useRef<Drag>(null);
   const [pointer, setPointer] = useState<Pair | null>(null);
   const size = useSize(element, `${main} ${alone}`);
@@ -79,16 +58,6 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
   const missing = useMemo(() => scan.slices.filter((slice) => !slice).length, [scan]);
   const context: PaneContext = { view, scan, plane, index, transform, picture };
   const latest = useRef(context);
-
-  useLayoutEffect(() => {
-    const made = canvas.current && new SliceRenderer(canvas.current, grid);
-    renderer.current = made;
-    return () => made?.destroy();
-  }, [SliceRenderer, grid]);
-
-  useLayoutEffect(() => {
-    if (picture && transform.perMillimetre) renderer.current?.paint(picture, transform, window, inverted);
-  }, [picture, transform, window, inverted]);
 
   useLayoutEffect(() => {
     latest.current = context;
@@ -146,7 +115,7 @@ export function Pane({ view, scan, plane, index, marks }: Props) {
         setPointer(null);
       }}
     >
-      <div ref={canvas} className="picture" style={{ visibility: picture ? undefined : "hidden" }} />
+      <SliceCanvas {...{ picture, transform, window, inverted }} />
       {picture && transform.perMillimetre > 0 && (
         <>
           {TOOLS.map(

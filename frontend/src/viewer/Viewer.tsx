@@ -1,4 +1,4 @@
-import { type ReactNode, Suspense, useEffect, useLayoutEffect, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import { createPortal } from "react-dom";
 import type { Schemas } from "../api/client";
 import { PLANES } from "../domain/geometry";
@@ -8,7 +8,7 @@ import { useSelector, useStore } from "../ui/useStore";
 import { Coverage } from "./Coverage";
 import { ImageSet } from "./ImageSet";
 import type { Mark } from "./Marks";
-import { loadRenderer, Pane } from "./Pane";
+import { Pane } from "./Pane";
 import { Toolbar } from "./Toolbar";
 import { toolsFor } from "./tools";
 import { type SetImage, ViewerStore } from "./ViewerStore";
@@ -19,7 +19,6 @@ import "./viewer.css";
 export function useView(reader?: string): ViewerStore {
   const [view] = useState(() => new ViewerStore(new Coverage(reader)));
   useEffect(() => {
-    void loadRenderer();
     addEventListener("pagehide", view.coverage.save);
     return () => {
       removeEventListener("pagehide", view.coverage.save);
@@ -97,9 +96,7 @@ function Opened({ view, scan: asked, volume, pins, pinButton, end, advice }: Pro
           {!back && advice}
         </div>
       ) : scan ? (
-        <Suspense fallback={<div className="viewer-message" />}>
-          <Panes key={`${scan.id} ${scan.content}`} view={view} scan={scan} pins={pins} />
-        </Suspense>
+        <Panes key={`${scan.id} ${scan.content}`} view={view} scan={scan} pins={pins} />
       ) : (
         <div className="viewer-message" role="status">
           {preparing !== null && (

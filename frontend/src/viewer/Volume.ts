@@ -18,6 +18,8 @@ interface State {
 
 const NOTHING: State = { scan: null, loaded: 0, preparing: null, offline: false, fault: null };
 const LANES = 2;
+/** Of a scan that is fetched ahead, the chunks this near to the first picture are decoded at once. */
+const NEAR = 1;
 const ANNOUNCE_MS = 120;
 
 export const middleOf = (count: number): number => count >> 1;
@@ -26,6 +28,8 @@ export const middleOf = (count: number): number => count >> 1;
 export class Volume extends Store<State> {
   private slices: (Int16Array<ArrayBuffer> | undefined)[] = [];
   private requested = new Set<number>();
+  /** Chunks of a scan that is not on screen yet. They take a third of the memory until they are decoded. */
+  private compressed = new Map<number, ArrayBuffer>();
   private inFlight = 0;
   private inView: number | null = null;
   private announcing: number | undefined;
@@ -49,6 +53,12 @@ export class Volume extends Store<State> {
     return grid ? 2 * grid.width * grid.height * grid.count : 0;
   }
 
+  /** What the chunks that it has asked for take, once decoded. */
+  get bytesRequested(): number {
+    const { scan } = this.state;
+    return scan ? (this.bytes * this.requested.size) / Math.ceil(this.slices.length / scan.slab_slices) : 0;
+  }
+
   get complete(): boolean {
     return this.state.loaded === this.state.scan?.grids.axial.count;
   }
@@ -57,6 +67,7 @@ export class Volume extends Store<State> {
   allow(bytes: number): void {
     this.allowance = bytes;
     this.ahead &&= Number.isFinite(bytes);
+    if (!this.ahead) for (const chunk of this.compressed.keys()) this.requested.delete(chunk);
     this.fetchMore();
   }
 
@@ -75,6 +86,7 @@ export class Volume extends Store<State> {
     this.generation++;
     this.slices = [];
     this.requested = new Set();
+    this.compressed = new Map();
     this.inFlight = 0;
     this.regions.release();
     this.set(NOTHING);
@@ -114,11 +126,11 @@ export class Volume extends Store<State> {
       // The chunk in view may use an extra connection, and other chunks are held back while it is missing.
       const lanes = chunk === inView ? LANES + 1 : this.slices[inView * scan.slab_slices] ? LANES : 1;
       if (this.inFlight >= lanes || (this.requested.size + 1) * (this.bytes / count) > this.allowance) return;
-      void this.fetch(scan, chunk);
+      void this.fetch(scan, chunk, !this.ahead || Math.abs(chunk - inView) <= NEAR);
     }
   }
 
-  private async fetch(scan: Scan, chunk: number): Promise<void> {
+  private async fetch(scan: Scan, chunk: number, decode: boolean): Promise<void> {
     const generation = this.generation;
     const { width, height, count } = scan.grids.axial;
     const first = chunk * scan.slab_slices;
@@ -126,10 +138,17 @@ export class Volume extends Store<State> {
     this.requested.add(chunk);
     this.inFlight++;
     for (let check = ""; generation === this.generation; ) {
-      const { status, values, body } = await fetchChunk(
-        `/api/v1/scans/${this.id}/slabs/${scan.content}/${chunk}${check}`,
-      );
+      const source =
+        this.compressed.get(chunk) ?? `/api/v1/scans/${this.id}/slabs/${scan.content}/${chunk}${check}`;
+      this.compressed.delete(chunk);
+      const { status, values, compressed, body } = await fetchChunk({ source, decode });
       if (generation !== this.generation) return;
+      if (compressed) {
+        this.compressed.set(chunk, compressed);
+        this.inFlight--;
+        // The scan may have come on screen meanwhile.
+        return this.allow(this.allowance);
+      }
       if (values?.length === held * width * height) {
         for (let at = 0; at < held; at++) {
           this.slices[first + at] = values.subarray(at * width * height, (at + 1) * width * height);

@@ -59,10 +59,7 @@ export class VolumeCache extends Store<{ nextReady: boolean }> {
     if (!this.current) return;
     if (this.current.bytes + (this.previous?.bytes ?? 0) > BUDGET) this.drop("previous");
     const spare = Math.max(FIRST_PICTURE, BUDGET - this.current.bytes - (this.previous?.bytes ?? 0));
-    const next = this.next;
-    if (next && (next.bytes * next.state.loaded) / (next.state.scan?.slices.length ?? 1) > 1.1 * spare) {
-      this.drop("next");
-    }
+    if (this.next && this.next.bytesRequested > 1.1 * spare) this.drop("next");
     // The scan being read has the network to itself until all of it has arrived.
     const idle = this.current.complete || !!this.current.state.fault;
     if (idle && this.nextId !== null && this.nextId !== this.current.id)

@@ -1,4 +1,4 @@
-import type { ChunkResponse } from "./chunkWorker";
+import type { ChunkRequest, ChunkResponse } from "./chunkWorker";
 
 /** A worker holds on to about a quarter of what it has decoded until it ends, so none lives long. */
 const CHUNKS_PER_WORKER = 40;
@@ -25,10 +25,13 @@ class Decoder {
     return this.tickets >= CHUNKS_PER_WORKER;
   }
 
-  fetch(url: string): Promise<ChunkResponse> {
+  fetch(request: ChunkRequest): Promise<ChunkResponse> {
     return new Promise((resolve) => {
       this.waiting.set(++this.tickets, resolve);
-      this.worker.postMessage({ ticket: this.tickets, url });
+      this.worker.postMessage(
+        { ticket: this.tickets, request },
+        typeof request.source === "string" ? [] : [request.source],
+      );
     });
   }
 }
@@ -40,7 +43,8 @@ export function startChunkWorker(): Decoder {
   return decoder;
 }
 
-export const fetchChunk = (url: string): Promise<ChunkResponse> => startChunkWorker().fetch(url);
+export const fetchChunk = (request: ChunkRequest): Promise<ChunkResponse> =>
+  startChunkWorker().fetch(request);
 
 /** Frees the memory now. Left to the collector, two large scans would be held at once. */
 export function discard(slices: readonly (Int16Array<ArrayBuffer> | undefined)[]): void {

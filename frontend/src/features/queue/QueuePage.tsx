@@ -10,7 +10,6 @@ import { ErrorAlert, Loaded } from "../../ui/Loaded";
 import { Status } from "../../ui/Status";
 import { useFilters } from "../../ui/useFilters";
 import { startChunkWorker } from "../../viewer/chunks";
-import { loadRenderer } from "../../viewer/Pane";
 import { useMe } from "../accounts/SignedIn";
 import { Page, Section } from "../layout/Page";
 
@@ -35,7 +34,6 @@ export function QueuePage() {
     gcTime: 0,
   });
   useEffect(() => {
-    void loadRenderer();
     startChunkWorker();
   }, []);
   const hint = admin
