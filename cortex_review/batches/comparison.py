@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from cortex_review.accounts.models import User
 from cortex_review.batches.allocation import Examination
+from cortex_review.batches.incomplete import writing
 from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.plan import Plan
 from cortex_review.batches.sampling import Candidate
@@ -51,9 +52,10 @@ def fill_comparison(batch: Batch, plan: Plan, examinations: Sequence[Examination
             for one, readers in chunk
             for name in sorted(texts, key=lambda name: one.lot(batch.seed, "copy", name))
         ]
-        Record.objects.bulk_create([item.record for item in items])
-        Item.objects.bulk_create(items)
-        Assignment.objects.bulk_create(_assignments(batch, chunk, items, len(texts)))
+        with writing(batch):
+            Record.objects.bulk_create([item.record for item in items])
+            Item.objects.bulk_create(items)
+            Assignment.objects.bulk_create(_assignments(batch, chunk, items, len(texts)))
     return len(work) * len(plan.outputs)
 
 

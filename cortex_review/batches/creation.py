@@ -1,13 +1,18 @@
 """Storing a new batch."""
 
 import json
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
+from django.db.models import Model
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
 from cortex_review.batches.allocation import Examination, lay_out
 from cortex_review.batches.comparison import check_size, fill_comparison
+from cortex_review.batches.incomplete import incomplete, writing
 from cortex_review.batches.models import Assignment, Batch, Frame, Item
 from cortex_review.batches.plan import Plan
 from cortex_review.batches.queue import prepare_ahead
@@ -15,19 +20,22 @@ from cortex_review.batches.reviewers import hold_active
 from cortex_review.common.bulk import count_rows_again, insert_rows
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import name_fault
-from cortex_review.traces.models import Dataset
 from cortex_review.traces.selectors import find_dataset
 
 _MANY = 500
+_ROWS_A_TRANSACTION = 4000
 
 
 def create_batch(plan: Plan, by: User | None = None) -> Batch:
     if fault := name_fault(plan.name):
         raise UserError(f"The batch's name {fault}.")
+    name = plan.name.strip()
+    taken = Conflict(f"There is already a batch called {plan.name}.")
     reviewers, layout = list(dict.fromkeys(plan.reviewers)), lay_out(plan)
     check_size(plan, layout.examinations)
+    if Batch.objects.filter(name=name).exists():
+        raise taken
     batch = Batch(
-        name=plan.name.strip(),
         dataset=find_dataset(plan.criteria["dataset"]),
         readers=plan.readers,
         double_share=plan.double_share or None,
@@ -51,23 +59,23 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
         created_by=by,
         **plan.options,
     )
-    with transaction.atomic():
-        same = Dataset.objects.filter(pk=batch.dataset_id, name=batch.dataset.name)
-        if not same.select_for_update(no_key=True):
-            raise Conflict(f"The dataset {batch.dataset.name} was renamed or deleted in the meantime.")
-        hold_active(reviewers)
-        try:
-            batch.save()
-        except IntegrityError:
-            raise Conflict(f"There is already a batch called {plan.name}.") from None
-        batch.reviewers.set(reviewers)
-        Frame.of(batch, layout.population).save()
+    frame = Frame.of(batch, layout.population)
+    with incomplete(batch):
         items = (
             fill_comparison(batch, plan, layout.examinations)
             if plan.outputs
             else _fill(batch, layout.examinations)
         )
-        log_event(by, "batch_created", batch.name, reviewers=[user.username for user in reviewers])
+        with writing(batch):
+            hold_active(reviewers)
+            batch.name, batch.complete = name, True
+            try:
+                batch.save(update_fields=["name", "complete", "suspects_until"])
+            except IntegrityError:
+                raise taken from None
+            batch.reviewers.set(reviewers)
+            frame.save()
+            log_event(by, "batch_created", name, reviewers=[user.username for user in reviewers])
     if items > _MANY:
         count_rows_again(Item, Assignment)
     for reviewer in reviewers:
@@ -78,10 +86,11 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
 def _fill(batch: Batch, examinations: list[Examination]) -> int:
     work = [(one, examination.readers) for examination in examinations for one in examination.traces]
     work.sort(key=lambda pair: not pair[0].early)
-    insert_rows(
+    _insert(
+        batch,
         Item,
         ("batch_id", "record_id", "scan_id", "readers", "stratum", "probability", "state", "known"),
-        [
+        (
             (batch.pk, one.record, one.scan, len(readers), one.stratum)
             + (
                 (None, Item.State.KNOWN.value, json.dumps(one.known))
@@ -89,19 +98,25 @@ def _fill(batch: Batch, examinations: list[Examination]) -> int:
                 else (one.probability, Item.State.PENDING.value, None)
             )
             for one, readers in work
-        ],
+        ),
     )
     items, state = dict(batch.items.values_list("record", "pk")), Assignment.State.OPEN.value
-    insert_rows(
+    _insert(
+        batch,
         Assignment,
         ("item_id", "batch_id", "scan_id", "slot", "reader_id", "state", "revision"),
-        [
+        (
             (items[one.record], batch.pk, one.scan, slot, None if batch.pool else reader.pk, state, 0)
             for one, readers in work
             for slot, reader in enumerate(readers)
-        ],
+        ),
     )
     if early := sum(len(readers) for one, readers in work if one.early):
         batch.suspects_until = batch.assignments.order_by("pk").values_list("pk", flat=True)[early - 1]
-        batch.save(update_fields=["suspects_until"])
     return len(work)
+
+
+def _insert(batch: Batch, model: type[Model], columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
+    while some := list(islice(rows, _ROWS_A_TRANSACTION)):
+        with writing(batch):
+            insert_rows(model, columns, some)

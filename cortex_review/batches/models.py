@@ -55,6 +55,11 @@ class BatchOptions(models.Model):
         abstract = True
 
 
+class CompleteBatches(models.Manager["Batch"]):
+    def get_queryset(self) -> models.QuerySet["Batch"]:
+        return super().get_queryset().filter(complete=True)
+
+
 class Batch(BatchOptions):
     class State(models.TextChoices):
         OPEN = "open"
@@ -124,6 +129,11 @@ class Batch(BatchOptions):
     suspects_until = models.BigIntegerField(null=True)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    # It is false while the items are being written. Until then the batch has no reviewers.
+    complete = models.BooleanField(default=True, db_default=True)
+
+    objects = CompleteBatches()
+    every = models.Manager["Batch"]()
 
     @property
     def has_findings(self) -> bool:

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
+from cortex_review.batches.incomplete import delete_batches
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.deletion import delete_with_dependents
 from cortex_review.common.errors import Conflict, Unavailable
@@ -112,18 +113,9 @@ class Deletion:
         transaction.on_commit(partial(_remove_files, [one.path for one in self._exports().only("format")]))
         records = Record.objects.filter(dataset__in=datasets)
         scans = list(records.order_by().values_list("scan", flat=True).distinct())
-        copies = list(
-            Item.objects.filter(batch__in=self.batches, question__isnull=False).values_list(
-                "record", flat=True
-            )
-        )
         for dataset in self.datasets:
             transaction.on_commit(partial(forget_dataset_scores, dataset.pk), robust=True)
-        delete_with_dependents(self.batches, spared=[Review, FindingsReview])
-        for start in range(0, len(copies), _ROWS_A_QUERY):
-            delete_with_dependents(
-                Record.objects.filter(pk__in=copies[start : start + _ROWS_A_QUERY]), spared=[Review]
-            )
+        delete_batches(self.batches, spared=[Review, FindingsReview])
         delete_with_dependents(datasets, spared=[Review, FindingsReview])
         _forget_scans(scans)
         log_event(by, f"{self.noun}_deleted", self.name, removed=seen["removes"], drafts=seen["drafts"])

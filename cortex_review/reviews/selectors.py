@@ -17,11 +17,16 @@ _MARK_OF = {None: "skipped", EDIT: "edited", REJECT: "rejected"}
 
 
 # The parts of these queries that are the same for every request are built once.
-_TO_SUBMIT = Assignment.objects.select_related("batch", "scan", "item__record").only(
-    *("slot", "reader", "state", "revision", "scan__status", "scan__examination"),
-    *("batch__allow_missing_scans", "batch__step_by_step", "batch__rubric"),
-    *("batch__read", "batch__of_conflicts", "batch__dataset", "item__record__task_type"),
-    *("item__record__format", "item__record__spans", "item__record__text"),
+_TO_SHOW = WITH_TRACE.filter(batch__complete=True)
+_TO_SUBMIT = (
+    Assignment.objects.filter(batch__complete=True)
+    .select_related("batch", "scan", "item__record")
+    .only(
+        *("slot", "reader", "state", "revision", "scan__status", "scan__examination"),
+        *("batch__allow_missing_scans", "batch__step_by_step", "batch__rubric"),
+        *("batch__read", "batch__of_conflicts", "batch__dataset", "item__record__task_type"),
+        *("item__record__format", "item__record__spans", "item__record__text"),
+    )
 )
 _OWN_WORK = Assignment.objects.annotate(
     review=FilteredRelation(
@@ -38,7 +43,7 @@ _OWN_WORK = Assignment.objects.annotate(
 
 def own_assignment(pk: int, reader: User, *, to_submit: bool = False) -> Assignment | None:
     """Submitting needs few of the columns that showing a trace does, and is quicker without them."""
-    return (_TO_SUBMIT if to_submit else WITH_TRACE).filter(pk=pk, reader=reader).first()
+    return (_TO_SUBMIT if to_submit else _TO_SHOW).filter(pk=pk, reader=reader).first()
 
 
 def own_review(assignment: Assignment, reader: User) -> Review | None:

@@ -1,10 +1,18 @@
 from collections import Counter
+from contextlib import contextmanager
 
 import pytest
+from django.utils import timezone
 
+from cortex_review.batches import creation, incomplete
 from cortex_review.batches.creation import create_batch
-from cortex_review.batches.models import Batch
+from cortex_review.batches.models import Assignment, Batch, Item
 from cortex_review.batches.plan import Plan
+from cortex_review.batches.reviewers import deactivate
+from cortex_review.common.errors import UserError
+from cortex_review.operations.deletion import Deletion
+from cortex_review.operations.rename import rename_dataset
+from cortex_review.traces.models import Dataset
 from tests.reviews.work import load, make_batch, ok, spread
 from tests.support import record
 
@@ -68,3 +76,70 @@ def test_a_batch_that_cannot_be_made_says_why(api, admin, first, change, status,
     body = {"name": "new", "filter": {"dataset": "cortex"}, "reviewers": ["first"]} | change
     assert cause in ok(api(admin).post("/api/v1/batches/", body), status)["detail"]
     assert Batch.objects.count() == 1
+
+
+@pytest.fixture
+def meanwhile(monkeypatch):
+    """Has a function called once, after the first few items of a new batch have been written."""
+
+    def arrange(function):
+        waiting = [function]
+        monkeypatch.setattr(creation, "_ROWS_A_TRANSACTION", 2)
+
+        @contextmanager
+        def writing(batch):
+            if waiting and Item.objects.filter(batch=batch).exists():
+                waiting.pop()()
+            with incomplete.writing(batch):
+                yield
+
+        monkeypatch.setattr(creation, "writing", writing)
+
+    return arrange
+
+
+def test_nobody_sees_a_batch_until_all_of_it_is_written(api, admin, first, monkeypatch):
+    seen, hold = [], creation.hold_active
+
+    def look(reviewers):
+        pk = Assignment.objects.values_list("pk", flat=True)[0]
+        seen.extend(ok(api(admin).get("/api/v1/batches/"))["results"])
+        seen.extend(ok(api(first).get("/api/v1/queue/")))
+        seen.append(api(first).post("/api/v1/assignments/next/").status_code)
+        seen.append(api(first).get(f"/api/v1/assignments/{pk}/").status_code)
+        hold(reviewers)
+
+    monkeypatch.setattr(creation, "hold_active", look)
+    monkeypatch.setattr(creation, "_ROWS_A_TRANSACTION", 2)
+    batch = make_batch([first], spread(5))
+    assert seen == [204, 404]
+    assert (Batch.objects.get().name, drawn(batch)) == ("pilot", [f"{n}.0" for n in range(5)])
+
+
+@pytest.mark.parametrize("change", ["deactivate", "rename", "delete", "take the name"])
+def test_a_batch_that_cannot_be_finished_leaves_nothing(admin, first, second, meanwhile, change):
+    load(spread(5))
+    dataset = Dataset.objects.get()
+    function, cause = {
+        "deactivate": (lambda: deactivate(first, admin), "while deactivated"),
+        "rename": (lambda: rename_dataset(dataset, "other", admin), "renamed or deleted"),
+        "delete": (lambda: Deletion.of(dataset).carry_out(admin), "renamed or deleted"),
+        "take the name": (lambda: make_batch([second], [], sample=1), "already a batch"),
+    }[change]
+    meanwhile(function)
+    with pytest.raises(UserError, match=cause):
+        make_batch([first], [])
+    left = int(change == "take the name")
+    assert [rows.count() for rows in (Batch.every, Item.objects, Assignment.objects)] == [left] * 3
+
+
+def test_a_batch_whose_maker_died_is_deleted_after_a_while(first):
+    kept, dead = make_batch([first], spread(2)), make_batch([first], [], name="dead")
+    Batch.every.filter(pk=dead.pk).update(complete=False)
+    incomplete.delete_abandoned()
+    assert Batch.every.count() == 2
+    Batch.every.update(idle_since=timezone.now() - incomplete.ABANDONED_AFTER)
+    incomplete.delete_abandoned()
+    assert set(Item.objects.values_list("batch", flat=True)) == {Batch.every.get().pk} == {kept.pk}
+    with pytest.raises(UserError, match="held up for too long"), incomplete.writing(dead):
+        pass

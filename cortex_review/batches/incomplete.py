@@ -1,0 +1,74 @@
+"""A batch is written in short transactions, so that no submit waits long. Nobody sees it until the last."""
+
+import secrets
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import Model, QuerySet
+from django.utils import timezone
+
+from cortex_review.batches.models import Batch, Item
+from cortex_review.common.deletion import delete_with_dependents
+from cortex_review.common.errors import Conflict
+from cortex_review.jobs.sweeper import chore
+from cortex_review.traces.models import Dataset, Record
+
+ABANDONED_AFTER = timedelta(minutes=10)
+# SQLite has no queue for its lock. A writer that is waiting for it tries again this often.
+_RETRY_SECONDS = 0.025
+_ROWS_A_QUERY = 2000
+
+
+@contextmanager
+def incomplete(batch: Batch) -> Iterator[None]:
+    """Stores it under a name that nobody would ask for, and deletes it if the block fails."""
+    batch.name, batch.complete = secrets.token_hex(), False
+    with transaction.atomic():
+        _lock_dataset(batch)
+        batch.save()
+    try:
+        yield
+    except BaseException:
+        # If the database has gone, the chore deletes it later.
+        with suppress(DatabaseError), transaction.atomic():
+            delete_batches(Batch.every.filter(pk=batch.pk, complete=False))
+        raise
+
+
+@contextmanager
+def writing(batch: Batch) -> Iterator[None]:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(_RETRY_SECONDS)
+    with transaction.atomic():
+        _lock_dataset(batch)
+        if not Batch.every.filter(pk=batch.pk).update(idle_since=timezone.now()):
+            raise Conflict("Making the batch was held up for too long, so it was deleted. Make it again.")
+        yield
+
+
+def _lock_dataset(batch: Batch) -> None:
+    same = Dataset.objects.filter(pk=batch.dataset_id, name=batch.dataset.name)
+    if not same.select_for_update(no_key=True):
+        raise Conflict(f"The dataset {batch.dataset.name} was renamed or deleted in the meantime.")
+
+
+@chore
+def delete_abandoned() -> None:
+    """The process that was making them has died."""
+    silent = Batch.every.filter(complete=False, idle_since__lt=timezone.now() - ABANDONED_AFTER)
+    if silent.exists():
+        with transaction.atomic():
+            locked = list(silent.select_for_update().values_list("pk", flat=True))
+            delete_batches(Batch.every.filter(pk__in=locked))
+
+
+def delete_batches(batches: QuerySet[Batch], spared: Collection[type[Model]] = ()) -> None:
+    """With the copies of outputs that a blind comparison made."""
+    compared = Item.objects.filter(batch__in=batches, question__isnull=False)
+    copies = list(compared.values_list("record", flat=True))
+    delete_with_dependents(batches, spared)
+    for start in range(0, len(copies), _ROWS_A_QUERY):
+        delete_with_dependents(Record.objects.filter(pk__in=copies[start : start + _ROWS_A_QUERY]), spared)
