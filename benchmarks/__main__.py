@@ -76,8 +76,8 @@ parser.add_argument(
 parser.add_argument(
     "--earlier",
     type=Path,
-    metavar="PROGRAM",
-    help="version 0.2.0's command, to measure it too",
+    metavar="FOLDER",
+    help="an installed checkout of 0.2.0, to measure it too",
 )
 arguments = parser.parse_args()
 if not arguments.scan.exists():
@@ -91,10 +91,6 @@ print("| | Measured | Target |\n|---|---|---|")
 with TemporaryDirectory() as folder:
     scans = Scans(arguments.scan, Path(folder))
     for name in arguments.names or BENCHMARKS:
-        others = {
-            "full_size": [arguments.label_studio, arguments.earlier],
-            "viewer_costs": [arguments.earlier],
-        }
         for result in BENCHMARKS[name](scans, *others.get(name, [])):
             print(result.row(), flush=True)
             missed |= not result.met

@@ -1,8 +1,8 @@
 """A release of CORTEX's size through the API, from import to export."""
 
 import subprocess
-import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from benchmarks import label_studio
 from benchmarks.measuring import peak_memory, timed, watched
 from benchmarks.release import SCANS, scan_name, write_release
 from benchmarks.results import Result
-from benchmarks.scans import Scans
+from benchmarks.scans import Scans, command_in
 from tests.servers import Person, Site
 from tests.services import postgres, redis
 from tests.support import ROOT, submission, write_nifti
@@ -57,6 +57,7 @@ class Release:
     admin: Person
     files: list[Path]
     times: int
+    checkout: Path
     found: dict[str, float] = field(default_factory=dict)
 
     def upload(self, dataset: str) -> dict[str, Any]:
@@ -89,13 +90,24 @@ class Release:
         self.found["batch"], _ = timed(lambda: self.admin.post("batches/", plan))
         return people
 
+    def submit_meanwhile(self, reader: Person) -> None:
+        """While a second batch of everything is made. It is for someone else, and is then deleted."""
+        plan = {"name": "later", "filter": {"dataset": "d"}, "reviewers": ["admin"]}
+        with ThreadPoolExecutor() as threads:
+            making, waits = threads.submit(self.admin.post, "batches/", plan), []
+            while not making.done():
+                waits.append(read_one(reader)[1])
+        self.found["wait"] = max(waits)
+        self.admin.request("DELETE", f"batches/{making.result()['id']}/")
+
     def read(self, reader: Person) -> None:
         nexts, submits = zip(*(read_one(reader) for _ in range(READS)), strict=True)
         self.found |= {"next": median(nexts), "submit": median(submits)}
 
     def review_the_rest(self) -> None:
         environment = self.site.environment | {"DJANGO_SETTINGS_MODULE": "cortex_review.site.settings"}
-        subprocess.run([sys.executable, "-m", "benchmarks.reviewed"], env=environment, cwd=ROOT, check=True)
+        command = [self.site.command.with_name("python"), "-m", "benchmarks.reviewed"]
+        subprocess.run(command, env=environment, cwd=self.checkout, check=True)
         # Or the memory that making the batch took would be put down to the export.
         self.site.server.terminate()
         self.site.server.wait()
@@ -137,20 +149,22 @@ def read_one(reader: Person) -> tuple[float, float]:
 
 
 @contextmanager
-def release(scans: Scans, team: bool, times: int = 1) -> Iterator[Release]:
+def release(scans: Scans, team: bool, times: int = 1, checkout: Path = ROOT) -> Iterator[Release]:
     files = sorted(write_release(scans.folder / f"release-{times}", times).glob("data/*"))
     with ExitStack() as stack:
         services = {"DATABASE_URL": postgres, "REDIS_URL": redis} if team else {}
         urls = {name: stack.enter_context(service()).url for name, service in services.items()}
-        site = stack.enter_context(Site(Path(mkdtemp(dir=scans.folder)), **urls))
+        site = stack.enter_context(Site(Path(mkdtemp(dir=scans.folder)), command_in(checkout), **urls))
         admin = site.person("admin", "admin")
         site.serve()
-        yield Release(site, admin, files, times)
+        yield Release(site, admin, files, times, checkout)
 
 
-def _walk(whole: Release) -> dict[str, float]:
+def _walk(whole: Release, meanwhile: bool = False) -> dict[str, float]:
     whole.load()
-    whole.read(whole.assign(10)[0])
+    whole.read(reader := whole.assign(10)[0])
+    if meanwhile:
+        whole.submit_meanwhile(reader)
     whole.review_the_rest()
     whole.export("source")
     return whole.found
@@ -165,16 +179,24 @@ def _rows(found: dict[str, float], where: str, memory: float | None = 250) -> It
     yield Result(f"Export's memory, {where}", found["source memory"], "MiB", at_most=memory)
 
 
-def full_size(scans: Scans, peer: Path | None = None) -> Iterator[Result]:
+def full_size(scans: Scans, peer: Path | None = None, earlier: Path | None = None) -> Iterator[Result]:
     with release(scans, team=False) as whole:
-        yield from _rows(ours := _walk(whole), "SQLite")
+        yield from _rows(ours := _walk(whole, meanwhile=True), "SQLite")
+        yield Result("The longest submit while a batch of everything is made", ours["wait"], "s", at_most=0.5)
         yield from whole.pages("SQLite")
         whole.export("release")
+        yield Result("Release", ours["release"], "s")
         yield Result("Release, against the source export", ours["release"] / ours["source"], "×", at_most=2)
         yield Result("Release's memory", ours["release memory"], "MiB", at_most=250)
         whole.export("audit")
         yield Result("Audit export, with every verdict", ours["audit"], "s")
         yield Result("Audit export's memory", ours["audit memory"], "MiB", at_most=250)
+    if earlier:
+        with release(scans, team=False, checkout=earlier) as before:
+            _walk(before)
+            before.export("audit")
+        share = ours["audit"] / before.found["audit"]
+        yield Result("Audit export, against the earlier version's", share, "×", at_most=0.5)
     with Site(Path(mkdtemp(dir=scans.folder))) as site:
         site.person("admin", "admin")
         ours["command"], memory = timed(
@@ -210,7 +232,8 @@ def on_postgresql(scans: Scans) -> Iterator[Result]:
         yield Result("Making a batch of them all", tenfold["batch"], "s")
     for name, key, most in (
         ("Import", "import", 12),
-        ("Export", "source", 12),
+        ("Making a batch", "batch", 11),
+        ("Export", "source", 11),
         ("Next trace", "next", 2),
         ("Submit", "submit", 2),
     ):

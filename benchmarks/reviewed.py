@@ -17,6 +17,9 @@ _STAGES = ("task", "observation", "reason", "answer")
 
 def _statements() -> list[str]:
     uuid = "gen_random_uuid()" if connection.vendor == "postgresql" else "lower(hex(randomblob(16)))"
+    gathered = "jsonb_agg" if connection.vendor == "postgresql" else "json_group_array"
+    reviews = f"""SELECT {gathered}(r.id) FROM batches_assignment a
+        JOIN reviews_review r ON r.assignment_id = a.id WHERE a.item_id = batches_item.id"""
 
     def verdicts(stage: str, verdict: str, text: str, reasons: list[str], where: str) -> str:
         return f"""INSERT INTO reviews_stageverdict
@@ -27,7 +30,7 @@ def _statements() -> list[str]:
     def outcomes(state: str, changes: dict[str, str], where: str) -> list[str]:
         return [
             f"""INSERT INTO reviews_resolution (item_id, state, changes, review_ids, reason, decided_at)
-            SELECT id, '{state}', '{json.dumps(changes)}', '[]', '', CURRENT_TIMESTAMP
+            SELECT id, '{state}', '{json.dumps(changes)}', ({reviews}), '', CURRENT_TIMESTAMP
             FROM batches_item WHERE state = 'pending' AND {where} ORDER BY id""",
             f"UPDATE batches_item SET state = '{state}' WHERE state = 'pending' AND {where}",
         ]

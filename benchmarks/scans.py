@@ -13,9 +13,13 @@ from playwright.sync_api import Browser, Page
 
 from tests.browser.screen import choose_password
 from tests.servers import COMMAND, Site, until
-from tests.support import record
+from tests.support import ROOT, record
 
 _STAGE = "The lungs hold no nodule or consolidation, and there is no pleural fluid. " * 11
+
+
+def command_in(checkout: Path) -> Path:
+    return COMMAND if checkout == ROOT else checkout.resolve() / ".venv/bin/cortex-review"
 
 
 class Scans:
@@ -80,8 +84,8 @@ class Study:
 
 
 @contextmanager
-def study(scans: Scans, files: list[Path], traces_each: int = 1, program: Path = COMMAND) -> Iterator[Study]:
-    with Site(Path(mkdtemp(dir=scans.folder)), program) as site:
+def study(scans: Scans, files: list[Path], traces_each: int = 1, checkout: Path = ROOT) -> Iterator[Study]:
+    with Site(Path(mkdtemp(dir=scans.folder)), command_in(checkout)) as site:
         site.serve()
         made = Study(site)
         # Each trace is about 3.4 KB.

@@ -14,7 +14,8 @@ from benchmarks.scans import Scans, Study, study
 from benchmarks.slow_link import slow_link
 from tests.browser import chromium
 from tests.browser.screen import Pane, press
-from tests.servers import COMMAND, children_of
+from tests.servers import children_of
+from tests.support import ROOT
 
 PLANES = ("axial", "coronal", "sagittal")
 
@@ -144,9 +145,9 @@ def _work_a_frame(page: Page, kind: str) -> float:
     return float(1000 * (processor_seconds(browser) - before) / frames)
 
 
-def _costs(scans: Scans, program: Path) -> dict[str, float]:
+def _costs(scans: Scans, checkout: Path) -> dict[str, float]:
     found = {}
-    with study(scans, [scans.file(512, 300)] * 7, program=program) as running:
+    with study(scans, [scans.file(512, 300)] * 7, checkout=checkout) as running:
         with chromium.launched() as browser:
             found["link"] = 1000 * _first_pictures(running, browser)[1]
             with slow_link(running.site.url, 20e6) as url:
@@ -170,8 +171,8 @@ def _costs(scans: Scans, program: Path) -> dict[str, float]:
 
 
 def viewer_costs(scans: Scans, earlier: Path | None = None) -> Iterator[Result]:
-    """With `earlier`, the command of version 0.2.0, each time should be half of that version's."""
-    ours, theirs = _costs(scans, COMMAND), earlier and _costs(scans, earlier)
+    """With `earlier`, a checkout of version 0.2.0, each time should be half of that version's."""
+    ours, theirs = _costs(scans, ROOT), earlier and _costs(scans, earlier)
     for key, name in {
         "link": "First picture from a link, with an empty cache",
         "slow link": "The same at 20 Mbit/s",

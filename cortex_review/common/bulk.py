@@ -1,12 +1,14 @@
 """Tens of thousands of rows in and out of the database, without a model instance for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC
 from typing import Any
 
 import orjson
 from django.db import connection, transaction
-from django.db.models import Aggregate, Func, Model, QuerySet, TextField
+from django.db.models import Aggregate, DateTimeField, Func, JSONField, Model, QuerySet, TextField
+from django.db.models.expressions import RawSQL
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -75,6 +77,38 @@ def columns_of(rows: QuerySet[Any, Any], *fields: Any) -> list[list[Any]]:
     """
     found = rows.aggregate(**{f"column_{at}": _Gathered(field) for at, field in enumerate(fields)})
     return [orjson.loads(found[f"column_{at}"] or "[]") for at in range(len(fields))]
+
+
+def id_list(ids: Iterable[int]) -> RawSQL:
+    """For an `in` filter. It is one parameter, and Django takes longer over each id than a database does."""
+    if connection.vendor == "postgresql":
+        return RawSQL("SELECT unnest(%s::bigint[])", ["{" + ",".join(map(str, ids)) + "}"])
+    return RawSQL("SELECT value FROM json_each(%s)", [orjson.dumps(list(ids)).decode()])
+
+
+def rows_of(rows: QuerySet[Any, Any], *fields: str) -> list[tuple[Any, ...]]:
+    """As `values_list`, for numbers, text, booleans, times and JSON, but converted a column at a time."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.values_list(*fields).query.sql_with_params())
+        found: list[tuple[Any, ...]] = cursor.fetchall()
+    kinds = [_field_at(rows.model, path) for path in fields]
+    if not found or not any(isinstance(kind, JSONField | DateTimeField) for kind in kinds):
+        return found
+    return list(zip(*map(_converted, kinds, zip(*found, strict=True)), strict=True))
+
+
+def _field_at(model: Any, path: str) -> Any:
+    name, _, rest = path.partition("__")
+    field = model._meta.pk if name == "pk" else model._meta.get_field(name)
+    return _field_at(field.related_model, rest) if rest else field
+
+
+def _converted(field: Any, column: Sequence[Any]) -> Sequence[Any]:
+    if isinstance(field, JSONField):
+        return [None if text is None else orjson.loads(text) for text in column]
+    if isinstance(field, DateTimeField):
+        return [time and time.replace(tzinfo=UTC) for time in column]
+    return column
 
 
 def count_rows_again(*models: type[Model]) -> None:

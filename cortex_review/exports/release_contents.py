@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from django.db.models import Max, Q
 
 from cortex_review.batches.models import Batch, Item
+from cortex_review.common.bulk import id_list, rows_of
 from cortex_review.common.errors import UserError
 from cortex_review.common.ranges import members, ranges_of
 from cortex_review.exports.formats import Progress
 from cortex_review.exports.models import Export
 from cortex_review.exports.outcomes import chosen_outcomes
-from cortex_review.exports.streams import IdSet, in_groups
+from cortex_review.exports.streams import in_groups
 from cortex_review.findings.models import Standing
 from cortex_review.findings.standings import refresh_standings
 from cortex_review.language.conflicts.comparison import CONFLICTS, CONSISTENT
@@ -61,8 +62,8 @@ def note_contents(export: Export, batches: Sequence[Batch], prefer: Sequence[Bat
     counts = Q(item__record__superseded=False, item__scan__exclusion="")
     changed: dict[int, dict[str, str]] = {}
     for ids in in_groups(chosen_outcomes(batches, prefer, _SETTLED, False, counts), None):
-        rows = Resolution.objects.filter(pk__in=ids).order_by("item__record")
-        for pk, record, state, changes in rows.values_list("pk", "item__record", "state", "changes"):
+        rows = Resolution.objects.filter(pk__in=id_list(ids)).order_by("item__record")
+        for pk, record, state, changes in rows_of(rows, "pk", "item__record", "state", "changes"):
             if record in every and record not in groups["on_excluded_scan"]:
                 groups[CORRECTED if changes and state == VERIFIED else state].add(record)
                 export.resolution_ids += [pk] * (state == VERIFIED)
@@ -123,25 +124,18 @@ def in_source_order(export: Export, names: Iterable[str]) -> list[int]:
 
 def in_order(ids: Sequence[int], *columns: str) -> list[Any]:
     """Each of these records' id and columns."""
-    rows = {row[0]: row for row in Record.objects.filter(pk__in=ids).values_list("pk", *columns)}
+    rows = {row[0]: row for row in rows_of(Record.objects.filter(pk__in=id_list(ids)), "pk", *columns)}
     return [rows[pk] for pk in ids]
 
 
 def entries(export: Export, progress: Progress | None = None) -> Iterator[list[Entry]]:
     """Every record of the source, in order and a few at a time."""
-    status = {name: IdSet(_records_in(export, [name])) for name in (VERIFIED, CORRECTED, UNREAD)}
-    findings = {name: IdSet(_records_in(export, [name])) for name in (CONSISTENT, CONFLICTS)}
-    for ids in in_groups(in_source_order(export, [*status, *CAUSES]), progress):
-        rows = in_order(ids, "source_id", "task_type")
+    status = {pk: name for name in (VERIFIED, CORRECTED, UNREAD) for pk in _records_in(export, [name])}
+    findings = {pk: name for name in (CONSISTENT, CONFLICTS) for pk in _records_in(export, [name])}
+    for ids in in_groups(in_source_order(export, [VERIFIED, CORRECTED, UNREAD, *CAUSES]), progress):
         yield [
-            Entry(
-                pk,
-                source_id,
-                task_type,
-                next((name for name, own in status.items() if pk in own), REMOVED),
-                next((name for name, own in findings.items() if pk in own), UNCHECKED),
-            )
-            for pk, source_id, task_type in rows
+            Entry(pk, source_id, task_type, status.get(pk, REMOVED), findings.get(pk, UNCHECKED))
+            for pk, source_id, task_type in in_order(ids, "source_id", "task_type")
         ]
 
 
@@ -150,6 +144,8 @@ def corrections(export: Export) -> dict[int, int]:
     found: dict[int, int] = {}
     for ids in in_groups(export.resolution_ids, None):
         found.update(
-            Resolution.objects.filter(pk__in=ids).exclude(changes={}).values_list("item__record", "pk")
+            Resolution.objects.filter(pk__in=id_list(ids))
+            .exclude(changes={})
+            .values_list("item__record", "pk")
         )
     return found

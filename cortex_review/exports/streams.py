@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from django.db.models import QuerySet
 
+from cortex_review.common.bulk import id_list
 from cortex_review.exports.formats import Progress
 from cortex_review.reviews.models import Resolution
 
-_ROWS_A_QUERY = 300
+_ROWS_A_QUERY = 1000
 
 
 class IdSet:
@@ -32,7 +33,7 @@ def in_groups(ids: Sequence[int], progress: Progress | None) -> Iterator[Sequenc
 def resolution_groups(ids: Sequence[int], progress: Progress | None = None) -> Iterator[QuerySet[Resolution]]:
     """Each group is in the order in which its records were imported."""
     for group in in_groups(ids, progress):
-        yield Resolution.objects.filter(pk__in=group).order_by("item__record")
+        yield Resolution.objects.filter(pk__in=id_list(group)).order_by("item__record")
 
 
 def json_array(values: Iterable[bytes]) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Mapping
 from typing import Any
 
+from cortex_review.common.bulk import id_list, rows_of
 from cortex_review.reviews.models import Pin, Review, StageVerdict
 from cortex_review.reviews.pins import describe_pin
 
@@ -41,28 +42,26 @@ def reviews_by_item(
         of_review = (*of_review, "overruled")
     if edition not in (1, 2, 3, 4):
         of_review = (*of_review, "coverage")
-    items = list(originals)
+    items = id_list(originals)
     pins = defaultdict(list)
     pinned = Pin.objects.filter(verdict__review__assignment__item__in=items).order_by("pk")
     for pin in pinned.prefetch_related("rendition__scan"):
         pins[pin.verdict_id].append(pin)
     verdicts = defaultdict(list)
     given = StageVerdict.objects.filter(review__assignment__item__in=items).order_by("pk")
-    for pk, review, item, *values in given.values_list(
-        "pk", "review", "review__assignment__item", *of_verdict
-    ):
-        verdict = dict(zip(of_verdict, values, strict=True))
-        final = verdict["text"] or originals[item][verdict["stage"]]
-        verdict.update(
-            text=verdict["text"] or None, pins=[describe_pin(pin, final) for pin in pins.get(pk, ())]
-        )
+    for row in rows_of(given, *of_verdict, "pk", "review", "review__assignment__item"):
+        verdict, (pk, review, item) = dict(zip(of_verdict, row, strict=False)), row[-3:]
+        verdict["text"], verdict["pins"] = verdict["text"] or None, []
+        if pk in pins:
+            final = verdict["text"] or originals[item][verdict["stage"]]
+            verdict["pins"] = [describe_pin(pin, final) for pin in pins[pk]]
         verdicts[review].append(verdict)
     found: dict[int, list[dict[str, Any]]] = defaultdict(list)
     latest: dict[int, dict[str, Any]] = {}
     reviews = Review.objects.filter(assignment__item__in=items).order_by("pk")
     columns = ("assignment", "assignment__item", f"reader__{reader}", "skip_reason", "rendition__content")
-    for pk, assignment, item, name, skip_reason, content, *values in reviews.values_list(
-        "pk", *columns, *of_review
+    for pk, assignment, item, name, skip_reason, content, *values in rows_of(
+        reviews, "pk", *columns, *of_review
     ):
         if among is None or pk in among:
             if assignment in latest:

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 
@@ -97,7 +97,7 @@ class Record(models.Model):
         return FORMATS[self.format].read(self.text, [Span(*span) for span in self.spans])
 
     def originals(self) -> dict[str, str]:
-        return {stage.key: stage.text for stage in self.trace().stages}
+        return texts_of(self.format, self.text, self.spans)[1]
 
     def rewritten(self, changes: dict[str, str]) -> str:
         spans = [Span(*span) for span in self.spans]
@@ -110,3 +110,11 @@ class Record(models.Model):
 
     def messages(self, changes: dict[str, str]) -> list[dict[str, str]]:
         return FORMATS[self.format].chat(self.rewritten(changes))
+
+
+def texts_of(format: str, text: str, spans: Sequence[Any]) -> tuple[str, dict[str, str]]:
+    """A record's first question and the text of each stage, from its columns."""
+    if format == cortex.NAME:
+        return cortex.texts(text, spans)
+    trace = FORMATS[format].read(text, [Span(*span) for span in spans])
+    return trace.questions[0].text, {stage.key: stage.text for stage in trace.stages}

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from cortex_review.batches.models import Batch, Item
+from cortex_review.common.bulk import id_list, rows_of
 from cortex_review.exports.attribution import terms_of
 from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.formats.findings import examinations, note_findings
@@ -18,7 +19,7 @@ from cortex_review.exports.streams import IdSet, in_groups, json_array
 from cortex_review.reviews.history import reviews_by_item
 from cortex_review.reviews.models import Resolution, Review
 from cortex_review.reviews.outcomes import latest_resolutions
-from cortex_review.scans.models import Scan
+from cortex_review.traces.models import texts_of
 
 VERSION = 1
 SCHEMA = files("cortex_review.exports.formats") / "audit.schema.json"
@@ -40,6 +41,24 @@ _PENDING: dict[str, Any] = {
     "reason": "",
     "adjudication": None,
 }
+
+
+class _Item(NamedTuple):
+    """Each field is the path of a column."""
+
+    pk: int
+    readers: int
+    stratum: str
+    probability: float | None
+    known: Any
+    entrant: str | None
+    question__source_id: str | None
+    scan__name: str
+    record__source_id: str
+    record__task_type: str
+    record__format: str
+    record__text: str
+    record__spans: Any
 
 
 def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]) -> None:
@@ -91,26 +110,26 @@ def _json(value: Any) -> bytes:
 def audited_items(export: Export, progress: Progress) -> Iterator[dict[str, Any]]:
     resolution_ids, review_ids = IdSet(export.resolution_ids), IdSet(export.review_ids)
     item_ids = list(export.batch.items.order_by("record").values_list("pk", flat=True))
-    unused = [
-        f"scan__{field.name}" for field in Scan._meta.concrete_fields if field.name not in ("id", "name")
-    ]
-    rows = Item.objects.select_related("record", "scan").defer(*unused).order_by("record")
     for ids in in_groups(item_ids, progress):
-        items = list(rows.filter(pk__in=ids))
-        traces = {item.pk: item.record.trace() for item in items}
-        originals = {pk: {stage.key: stage.text for stage in trace.stages} for pk, trace in traces.items()}
+        rows = rows_of(Item.objects.filter(pk__in=id_list(ids)), *_Item._fields)
+        items = {row[0]: _Item._make(row) for row in rows}
+        questions, originals = {}, {}
+        for pk, item in items.items():
+            questions[pk], originals[pk] = texts_of(
+                item.record__format, item.record__text, item.record__spans
+            )
         reviews = reviews_by_item(originals, reader="pseudonym", among=review_ids, edition=export.edition)
         resolutions = _resolutions(ids, resolution_ids)
-        for item in items:
+        for item in map(items.__getitem__, ids):
             history = resolutions[item.pk]
             resolution = history[-1] if history else _PENDING
             verified = resolution["state"] == Item.State.VERIFIED
             known = item.known and not resolution["decided_at"]
             yield {
-                "id": item.record.source_id,
-                "task_type": item.record.task_type,
-                "scan": item.scan.name,
-                "question": traces[item.pk].questions[0].text,
+                "id": item.record__source_id,
+                "task_type": item.record__task_type,
+                "scan": item.scan__name,
+                "question": questions[item.pk],
                 "state": Item.State.KNOWN if known else resolution["state"],
                 "decided_at": resolution["decided_at"],
                 "decided_by": resolution["decided_by__pseudonym"],
@@ -127,21 +146,23 @@ def audited_items(export: Export, progress: Progress) -> Iterator[dict[str, Any]
                 "adjudication": resolution["adjudication"],
                 **(_design_of(item) if export.edition > 1 else {}),
                 **(_undone_and_excluded(export, item, history) if export.edition > 2 else {}),
-                **terms_of(export, item.scan.name),
+                **terms_of(export, item.scan__name),
             }
 
 
-def _design_of(item: Item) -> dict[str, Any]:
+def _design_of(item: _Item) -> dict[str, Any]:
     return {
         "readers": item.readers,
         "stratum": item.stratum or None,
         "inclusion_probability": item.probability,
         "known": item.known,
-        **({"run": item.entrant, "question_id": item.question.source_id} if item.question else {}),
+        **(
+            {"run": item.entrant, "question_id": item.question__source_id} if item.question__source_id else {}
+        ),
     }
 
 
-def _undone_and_excluded(export: Export, item: Item, history: Sequence[Any]) -> dict[str, Any]:
+def _undone_and_excluded(export: Export, item: _Item, history: Sequence[Any]) -> dict[str, Any]:
     undone = [
         {
             "state": ruling["state"],
@@ -155,7 +176,7 @@ def _undone_and_excluded(export: Export, item: Item, history: Sequence[Any]) -> 
         for ruling, after in pairwise(history)
         if ruling["adjudication"]
     ]
-    return {"undone_adjudications": undone, "scan_exclusion": export.facts["exclusions"].get(item.scan.name)}
+    return {"undone_adjudications": undone, "scan_exclusion": export.facts["exclusions"].get(item.scan__name)}
 
 
 def _cause_of(resolution: Any) -> str:
@@ -167,8 +188,10 @@ def _cause_of(resolution: Any) -> str:
 def _resolutions(item_ids: Sequence[int], latest: IdSet) -> dict[int, list[Any]]:
     """Each item's resolutions, oldest first, up to the one that stood when the export was made."""
     every, found = defaultdict(list), defaultdict(list)
-    rows = Resolution.objects.filter(item__in=item_ids).order_by("pk")
-    for row in rows.values("pk", "item", "changes", *_PENDING):
+    rows = Resolution.objects.filter(item__in=id_list(item_ids)).order_by("pk")
+    columns = ("pk", "item", "changes", *_PENDING)
+    for values in rows_of(rows, *columns):
+        row = dict(zip(columns, values, strict=True))
         every[row["item"]].append(row)
         if row["pk"] in latest:
             found[row["item"]] = every[row["item"]].copy()

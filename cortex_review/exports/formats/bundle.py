@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.text import slugify
 
 from cortex_review.batches.models import Batch, Item
+from cortex_review.common.bulk import rows_of
 from cortex_review.common.errors import UserError
 from cortex_review.exports import bundle_metadata
 from cortex_review.exports.archive import Archive
@@ -16,7 +17,7 @@ from cortex_review.exports.attribution import licence_of
 from cortex_review.exports.formats import Format, Progress, report, source
 from cortex_review.exports.models import Export
 from cortex_review.exports.streams import resolution_groups
-from cortex_review.reviews.models import Review, StageVerdict
+from cortex_review.reports.final_outcomes import Grounds
 from cortex_review.traces.companions import companions_of
 
 _NO_LICENCE = "The dataset names no licence, so its card says unknown. Give one with --licence."
@@ -97,29 +98,24 @@ def provenance(export: Export, progress: Progress) -> Iterator[bytes]:
     about = ("item__record__source_id", "item__record__task_type", "item__batch", "item__probability")
     batches = export.names["batches"]
     for group in resolution_groups(export.resolution_ids, progress):
-        rows = group.values(*about, "item", "changes", "review_ids", "adjudication", "decided_by__pseudonym")
-        reviews = Review.objects.filter(assignment__item__in=[row["item"] for row in rows])
-        readers = dict(reviews.values_list("pk", "reader__pseudonym"))
-        text_only = set(reviews.filter(without_scan=True).values_list("pk", flat=True))
-        corrections = StageVerdict.objects.filter(review__in=reviews).exclude(verdict="accept")
-        given = defaultdict(list)
-        for verdict in corrections.values("review", "reasons", "significant"):
-            given[verdict["review"]].append(verdict)
-        for row in rows:
-            ruling, review_ids = row["adjudication"], row["review_ids"]
-            verdicts = ruling["verdicts"] if ruling else [one for pk in review_ids for one in given[pk]]
+        rows = rows_of(
+            group, "item", *about, "changes", "review_ids", "adjudication", "decided_by__pseudonym"
+        )
+        grounds = Grounds(row[0] for row in rows)
+        for _, source_id, task_type, batch, probability, changes, review_ids, ruling, adjudicator in rows:
+            verdicts = grounds.verdicts(review_ids, ruling)
             # Lists are joined into text, because a loader cannot infer the type of an empty list.
             line = {
-                "id": row["item__record__source_id"],
-                "type": row["item__record__task_type"],
-                "batch": batches[str(row["item__batch"])],
-                "inclusion_probability": row["item__probability"],
-                "readers": " ".join(sorted(readers[pk] for pk in review_ids)),
-                "adjudicator": row["decided_by__pseudonym"] if ruling else "",
-                "edited_stages": " ".join(sorted(row["changes"])),
+                "id": source_id,
+                "type": task_type,
+                "batch": batches[str(batch)],
+                "inclusion_probability": probability,
+                "readers": " ".join(sorted([grounds.readers[pk] for pk in review_ids])),
+                "adjudicator": adjudicator if ruling else "",
+                "edited_stages": " ".join(sorted(changes)),
                 "reasons": " ".join(sorted({reason for one in verdicts for reason in one["reasons"]})),
                 "significant": any(one["significant"] for one in verdicts),
-                "without_scan": ruling["without_scan"] if ruling else not text_only.isdisjoint(review_ids),
+                "without_scan": grounds.without_scan(review_ids, ruling),
             }
             yield orjson.dumps(line) + b"\n"
 

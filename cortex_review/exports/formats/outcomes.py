@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cortex_review.batches.models import Batch, Item
+from cortex_review.common.bulk import id_list
 from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.models import Export
 from cortex_review.exports.outcomes import items_on_excluded_scans
@@ -57,12 +58,14 @@ def write(export: Export, progress: Progress) -> Iterator[bytes]:
     yield codecs.BOM_UTF8 + csv_rows([[*_ITEM, "patient", "examination", *_OUTCOME]])
     for ids in in_groups(list(items.values_list("pk", flat=True)), progress):
         resolutions = [
-            pk for pk in Resolution.objects.filter(item__in=ids).values_list("pk", flat=True) if pk in latest
+            pk
+            for pk in Resolution.objects.filter(item__in=id_list(ids)).values_list("pk", flat=True)
+            if pk in latest
         ]
         outcomes = {one.item: one for one in final_outcomes(resolutions)}
         rows = []
         for pk, scan, *about in (
-            Item.objects.filter(pk__in=ids)
+            Item.objects.filter(pk__in=id_list(ids))
             .order_by("record")
             .values_list("pk", "scan__name", *_ITEM.values())
         ):

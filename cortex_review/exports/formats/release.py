@@ -14,6 +14,7 @@ from django.utils.text import slugify
 
 from cortex_review.batches.models import Batch
 from cortex_review.batches.summary import describe_design
+from cortex_review.common.bulk import id_list, rows_of
 from cortex_review.common.errors import UserError
 from cortex_review.exports import bundle_metadata
 from cortex_review.exports import release_contents as contents
@@ -58,7 +59,7 @@ def count(export: Export) -> int:
 
 def write(export: Export, progress: Progress) -> Iterator[bytes]:
     as_of = datetime.fromisoformat(export.facts["as_of"])
-    archive, corrections, files, done = Archive(as_of), contents.corrections(export), _files(export), 0
+    archive, corrections, files, done = Archive(None), contents.corrections(export), _files(export), 0
     for path, ids in files.items():
         yield from archive.add(path, _records(ids, corrections))
         progress(0.7 * (done := done + len(ids)) / export.records)
@@ -118,19 +119,25 @@ def _files(export: Export) -> dict[str, list[int]]:
 
     found = defaultdict(list)
     for ids in in_groups(contents.in_source_order(export, _KEPT), None):
-        rows = Record.objects.filter(pk__in=ids)
+        rows = contents.in_order(ids, "format", "task_type")
+        pictured = [pk for pk, format, _ in rows if format == medrcube.NAME]
         folders = {
             pk: _safe(as_text(json.loads(text).get("dataset")))
-            for pk, text in rows.filter(format=medrcube.NAME).values_list("pk", "text")
+            for pk, text in contents.in_order(pictured, "text")
         }
-        for pk, *kind in contents.in_order(ids, "format", "task_type"):
-            found[f"{folders[pk]}/test.json" if pk in folders else path_of(*kind)].append(pk)
+        for pk, format, task_type in rows:
+            found[f"{folders[pk]}/test.json" if pk in folders else path_of(format, task_type)].append(pk)
     return dict(sorted(found.items()))
 
 
-def _corrected(ids: Sequence[int], corrections: Corrections) -> dict[int, Resolution]:
-    wanted = Resolution.objects.filter(pk__in=[corrections[pk] for pk in ids if pk in corrections])
-    return {one.item.record_id: one for one in wanted.select_related("item__record")}
+def _corrected(ids: Sequence[int], corrections: Corrections) -> dict[int, tuple[Record, dict[str, str]]]:
+    """Those of these records that are corrected, each with its changes."""
+    wanted = Resolution.objects.filter(pk__in=id_list(corrections[pk] for pk in ids if pk in corrections))
+    columns = ("item__record", "item__record__format", "item__record__text", "item__record__spans", "changes")
+    return {
+        pk: (Record(format=format, text=text, spans=spans), changes)
+        for pk, format, text, spans, changes in rows_of(wanted, *columns)
+    }
 
 
 def _records(ids: Sequence[int], corrections: Corrections) -> Iterator[bytes]:
@@ -138,22 +145,25 @@ def _records(ids: Sequence[int], corrections: Corrections) -> Iterator[bytes]:
         for group in in_groups(ids, None):
             corrected = _corrected(group, corrections)
             for pk, text in contents.in_order(group, "text"):
-                own = corrected.get(pk)
-                yield strict_json(own.item.record.rewritten(own.changes) if own else text)
+                record, changes = corrected.get(pk, (None, {}))
+                yield strict_json(record.rewritten(changes) if record else text)
 
     yield from json_array(texts())
     yield b"\n"
 
 
-def _right_options(record: Record, changes: dict[str, str]) -> dict[str, str]:
-    """The letter that each answer to a multiple-choice question names, by stage. It may name none."""
+def _right_options(record: Record, changes: dict[str, str]) -> dict[str, list[str]]:
+    """By stage, the letter that an edited answer to a multiple-choice question named, and names. Or none."""
     if record.format == medrcube.NAME:
-        return {"reference": medrcube.right_letter(json.loads(record.rewritten(changes))) or ""}
+        versions = (record.text, record.rewritten(changes))
+        return {"reference": [medrcube.right_letter(json.loads(text)) or "" for text in versions]}
     trace = record.trace()
     return {
-        one.key: chosen_option(changes.get(one.key, one.text), trace.questions[one.turn])
+        one.key: [chosen_option(text, trace.questions[one.turn]) for text in (one.text, changes[one.key])]
         for one in trace.stages
-        if one.key.startswith(("answer", "reply")) and trace.questions[one.turn].options
+        if one.key in changes
+        and one.key.startswith(("answer", "reply"))
+        and trace.questions[one.turn].options
     }
 
 
@@ -171,23 +181,22 @@ class _Changes:
             corrected = _corrected([one.record for one in group], self.corrections)
             yield b"".join(self._line(one, corrected.get(one.record)) for one in group)
 
-    def _line(self, entry: contents.Entry, resolution: Resolution | None) -> bytes:
+    def _line(self, entry: contents.Entry, corrected: tuple[Record, dict[str, str]] | None) -> bytes:
         about, edits = {"id": entry.id, "type": entry.type}, []
-        if resolution:
-            record, changes = resolution.item.record, resolution.changes
+        if corrected:
+            record, changes = corrected
             edits = [
                 {"stage": stage, "before": text, "after": changes[stage]}
                 for stage, text in record.originals().items()
                 if stage in changes
             ]
-            before, after = _right_options(record, {}), _right_options(record, changes)
+            self.by_stage.update(one["stage"] for one in edits)
             self.answers += [
-                about | {"stage": stage, "before": letter, "after": after[stage]}
-                for stage, letter in before.items()
-                if letter != after[stage]
+                about | {"stage": stage, "before": before, "after": after}
+                for stage, (before, after) in _right_options(record, changes).items()
+                if before != after
             ]
         self.by_type[entry.type][entry.status] += 1
-        self.by_stage.update(one["stage"] for one in edits)
         return (
             orjson.dumps(about | {"status": entry.status, "findings": entry.findings, "edits": edits}) + b"\n"
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cortex_review.batches.models import Item
+from cortex_review.common.bulk import rows_of
 from cortex_review.exports.formats import Format, Progress
 from cortex_review.exports.models import Export
 from cortex_review.exports.streams import json_array, resolution_groups
@@ -19,7 +20,7 @@ def records_of(resolution_ids: Sequence[int], progress: Progress | None = None) 
     yield from json_array(
         strict_json(Record(format=format, text=text, spans=spans).rewritten(changes) if changes else text)
         for rows in resolution_groups(resolution_ids, progress)
-        for format, text, spans, changes in rows.values_list(*columns)
+        for format, text, spans, changes in rows_of(rows, *columns)
     )
     yield b"\n"
 
