@@ -1,7 +1,8 @@
 """Everything that readers have submitted on some items, as plain data for an admin or an export."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from cortex_review.common.bulk import id_list, rows_of
@@ -42,37 +43,43 @@ def reviews_by_item(
         of_review = (*of_review, "overruled")
     if edition not in (1, 2, 3, 4):
         of_review = (*of_review, "coverage")
-    items = id_list(originals)
-    pins = defaultdict(list)
-    pinned = Pin.objects.filter(verdict__review__assignment__item__in=items).order_by("pk")
-    for pin in pinned.prefetch_related("rendition__scan"):
-        pins[pin.verdict_id].append(pin)
-    verdicts = defaultdict(list)
-    given = StageVerdict.objects.filter(review__assignment__item__in=items).order_by("pk")
-    for row in rows_of(given, *of_verdict, "pk", "review", "review__assignment__item"):
-        verdict, (pk, review, item) = dict(zip(of_verdict, row, strict=False)), row[-3:]
-        verdict["text"], verdict["pins"] = verdict["text"] or None, []
-        if pk in pins:
-            final = verdict["text"] or originals[item][verdict["stage"]]
-            verdict["pins"] = [describe_pin(pin, final) for pin in pins[pk]]
-        verdicts[review].append(verdict)
+    columns = (
+        "pk",
+        "assignment",
+        "assignment__item",
+        f"reader__{reader}",
+        "skip_reason",
+        "rendition__content",
+    )
+    reviews = Review.objects.filter(assignment__item__in=id_list(originals))
+    rows = sorted(row for row in rows_of(reviews, *columns, *of_review) if among is None or row[0] in among)
+    verdicts = _verdicts({row[0]: originals[row[2]] for row in rows}, of_verdict)
     found: dict[int, list[dict[str, Any]]] = defaultdict(list)
     latest: dict[int, dict[str, Any]] = {}
-    reviews = Review.objects.filter(assignment__item__in=items).order_by("pk")
-    columns = ("assignment", "assignment__item", f"reader__{reader}", "skip_reason", "rendition__content")
-    for pk, assignment, item, name, skip_reason, content, *values in rows_of(
-        reviews, "pk", *columns, *of_review
-    ):
-        if among is None or pk in among:
-            if assignment in latest:
-                latest[assignment]["current"] = False
-            latest[assignment] = {
-                "reader": name,
-                "current": True,
-                **dict(zip(of_review, values, strict=True)),
-                "scan_content": content,
-                "skip_reason": skip_reason or None,
-                "verdicts": verdicts[pk],
-            }
-            found[item].append(latest[assignment])
+    for pk, assignment, item, name, skip_reason, content, *values in rows:
+        if assignment in latest:
+            latest[assignment]["current"] = False
+        latest[assignment] = review = {"reader": name, "current": True}
+        review.update(zip(of_review, values, strict=True))
+        review.update(scan_content=content, skip_reason=skip_reason or None, verdicts=verdicts[pk])
+        found[item].append(review)
+    return found
+
+
+def _verdicts(originals: Mapping[int, Mapping[str, str]], fields: Sequence[str]) -> dict[int, list[Any]]:
+    """`originals` gives the stages that each review was of."""
+    given = StageVerdict.objects.filter(review__in=id_list(originals))
+    rows = rows_of(given, *fields, "review", "pk")
+    pinned = Pin.objects.filter(verdict__in=id_list(row[-1] for row in rows)).order_by("pk")
+    pins = defaultdict(list)
+    for pin in pinned.prefetch_related("rendition__scan"):
+        pins[pin.verdict_id].append(pin)
+    found = defaultdict(list)
+    for row in sorted(rows, key=itemgetter(-1)):
+        verdict = dict(zip(fields, row, strict=False))
+        verdict["text"], verdict["pins"] = verdict["text"] or None, []
+        if row[-1] in pins:
+            final = verdict["text"] or originals[row[-2]][verdict["stage"]]
+            verdict["pins"] = [describe_pin(pin, final) for pin in pins[row[-1]]]
+        found[row[-2]].append(verdict)
     return found
