@@ -20,6 +20,7 @@ from cortex_review.batches.reviewers import hold_active
 from cortex_review.common.bulk import count_rows_again, insert_rows
 from cortex_review.common.errors import Conflict, UserError
 from cortex_review.common.text import name_fault
+from cortex_review.scans.models import Scan
 from cortex_review.traces.selectors import find_dataset
 
 _MANY = 500
@@ -77,7 +78,7 @@ def create_batch(plan: Plan, by: User | None = None) -> Batch:
             frame.save()
             log_event(by, "batch_created", name, reviewers=[user.username for user in reviewers])
     if items > _MANY:
-        count_rows_again(Item, Assignment)
+        count_rows_again(Item, Assignment, Scan)
     for reviewer in reviewers:
         prepare_ahead(reviewer, batch)
     return batch

@@ -78,7 +78,8 @@ def flow_chart(flow: Mapping[str, Any], dataset_size: int, material: str) -> str
 
     steps = [
         f"{count(dataset_size, 'trace')} in the dataset",
-        f"{flow['population']:,} eligible",
+        f"{flow['population']:,} eligible"
+        + f",\nand {flow['added']:,} more from the same examinations" * bool(flow["added"]),
         f"{flow['items']:,} in the study,\non {material}",
         f"{flow['read']:,} read by all their readers",
         f"{flow['settled']:,} settled,\n{flow['adjudicated']:,} by an adjudicator",

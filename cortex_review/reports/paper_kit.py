@@ -50,6 +50,7 @@ def _errors(
 def _flow(flow: Mapping[str, Any]) -> dict[str, Any]:
     steps = {
         "population": "Eligible",
+        **({"added": "Added from the same examinations"} if flow["added"] else {}),
         "items": "In the study",
         "pending": "Unfinished",
         "unread": "Not read, since they conflict with no finding",

@@ -4,7 +4,7 @@ from cortex_review.batches.models import Batch, Item
 from cortex_review.batches.serializers import StratumSerializer
 from cortex_review.common.serializers import Finite
 from cortex_review.findings.answers import PROBLEMS
-from cortex_review.reviews.serializers import RemarkSerializer
+from cortex_review.reviews.item_serializers import RemarkSerializer
 from cortex_review.scans.serializers import ScanSerializer
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, Max, Min
 
 from cortex_review.accounts.models import Role, User
-from cortex_review.batches.models import Assignment, Batch, Item
+from cortex_review.batches.models import Assignment, Batch, Frame, Item
 from cortex_review.batches.summary import describe_design
 from cortex_review.reports.automated_agreement import compare_with_readers
 from cortex_review.reports.display import for_print
@@ -86,6 +86,7 @@ def _flow(batch: Batch) -> dict[str, Any]:
     judged = current.filter(skip_reason="")
     return {
         "population": batch.population * len(batch.runs) if batch.runs else batch.population,
+        "added": _added(batch),
         **items.aggregate(
             items=Count("*"),
             scans=Count("scan", distinct=True),
@@ -112,3 +113,11 @@ def _flow(batch: Batch) -> dict[str, Any]:
         "verdicts_seen": judged.filter(verdicts_seen=True).count(),
         "report_seen": judged.filter(report_seen=True).count(),
     }
+
+
+def _added(batch: Batch) -> int:
+    """A findings-only batch also holds its examinations' other traces, which its filter may not match."""
+    if batch.read != Batch.Read.FINDINGS_ONLY:
+        return 0
+    held = set(batch.items.filter(known__isnull=True).values_list("record", flat=True))
+    return len(held.difference(Frame.objects.get(batch=batch).members()))

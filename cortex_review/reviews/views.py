@@ -32,6 +32,16 @@ from cortex_review.reviews.comparison import comparison_for, save_ranking
 from cortex_review.reviews.contradictions import contradictions_in
 from cortex_review.reviews.drafts import own_draft, own_ruling_draft, save_draft, save_ruling_draft
 from cortex_review.reviews.history import reviews_by_item
+from cortex_review.reviews.item_serializers import (
+    DecidedSerializer,
+    DecisionSerializer,
+    DisputeDetailSerializer,
+    DisputeSerializer,
+    ItemDetailSerializer,
+    RecordDetailSerializer,
+    RulingCheckSerializer,
+    RulingFaultsSerializer,
+)
 from cortex_review.reviews.models import Resolution
 from cortex_review.reviews.original_report import has_report, open_report, reveal_report
 from cortex_review.reviews.outcomes import exclude_item, latest_reviews
@@ -40,24 +50,16 @@ from cortex_review.reviews.read_once import read_once
 from cortex_review.reviews.serializers import (
     AheadSerializer,
     AssignmentSerializer,
-    DecidedSerializer,
-    DecisionSerializer,
-    DisputeDetailSerializer,
-    DisputeSerializer,
     DraftChangeSerializer,
     DraftVersionSerializer,
     FinishedSerializer,
-    ItemDetailSerializer,
     NextSerializer,
     OwnBatchSerializer,
     QueuedBatchSerializer,
     RankingSerializer,
     ReceiptSerializer,
-    RecordDetailSerializer,
     RevealSerializer,
-    RulingCheckSerializer,
     RulingDraftChangeSerializer,
-    RulingFaultsSerializer,
     SectionSerializer,
     SkipSerializer,
     SubmissionSerializer,

@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from cortex_review.accounts.people import set_experience
+from cortex_review.batches.creation import create_batch
+from cortex_review.batches.plan import Plan
 from cortex_review.exports.creation import create_export
 from cortex_review.exports.formats.paper import latex
 from cortex_review.reports.error_rates import error_rates
@@ -157,3 +159,15 @@ def test_a_batch_of_findings_only_counts_its_readers_and_warns_of_its_rates(api,
     kit = opened(create_export(batch, "paper"))
     assert b"overstate the dataset's" in kit.read("methods.txt")
     assert b"chosen as likely to be wrong" in kit.read("tables/errors_by_stage.tex")
+
+
+def test_the_flow_accounts_for_traces_that_a_findings_only_batch_adds_to_its_filter(first):
+    load([record("asked", type="report"), record("other"), record("far", "valid_2_a_1.nii.gz")])
+    batch = create_batch(
+        Plan("b", {"dataset": "cortex", "task_type": "report"}, [first], read="findings-only")
+    )
+    kit = opened(create_export(batch, "paper"))
+    rows = kit.read("tables/flow.csv").decode().replace('"', "").splitlines()[1:4]
+    assert rows == ["Eligible,1", "Added from the same examinations,1", "In the study,2"]
+    for name in ("charts/flow.svg", "report.html"):
+        assert b"and 1 more from the same examinations" in kit.read(name)
