@@ -35,6 +35,7 @@ BENCHMARKS = {
         viewing.first_picture,
         viewing.frame_rates,
         viewing.next_trace,
+        viewing.next_scan,
         viewing.thirty_scans,
         viewing.largest_scans,
         viewing.slow_network,

@@ -33,6 +33,11 @@ window.probes = {
     return (await painted(() => now() && now() !== before)) - start;
   },
 
+  async untilWhole() {
+    const start = performance.now();
+    return (await painted(() => !document.querySelector(".pane-note"))) - start;
+  },
+
   /** From a key on a row of findings to the next row, and from the queue's button to the list. */
   async nextRow() {
     const current = () => document.querySelector(".answer-row[aria-current=true]");

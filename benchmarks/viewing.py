@@ -77,6 +77,16 @@ def next_trace(scans: Scans) -> Iterator[Result]:
     yield Result("Submit to the next trace on the same scan", median(taken), "ms", at_most=100)
 
 
+def next_scan(scans: Scans) -> Iterator[Result]:
+    with study(scans, [scans.file(512, 300)] * 6) as running, chromium.launched() as browser:
+        page, taken = _from_queue(running, browser)[0], []
+        for _ in range(5):
+            page.get_by_text("Next scan ready").wait_for()
+            page.wait_for_timeout(2500)
+            taken.append(page.evaluate("probes.submit(true)") + page.evaluate("probes.untilWhole()"))
+    yield Result("Submit to the whole of the next scan", median(taken) / 1000, "s")
+
+
 def _browser_processes() -> list[int]:
     return [pid for pid, command in children_of(os.getpid()).items() if "chrom" in command.split()[0].lower()]
 

@@ -13,7 +13,6 @@ from django.utils import timezone
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.deletion import delete_with_dependents
 from cortex_review.common.errors import Conflict
-from cortex_review.jobs.sweeper import chore
 from cortex_review.traces.models import Dataset, Record
 
 ABANDONED_AFTER = timedelta(minutes=10)
@@ -32,7 +31,7 @@ def incomplete(batch: Batch) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        # If the database has gone, the chore deletes it later.
+        # If the database has gone, a worker deletes it later.
         with suppress(DatabaseError), transaction.atomic():
             delete_batches(Batch.every.filter(pk=batch.pk, complete=False))
         raise
@@ -55,7 +54,6 @@ def _lock_dataset(batch: Batch) -> None:
         raise Conflict(f"The dataset {batch.dataset.name} was renamed or deleted in the meantime.")
 
 
-@chore
 def delete_abandoned() -> None:
     """The process that was making them has died."""
     silent = Batch.every.filter(complete=False, idle_since__lt=timezone.now() - ABANDONED_AFTER)

@@ -28,7 +28,7 @@ def error_chart(rows: Sequence[Mapping[str, Any]]) -> str:
     """The share of traces with its interval, beside the traces affected and the distinct errors."""
     rows = rows[:_MOST_BARS]
     figure = Figure((7, 1 + 0.36 * len(rows)), layout="constrained")
-    shares, numbers = figure.subplots(1, 2, sharey=True)
+    shares, numbers = figure.subplots(1, 2, sharey=True, gridspec_kw={"wspace": 0.1})
     for at, one in enumerate(rows):
         if one["low"] is not None:
             shares.hlines(at, one["low"], one["high"], "black", linewidth=1)

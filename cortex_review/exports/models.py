@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.db import models
+from django.utils.functional import cached_property
 from django.utils.text import slugify
 
 from cortex_review.accounts.models import User
@@ -52,7 +53,14 @@ class Export(models.Model):
     def subject(self) -> str:
         return self.batch.dataset.name if format_named(self.format).whole_dataset else self.batch.name
 
+    @cached_property
+    def version(self) -> str | None:
+        """Only a release has one. Lists of exports leave out `facts`, and annotate this."""
+        version: str | None = self.facts.get("version")
+        return version
+
     @property
     def file_name(self) -> str:
-        name = slugify(self.subject) or "batch"
-        return f"{name}-{self.format}-{self.created_at:%Y%m%d-%H%M%S}.{format_named(self.format).extension}"
+        name, version = slugify(self.subject) or "batch", f"-{self.version}" if self.version else ""
+        extension = format_named(self.format).extension
+        return f"{name}-{self.format}{version}-{self.created_at:%Y%m%d-%H%M%S}.{extension}"

@@ -62,6 +62,7 @@ class ExportSerializer(serializers.Serializer):
     records = serializers.IntegerField(help_text="How many of `unit` the file holds.")
     unit = serializers.CharField(help_text="Such as `verified trace`, `trace`, `line` or `row`.")
     on_excluded_scans = serializers.IntegerField(help_text="Traces left out because their scan is excluded.")
+    version = serializers.CharField(allow_null=True, help_text="Of a release.")
     file_name = serializers.CharField()
     ready = serializers.BooleanField(source="path.is_file")
     job = JobSerializer(allow_null=True)

@@ -1,5 +1,7 @@
 import json
 
+from django.db.models import Case, When
+from django.db.models.fields.json import KT
 from django.http import FileResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
@@ -27,6 +29,7 @@ class Exports(RetrieveModelMixin, Resource):
     queryset = (
         Export.objects.select_related("batch__dataset", "job")
         .defer("resolution_ids", "review_ids", "facts")
+        .annotate(version=Case(When(format="release", then=KT("facts__version"))))  # type: ignore[no-redef]
         .order_by("-pk")
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from cortex_review.common.errors import MalformedRecord
-from cortex_review.common.text import storable
+from cortex_review.common.text import comparable, storable
 from cortex_review.formats import cortex
 from cortex_review.formats.fields import FIELD_LIMIT, as_record, label_of, objects
 from cortex_review.formats.question import parse_question, without_model_tokens
@@ -93,8 +93,8 @@ def without_stop_tokens(text: str) -> str:
 
 
 def key_of(*texts: str) -> str:
-    """The same for texts that differ only in case, spacing and a model's control tokens."""
-    plain = (" ".join(without_model_tokens(without_stop_tokens(text)).lower().split()) for text in texts)
+    """The same for texts that differ only in case, spacing, Unicode form and a model's control tokens."""
+    plain = (comparable(without_model_tokens(without_stop_tokens(text)).lower()) for text in texts)
     return hashlib.blake2b("\0".join(plain).encode(), digest_size=12).hexdigest()
 
 

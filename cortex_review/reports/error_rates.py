@@ -23,6 +23,7 @@ from cortex_review.traces.models import Record
 
 # The reasons that are about something in the image, which every trace of an examination can get wrong.
 _OF_THE_IMAGE = {"false_finding", "missed_finding", "wrong_location", "wrong_severity"}
+_NO_FINDING = "no finding identified"
 GROUPS = ("stage", "task_type", "reason", "finding")
 
 
@@ -58,7 +59,11 @@ def error_rates(batch: Batch) -> dict[str, Any]:
         record, examination = Record.objects.get(pk=about[item][0]), about[item][3]
         for stage, reason, finding in set(_errors_in(record, faults[item], facts(examination))):
             identity = (examination, finding) if finding else (item, reason)
-            errors.append(Error(item, identity, stage.partition("_")[0], record.task_type, reason, finding))
+            errors.append(
+                Error(
+                    item, identity, stage.partition("_")[0], record.task_type, reason, finding or _NO_FINDING
+                )
+            )
     settled = np.array(sorted(faults), int)
     task_types = np.array([about[item][1] for item in settled], str)
     patients = np.unique([about[item][2] for item in settled], return_inverse=True)[1]
@@ -80,9 +85,10 @@ def error_rates(batch: Batch) -> dict[str, Any]:
         rows = [
             row(name, own, task_types == name if group == "task_type" else every)
             for name, own in by_name.items()
-            if name
         ]
-        found[group] = rows if always else sorted(rows, key=lambda one: -one["traces"])
+        found[group] = (
+            rows if always else sorted(rows, key=lambda one: (one["name"] == _NO_FINDING, -one["traces"]))
+        )
     return found
 
 

@@ -63,11 +63,13 @@ def _sampling(batch: Batch, flow: Mapping[str, Any]) -> Iterator[str]:
     elif batch.top:
         yield f"From the {population}, we took those that automated checks ranked as likeliest to be wrong."
     else:
-        yield f"We took the {population}."
+        yield f"We took the {population}, with no sampling."
     if batch.read == Batch.Read.FINDINGS_ONLY:
-        yield "Any other trace of those examinations could also be read."
+        yield "Any other trace of the same examinations could also be read."
     twice = f", with {flow['read_twice']:,} assigned to more than one reader" * bool(flow["read_twice"])
     yield f"The study held {count(flow['items'], 'trace')} on {material_of(batch, flow)}{twice}."
+    if flow["pending"]:
+        yield f"Reading was unfinished for {flow['pending']:,} of them."
 
 
 def _readers(study: Mapping[str, Any], reviews: QuerySet[Any], lists: QuerySet[Any]) -> Iterator[str]:
@@ -83,7 +85,7 @@ def _readers(study: Mapping[str, Any], reviews: QuerySet[Any], lists: QuerySet[A
         span = count(years[0], "year") if years[0] == years[-1] else f"{years[0]} to {years[-1]} years"
         about.append(f"{span} of experience" + f", as stated by {len(years)}" * (len(years) < len(readers)))
     described = f" ({'; '.join(about)})" if about else ""
-    yield f"They were read by {count(len(readers), 'reader')}{described}."
+    yield f"The traces were read by {count(len(readers), 'reader')}{described}."
     admins = sum(one.is_admin for one in readers)
     elsewhere = f", though {admins} could see them elsewhere as an admin" * bool(admins)
     yield f"The reading screen did not show other readers' verdicts{elsewhere}."
@@ -96,14 +98,14 @@ def _conditions(reviews: QuerySet[Any], noun: str, more: Mapping[str, int]) -> I
     made = "; ".join(f"{number:,} {how}" for how, number in seen.items() if number)
     yield f"Readers submitted {count(reviews.count(), noun)}{f': {made}' if made else ''}."
     if never := [how for how, number in seen.items() if not number]:
-        yield f"None was made {', or '.join(never)}."
+        yield f"None was made {' or '.join(filter(None, [', '.join(never[:-1]), never[-1]]))}."
 
 
 def _findings(batch: Batch, lists: QuerySet[Any]) -> Iterator[str]:
     every = batch.read == Batch.Read.FINDINGS_FIRST
     yield (
         "For each examination, readers first checked a list of the findings that software had read from its "
-        f"traces. They then read {'each' if every else 'only those that conflicted with their answers'}, "
+        f"traces. They were then given {'each' if every else 'only those in conflict with their answers'}, "
         "with conflicts marked and corrections proposed."
     )
     yield from _conditions(lists, "findings review", {})
@@ -120,7 +122,9 @@ def _reading(flow: Mapping[str, Any], reviews: QuerySet[Any]) -> Iterator[str]:
     }
     yield from _conditions(reviews, "review", helped)
     yield "Verifying a trace took the same text from all its readers, and rejecting it a rejection from each."
-    if flow["adjudicated"] or flow["disputed"]:
+    if flow["disputed"] and not flow["adjudicated"]:
+        yield f"Readers differed on {count(flow['disputed'], 'trace')}, and no dispute had been settled."
+    if flow["adjudicated"]:
         own = f" ({flow['own_item']:,} by one who had read the trace)" * bool(flow["own_item"])
         yield (
             "Disputes went to an adjudicator, who saw the verdicts unnamed and shuffled. "
@@ -142,8 +146,10 @@ def _statistics(batch: Batch, study: Mapping[str, Any]) -> Iterator[str]:
         gain = ", with automated signals as predictors" * (estimate["sound"] != estimate["plain"])
         yield (
             "The share of sound traces was estimated from every trace read, "
-            f"weighted by its chance of being drawn{gain}."
+            f"weighted by its chance of being drawn{gain}. That estimate is of this dataset alone, "
+            "so its interval, unlike those of the error rates, closes as the whole dataset is read."
         )
+        yield from (f"Caution: {warning}" for warning in estimate["warnings"])
     unit = "picture or case" if has_pictures(batch) else "patient"
     yield f"Intervals are 95% and clustered by {unit}, by a modification of Korn and Graubard's method."
     if study["figures"]["agreement"]:

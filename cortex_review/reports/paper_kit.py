@@ -36,10 +36,11 @@ def _table(name: str, title: str, headings: Sequence[str], rows: Sequence[Sequen
 def _errors(
     group: str, rows: Sequence[Mapping[str, Any]], every: Mapping[str, Any], caveat: str
 ) -> dict[str, Any]:
+    words = group.replace("_", " ")
     return _table(
         f"errors_by_{group}",
-        f"Errors by {named(group).lower()}{caveat}",
-        [named(group), "Traces affected", "Settled traces", "Share (95% interval)", "Distinct errors"],
+        f"Errors by {words}{caveat}",
+        [words.capitalize(), "Traces affected", "Settled traces", "Share (95% interval)", "Distinct errors"],
         [
             [named(one["name"]), f"{one['traces']:,}", f"{one['of']:,}", percent(one), f"{one['distinct']:,}"]
             for one in ([*rows, every] if rows else [])
@@ -53,7 +54,7 @@ def _flow(flow: Mapping[str, Any]) -> dict[str, Any]:
         **({"added": "Added from the same examinations"} if flow["added"] else {}),
         "items": "In the study",
         "pending": "Unfinished",
-        "unread": "Not read, since they conflict with no finding",
+        **({"unread": "Not read, since they conflict with no finding"} if flow["unread"] else {}),
         "excluded": "Excluded",
         "disputed": "Still disputed",
         "settled": "Settled",
@@ -73,9 +74,11 @@ def _estimate(estimate: Mapping[str, Any] | None) -> dict[str, Any]:
         else []
     )
     rows = [[named(one["name"]), f"{one['traces']:,}", percent(one)] for one in parts]
-    return _table(
-        "estimate", "Estimated share of sound traces", ["", "Traces read", "Sound (95% interval)"], rows
+    cautions = (
+        "".join(f". {warning.removesuffix('.')}" for warning in estimate["warnings"]) if estimate else ""
     )
+    headings = ["Stage or task type", "Traces read", "Sound (95% interval)"]
+    return _table("estimate", f"Estimated share of sound traces{cautions}", headings, rows)
 
 
 def _agreement(stages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

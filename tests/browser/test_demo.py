@@ -117,7 +117,9 @@ def test_an_author_downloads_a_paper_kit_and_a_release(demo, new_page):
     page.get_by_role("button", name="Release", exact=True).click()
     page.get_by_label("Version").fill("3.1.0")
     page.get_by_placeholder("Your group").fill("A lab")
+    expect(page.get_by_text("Its batches have 4 open disputes.")).to_be_visible()
     release = downloaded("Make the release")
+    expect(page.get_by_role("cell", name="Release 3.1.0")).to_be_visible()
     assert json.loads(release.read("croissant.json"))["version"] == "3.1.0"
     statuses = [json.loads(line)["status"] for line in release.read("review/changes.jsonl").splitlines()]
     [dataset] = (one for one in admin.get("datasets/") if one["name"] == batch["dataset"])

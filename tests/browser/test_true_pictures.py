@@ -173,9 +173,10 @@ def test_a_scan_fetched_ahead_is_shown_whole_and_only_its_damaged_chunk_is_fetch
 
     page.context.route(f"**/scans/{other}/slabs/**", serve)
     study.assign([record("t1", scans[0]), record("t2", scans[1])])
-    page.goto("/read")
+    with page.expect_request(f"**/scans/{other}/regions/"):
+        page.goto("/read")
     axial = Pane(page, "axial", (40, 48)).loaded()
-    until(lambda: page.title() and len(asked) == 7)
+    assert len(asked) == 7
     press(page, "f")
     submit(page)
     expect_trace(page, "t2")

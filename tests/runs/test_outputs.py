@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from cortex_review.common.errors import UserError
-from cortex_review.formats.outputs import stages_in
+from cortex_review.formats.outputs import key_of, stages_in
 from cortex_review.formats.question import parse_question
 from cortex_review.operations.deletion import Deletion
 from cortex_review.runs.metrics.choices import chosen_option
@@ -112,6 +112,10 @@ def test_a_count_by_hand_matches_every_figure(tmp_path, capsys):
     assert (difference["value"], difference["within_noise"]) == (3 / 4, True)
     call_command("report_runs", "--dataset", "cortex")
     assert "not by CT-RATE's classifier" in capsys.readouterr().out
+
+
+def test_a_question_is_the_same_in_either_unicode_form():
+    assert key_of("Is it nai\u0308ve?") == key_of("is it  na\u00efve?") != key_of("Is it naive?")
 
 
 def test_each_shape_is_joined_by_id_or_by_scan_and_question(tmp_path):

@@ -47,7 +47,7 @@ def prepare(export: Export, batches: Sequence[Batch], options: Mapping[str, Any]
 
 
 def latex(table: Mapping[str, Any]) -> str:
-    """It needs the booktabs package."""
+    """It needs the booktabs and graphicx packages. A table that is wider than the text is scaled down."""
     head, *rows = (
         " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
         for row in (table["headings"], *table["rows"])
@@ -57,9 +57,11 @@ def latex(table: Mapping[str, Any]) -> str:
         r"\centering",
         rf"\caption{{{table['title'].translate(_LATEX)}}}",
         rf"\label{{tab:{table['name']}}}",
+        r"\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (len(table['headings']) - 1)}}}",
         *(r"\toprule", head, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

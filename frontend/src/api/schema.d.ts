@@ -2913,6 +2913,8 @@ export interface components {
             unit: string;
             /** @description Traces left out because their scan is excluded. */
             on_excluded_scans: number;
+            /** @description Of a release. */
+            version: string | null;
             file_name: string;
             ready: boolean;
             job: components["schemas"]["Job"] | null;

@@ -146,6 +146,7 @@ export class Volume extends Store<State> {
       if (compressed) {
         this.compressed.set(chunk, compressed);
         this.inFlight--;
+        this.findRegions(scan);
         // The scan may have come on screen meanwhile.
         return this.allow(this.allowance);
       }
@@ -180,7 +181,12 @@ export class Volume extends Store<State> {
     const { scan } = this.state;
     const loaded = this.slices.filter(Boolean).length;
     if (scan) this.set({ scan: { ...scan, slices: [...this.slices] }, loaded, offline: false });
-    // Finding them takes a worker's time, which must not be taken from the pictures.
-    if (scan && this.complete) void this.regions.load(scan.content);
+    if (scan) this.findRegions(scan);
+  }
+
+  /** Finding them takes a worker's time, which must not be taken from the pictures, so it waits for all of those. */
+  private findRegions({ content, slab_slices }: Scan): void {
+    if (this.slices.every((slice, at) => slice || this.compressed.has(Math.floor(at / slab_slices))))
+      void this.regions.load(content);
   }
 }

@@ -16,7 +16,7 @@ from cortex_review.reports.error_rates import error_rates
 from cortex_review.scans.models import Scan
 from tests.exports.release import opened, studied
 from tests.findings import reading
-from tests.reviews.work import REJECT, edit, load, make_batch, ok, review, submit, take
+from tests.reviews.work import REJECT, edit, load, make_batch, ok, review, spread, submit, take
 from tests.support import record
 
 WET, DRY = "There is a small right pleural effusion.", "There is no pleural effusion."
@@ -74,7 +74,11 @@ def counted(kit, group):
 
 def test_errors_are_counted_as_traces_and_as_distinct_errors(kit):
     every = {"All": (5, 7, 4)}
-    assert counted(kit, "finding") == {"Pleural effusion": (4, 7, 2), "Lung nodule": (1, 7, 1)} | every
+    assert (
+        counted(kit, "finding")
+        == {"Pleural effusion": (4, 7, 2), "Lung nodule": (1, 7, 1), "No finding identified": (1, 7, 1)}
+        | every
+    )
     stages = {"Task": (0, 7, 0), "Observation": (5, 7, 3), "Reasoning": (1, 7, 1), "Answer": (1, 7, 1)}
     assert counted(kit, "stage") == stages | every
     assert counted(kit, "task_type") == {"Multiple choice": (3, 5, 2), "Report": (2, 2, 3)} | every
@@ -84,6 +88,7 @@ def test_errors_are_counted_as_traces_and_as_distinct_errors(kit):
         "Does not follow": (1, 7, 1),
     }
     assert counted(kit, "reason") == reasons | every
+    assert rb"\caption{Errors by reason}" in kit.read("tables/errors_by_reason.tex")
     assert rows(kit, "tables/errors_by_stage.csv")[-1][3].startswith("71.4% (")
 
 
@@ -99,7 +104,7 @@ def test_the_cohort_the_flow_and_the_outcomes_match_a_count_by_hand(kit):
         ["Scans made on A&B", "2 (66.7%)", "2 (50.0%)"],
         ["Scanner not known", "1 (33.3%)", "2 (50.0%)"],
     ]
-    assert [int(one) for _, one in rows(kit, "tables/flow.csv")[1:]] == [8, 8, 1, 0, 0, 0, 7, 1, 5, 1]
+    assert [int(one) for _, one in rows(kit, "tables/flow.csv")[1:]] == [8, 8, 1, 0, 0, 7, 1, 5, 1]
     head, *outcomes = rows(kit, "outcomes.csv")
     wanted = [head.index(name) for name in ("id", "patient", "status", "error", "faulty_stages")]
     assert [[one[at] for at in wanted] for one in outcomes] == [
@@ -120,6 +125,7 @@ def test_the_methods_and_the_charts_say_what_was_done(kit):
         "8 traces on 3 scans of 3 patients",
         "1 reader (Thoracic radiology; 12 years of experience)",
         "Readers submitted 7 reviews. None was made",
+        "Reading was unfinished for 1 of them.",
     ):
         assert said in methods
     assert "adjudicator" not in methods and "at random" not in methods
@@ -143,6 +149,15 @@ def test_a_rejection_is_put_down_to_the_finding_that_it_conflicts_with(api, firs
     reading.answer(api(first), reading.DRY)
     ok(submit(api(first), take(api(first)), observation=REJECT))
     assert [one["name"] for one in error_rates(batch)["finding"]] == ["pleural effusion"]
+
+
+def test_an_estimates_caution_goes_with_it_into_the_paper(api, first):
+    batch = make_batch([first], spread(6), sample=4, seed=1)
+    for _ in range(4):
+        review(api(first))
+    kit = opened(create_export(batch, "paper"))
+    for name in ("methods.txt", "tables/estimate.tex"):
+        assert b"It rests on 4 patients. With fewer than" in kit.read(name)
 
 
 def test_a_name_stays_text_in_latex():

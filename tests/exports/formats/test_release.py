@@ -168,7 +168,7 @@ def test_the_api_takes_a_dataset_only_for_a_release(api, admin, first):
     run_queued_jobs()
     [listed] = ok(client.get("/api/v1/exports/", {"dataset": "cortex", "kind": "release"}))["results"]
     assert (listed["id"], listed["ready"], listed["records"]) == (made["id"], True, 1)
-    assert listed["file_name"].startswith("cortex-release-")
+    assert listed["file_name"].startswith("cortex-release-2.0.0-") and listed["version"] == "2.0.0"
 
 
 def test_a_changed_option_is_found_in_a_later_turn(api, first):

@@ -69,8 +69,9 @@ export function ExportList({ query, page, setPage }: ReturnType<typeof useExport
         <DataTable
           rows={data.results}
           columns={{
-            Export: ({ format, also }) =>
-              FORMATS[format].name + (also.length ? `, of ${also.length + 1} batches` : ""),
+            Export: ({ format, also, version }) =>
+              FORMATS[format].name +
+              (version ? ` ${version}` : also.length ? `, of ${also.length + 1} batches` : ""),
             Contents: ({ records, unit, on_excluded_scans: left }) => (
               <>
                 {count(records, unit)}

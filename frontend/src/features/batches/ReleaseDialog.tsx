@@ -1,5 +1,6 @@
-import { Checkbox, MultiSelect, Stack, Text, TextInput } from "@mantine/core";
+import { Alert, Checkbox, MultiSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
+import { count } from "../../domain/vocabulary";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { ExportList, useExports } from "./ExportList";
@@ -20,8 +21,11 @@ function Release({ dataset, exports }: { dataset: string; exports: ReturnType<ty
   const batches = useBatches().filter((one) => one.dataset === dataset && !one.practice && !one.runs);
   const [winners, setWinners] = useState<string[]>([]);
   const [started, setStarted] = useState(false);
+  const inState = (state: "verified" | "rejected" | "disputed"): number =>
+    batches.reduce((sum, { progress }) => sum + (progress.states[state] ?? 0), 0);
   return (
     <Stack>
+      <ExportList {...exports} />
       {started ? (
         <Text size="sm" role="status">
           Your browser downloads the release as soon as it is ready.
@@ -42,10 +46,27 @@ function Release({ dataset, exports }: { dataset: string; exports: ReturnType<ty
           }}
         >
           <Text size="sm">
-            A release is a ZIP of the whole dataset, ready to publish. Corrections are applied, rejected and
-            excluded traces are left out, and unread ones stay as they are.
+            A release is a ZIP of the whole dataset, with its card and a list of changes. Corrections are
+            applied, rejected and excluded traces are left out, and unread ones stay as they are.
           </Text>
-          <TextInput name="version" label="Version" defaultValue="2.0.0" maxLength={40} required />
+          {batches.length > 0 && !inState("verified") && !inState("rejected") && (
+            <Alert color="yellow">No trace of {dataset} has been verified or rejected yet.</Alert>
+          )}
+          {inState("disputed") > 0 && (
+            <Alert color="yellow">
+              Its batches have {count(inState("disputed"), "open dispute")}. A disputed trace is released
+              unchanged, as unread.
+            </Alert>
+          )}
+          <TextInput
+            name="version"
+            label="Version"
+            defaultValue="2.0.0"
+            pattern="[A-Za-z0-9][A-Za-z0-9.+\-]*"
+            title="Letters, digits, dots and hyphens, as in 2.0.0"
+            maxLength={40}
+            required
+          />
           <PublicationFields dataset={dataset} />
           {batches.length > 1 && (
             <MultiSelect
@@ -63,7 +84,6 @@ function Release({ dataset, exports }: { dataset: string; exports: ReturnType<ty
           />
         </Form>
       )}
-      <ExportList {...exports} />
     </Stack>
   );
 }
