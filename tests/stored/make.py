@@ -51,6 +51,8 @@ def fill(folder):
     work.ok(work.save(second, work.take(second), {"typed": "Half a thought"}))
     findings(admin, first, second, pin)
     machines(admin, folder)
+    compared(admin, first, folder)
+    masked(folder)
     add_second_factor(find_person("second"), "A" * 32, code_for("A" * 32))
 
 
@@ -103,6 +105,37 @@ def machines(admin, folder):
     run_queued_jobs()
 
 
+def compared(admin, first, folder):
+    """A model's outputs with a judge's verdict, and a blind comparison with a ranking."""
+    from tests.reviews import work
+    from tests.runs import outputs
+    from tests.support import record, run_queued_jobs
+
+    asked = {"question": outputs.WHERE, "observation": outputs.NODULE, "answer": "(a) Left upper lobe"}
+    work.load([record("q0", outputs.SCANS[0], **asked)], "asked")
+    outputs.add_run(folder, outputs.careless()[:1], "careless", "asked")
+    verdict = outputs.row(outputs.SCANS[0], "", is_correct=True)
+    outputs.add_verdicts(folder, [verdict], "careless", "invented", "asked")
+    run_queued_jobs()
+    plan = {"name": "blind", "filter": {"dataset": "asked"}, "reviewers": ["first"], "seed": 1}
+    plan |= {"runs": ["careless", "reference"], "allow_missing_scans": True}
+    batch = work.ok(admin.post("/api/v1/batches/", plan), 201)["id"]
+    for _ in range(2):
+        work.ok(work.submit(first, served := work.take(first, batch=batch)))
+    ranks = [{"id": one["id"], "rank": at} for at, one in enumerate(served["comparison"]["outputs"], 1)]
+    work.ok(first.put(f"/api/v1/assignments/{served['id']}/ranking/", {"ranks": ranks}), 204)
+
+
+def masked(folder):
+    from tests.anatomy import masks
+    from tests.scans.builders import write_nifti_as
+    from tests.scans.viewing import add
+
+    values, labels = masks.chest()
+    add(write_nifti_as(folder / "case.nii.gz", values, masks.SPACING))
+    masks.add_mask(masks.write_mask(folder / "case_seg.nii.gz", labels), "case.nii.gz")
+
+
 def main(version):
     os.environ["DJANGO_SETTINGS_MODULE"] = "cortex_review.site.settings"
     prepare_home()
@@ -121,6 +154,8 @@ def main(version):
     exports += [
         create_export(Batch.objects.get(name="findings"), name) for name in ("findings", "audit", "report")
     ]
+    exports += [create_export(Batch.objects.get(name="blind"), name) for name in ("audit", "preference")]
+    exports += [create_export(Batch.objects.get(name="findings"), name) for name in ("release", "paper")]
     digests = {export.pk: hashlib.sha256(content_of(export)).hexdigest() for export in exports}
     back_up(Path(__file__).with_name(f"{version}.zip"))
     Path(__file__).with_name(f"{version}.json").write_text(json.dumps({"exports": digests}, indent=1) + "\n")
