@@ -9,6 +9,8 @@ import baseline from "eslint-plugin-baseline-js";
 // Later, or with a quirk on some platform, but in all of those browsers as far as we use them.
 const ignoreFeatures = [
   "abortsignal-timeout",
+  // Only a hint: every pixel that is drawn is opaque anyway.
+  "canvas-2d-alpha",
   "compression-streams",
   "input-file-webkitdirectory",
   "keyboard-events",
