@@ -22,6 +22,7 @@ from benchmarks import (  # noqa: E402
     preparing,
     real_reports,
     runs,
+    viewer_costs,
     viewing,
 )
 from benchmarks.scans import Scans  # noqa: E402
@@ -39,7 +40,8 @@ BENCHMARKS = {
         viewing.thirty_scans,
         viewing.largest_scans,
         viewing.slow_network,
-        viewing.viewer_costs,
+        viewer_costs.viewer_times,
+        viewer_costs.viewer_memory,
         anatomy.known_answers,
         anatomy.regions,
         anatomy.outlines,
@@ -86,7 +88,8 @@ if not arguments.scan.exists():
 if unknown := set(arguments.names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark {', '.join(unknown)}")
 
-others = {"full_size": [arguments.label_studio, arguments.earlier], "viewer_costs": [arguments.earlier]}
+others = {"full_size": [arguments.label_studio, arguments.earlier]}
+others |= {name: [arguments.earlier] for name in ("viewer_times", "viewer_memory")}
 missed = False
 print("| | Measured | Target |\n|---|---|---|")
 with TemporaryDirectory() as folder:

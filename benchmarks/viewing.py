@@ -8,19 +8,17 @@ from statistics import median
 from playwright.sync_api import Browser, Page
 
 from benchmarks import niivue
-from benchmarks.measuring import processor_seconds
 from benchmarks.results import Result
 from benchmarks.scans import Scans, Study, study
 from benchmarks.slow_link import slow_link
 from tests.browser import chromium
 from tests.browser.screen import Pane, press
 from tests.servers import children_of
-from tests.support import ROOT
 
 PLANES = ("axial", "coronal", "sagittal")
 
 
-def _from_queue(running: Study, browser: Browser, url: str = "") -> tuple[Page, float]:
+def from_queue(running: Study, browser: Browser, url: str = "") -> tuple[Page, float]:
     page = running.page(browser, url)
     page.goto("/queue", wait_until="networkidle")
     return page, page.evaluate("probes.start()")
@@ -28,16 +26,16 @@ def _from_queue(running: Study, browser: Browser, url: str = "") -> tuple[Page, 
 
 def _first_pictures(running: Study, browser: Browser, url: str = "") -> tuple[float, float]:
     """Medians, in seconds: from the queue's button, and from a link with nothing in the browser's cache."""
-    from_queue, from_link = [], []
+    queued, from_link = [], []
     for _ in range(5):
-        page, taken = _from_queue(running, browser, url)
+        page, taken = from_queue(running, browser, url)
         page.close()
-        from_queue.append(taken)
+        queued.append(taken)
         page = running.page(browser, url)
         page.goto("/read", wait_until="commit")
         from_link.append(page.evaluate("probes.sinceNavigation()"))
         page.close()
-    return median(from_queue) / 1000, median(from_link) / 1000
+    return median(queued) / 1000, median(from_link) / 1000
 
 
 def first_picture(scans: Scans) -> Iterator[Result]:
@@ -52,7 +50,7 @@ def first_picture(scans: Scans) -> Iterator[Result]:
 
 def frame_rates(scans: Scans) -> Iterator[Result]:
     with study(scans, [scans.file(512, 300)]) as running, chromium.launched() as browser:
-        page, _ = _from_queue(running, browser)
+        page, _ = from_queue(running, browser)
         for plane in PLANES:
             pane, target = Pane(page, plane).loaded(), 55 if plane == "axial" else 45
             pane.hover(256, 256)
@@ -71,7 +69,7 @@ def frame_rates(scans: Scans) -> Iterator[Result]:
 
 def next_trace(scans: Scans) -> Iterator[Result]:
     with study(scans, [scans.file(512, 300)], traces_each=25) as running, chromium.launched() as browser:
-        page, _ = _from_queue(running, browser)
+        page, _ = from_queue(running, browser)
         Pane(page, "axial").loaded()
         taken = [page.evaluate("probes.submit(false)") for _ in range(24)]
     yield Result("Submit to the next trace on the same scan", median(taken), "ms", at_most=100)
@@ -79,7 +77,7 @@ def next_trace(scans: Scans) -> Iterator[Result]:
 
 def next_scan(scans: Scans) -> Iterator[Result]:
     with study(scans, [scans.file(512, 300)] * 6) as running, chromium.launched() as browser:
-        page, taken = _from_queue(running, browser)[0], []
+        page, taken = from_queue(running, browser)[0], []
         for _ in range(5):
             page.get_by_text("Next scan ready").wait_for()
             page.wait_for_timeout(2500)
@@ -87,30 +85,30 @@ def next_scan(scans: Scans) -> Iterator[Result]:
     yield Result("Submit to the whole of the next scan", median(taken) / 1000, "s")
 
 
-def _browser_processes() -> list[int]:
+def browser_processes() -> list[int]:
     return [pid for pid, command in children_of(os.getpid()).items() if "chrom" in command.split()[0].lower()]
 
 
-def _browser_megabytes() -> float:
+def browser_megabytes() -> float:
     """Every Chromium process, with shared pages counted once."""
     total = 0
-    for pid in _browser_processes():
+    for pid in browser_processes():
         with suppress(OSError, IndexError):
             total += int(re.findall(r"^Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)[0])
     return total * 1024 / 1e6
 
 
-def _read_through(page: Page, scans: int) -> tuple[list[float], list[float]]:
+def read_through(page: Page, scans: int) -> tuple[list[float], list[float]]:
     """For each scan, the most memory seen while it loaded; and the time to the next one's first picture."""
     memory, taken = [], []
     for number in range(scans):
-        samples = [_browser_megabytes()]
+        samples = [browser_megabytes()]
         while page.locator(".pane-note").count():
-            samples.append(_browser_megabytes())
+            samples.append(browser_megabytes())
         if number + 1 < scans:
             page.get_by_text("Next scan ready").wait_for()
         page.wait_for_timeout(2500)
-        memory.append(max(*samples, _browser_megabytes()))
+        memory.append(max(*samples, browser_megabytes()))
         if number + 1 < scans:
             taken.append(page.evaluate("probes.submit(true)"))
     return memory, taken
@@ -118,7 +116,7 @@ def _read_through(page: Page, scans: int) -> tuple[list[float], list[float]]:
 
 def thirty_scans(scans: Scans) -> Iterator[Result]:
     with study(scans, [scans.file(512, 300)] * 31) as running, chromium.launched() as browser:
-        memory, taken = _read_through(_from_queue(running, browser)[0], 31)
+        memory, taken = read_through(from_queue(running, browser)[0], 31)
     early, late = median(memory[2:9]), median(memory[23:30])
     yield Result("Submit to the first picture of the next scan", median(taken), "ms", at_most=300)
     yield Result("Browser memory, scans 3 to 9 of 30 in a row", early, "MB")
@@ -128,7 +126,7 @@ def thirty_scans(scans: Scans) -> Iterator[Result]:
 def largest_scans(scans: Scans) -> Iterator[Result]:
     files = [scans.file(1024, 404), scans.file(512, 1617), scans.file(1024, 404)]
     with study(scans, files) as running, chromium.launched() as browser:
-        memory, _ = _read_through(_from_queue(running, browser)[0], len(files))
+        memory, _ = read_through(from_queue(running, browser)[0], len(files))
     yield Result("Browser memory, 1024×1024×404 and 512×512×1617 in a row", max(memory), "MB", at_most=1500)
 
 
@@ -139,59 +137,9 @@ def slow_network(scans: Scans) -> Iterator[Result]:
         chromium.launched() as browser,
     ):
         ours, cold = _first_pictures(running, browser, url)
-        page, _ = _from_queue(running, browser, url)
+        page, _ = from_queue(running, browser, url)
         page.get_by_text(re.compile("Incomplete: [3-9][0-9]%")).first.wait_for()
         rate = page.evaluate("probes.rate('scroll')")
     yield Result("First picture at 20 Mbit/s", ours, "s", at_most=2)
     yield Result("The same from a link, loading the whole UI too", cold, "s")
     yield Result("Scrolling what has arrived, while the rest loads", rate, "fps")
-
-
-def _work_a_frame(page: Page, kind: str) -> float:
-    """Milliseconds of processor time, in all the browser's processes, for each new picture."""
-    browser = min(_browser_processes())
-    before = processor_seconds(browser)
-    frames = 3 * page.evaluate(f"probes.rate('{kind}')")
-    return float(1000 * (processor_seconds(browser) - before) / frames)
-
-
-def _costs(scans: Scans, checkout: Path) -> dict[str, float]:
-    found = {}
-    with study(scans, [scans.file(512, 300)] * 7, checkout=checkout) as running:
-        with chromium.launched() as browser:
-            found["link"] = 1000 * _first_pictures(running, browser)[1]
-            with slow_link(running.site.url, 20e6) as url:
-                found["slow link"] = 1000 * _first_pictures(running, browser, url)[1]
-        with chromium.launched() as browser:
-            page = running.page(browser)
-            page.goto("/queue", wait_until="networkidle")
-            queue = _browser_megabytes()
-            page.evaluate("probes.start()")
-            found["memory"] = median(_read_through(page, 7)[0][2:6]) - queue
-            Pane(page, "axial").loaded().hover(256, 256)
-            found["scroll"] = _work_a_frame(page, "scroll")
-            page.mouse.down()
-            found["window"] = _work_a_frame(page, "window")
-            page.mouse.up()
-            press(page, "2 t")
-            found["MIP"] = _work_a_frame(page, "scroll")
-            press(page, "t t v v")
-            found["sagittal"] = _work_a_frame(page, "scroll")
-    return found
-
-
-def viewer_costs(scans: Scans, earlier: Path | None = None) -> Iterator[Result]:
-    """With `earlier`, a checkout of version 0.2.0, each time should be half of that version's."""
-    ours, theirs = _costs(scans, ROOT), earlier and _costs(scans, earlier)
-    for key, name in {
-        "link": "First picture from a link, with an empty cache",
-        "slow link": "The same at 20 Mbit/s",
-        "scroll": "Work for a frame: scrolling, axial",
-        "sagittal": "Work for a frame: scrolling, sagittal",
-        "window": "Work for a frame: a window drag",
-        "MIP": "Work for a frame: scrolling a 10 mm axial MIP",
-    }.items():
-        yield Result(name, ours[key], "ms", at_most=round(theirs[key] / 2, 1) if theirs else None)
-    yield Result("Browser memory above the queue page", ours["memory"], "MB", at_most=350)
-    if theirs:
-        yield Result("The same in the earlier version", theirs["memory"], "MB")
