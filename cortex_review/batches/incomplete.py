@@ -2,23 +2,21 @@
 
 import secrets
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db import DatabaseError, connection, transaction
-from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from cortex_review.batches.models import Batch, Item
-from cortex_review.common.deletion import delete_with_dependents
+from cortex_review.batches.deletion import delete_batches
+from cortex_review.batches.models import Batch
 from cortex_review.common.errors import Conflict
-from cortex_review.traces.models import Dataset, Record
+from cortex_review.traces.models import Dataset
 
 ABANDONED_AFTER = timedelta(minutes=10)
 # SQLite has no queue for its lock. A writer that is waiting for it tries again this often.
 _RETRY_SECONDS = 0.025
-_ROWS_A_QUERY = 2000
 
 
 @contextmanager
@@ -61,12 +59,3 @@ def delete_abandoned() -> None:
         with transaction.atomic():
             locked = list(silent.select_for_update().values_list("pk", flat=True))
             delete_batches(Batch.every.filter(pk__in=locked))
-
-
-def delete_batches(batches: QuerySet[Batch], spared: Collection[type[Model]] = ()) -> None:
-    """With the copies of outputs that a blind comparison made."""
-    compared = Item.objects.filter(batch__in=batches, question__isnull=False)
-    copies = list(compared.values_list("record", flat=True))
-    delete_with_dependents(batches, spared)
-    for start in range(0, len(copies), _ROWS_A_QUERY):
-        delete_with_dependents(Record.objects.filter(pk__in=copies[start : start + _ROWS_A_QUERY]), spared)

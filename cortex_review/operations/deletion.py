@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from cortex_review.accounts.audit import log_event
 from cortex_review.accounts.models import User
-from cortex_review.batches.incomplete import delete_batches
+from cortex_review.batches.deletion import delete_batches
 from cortex_review.batches.models import Batch, Item
 from cortex_review.common.deletion import delete_with_dependents
 from cortex_review.common.errors import Conflict, Unavailable

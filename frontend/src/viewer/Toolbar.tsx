@@ -4,6 +4,7 @@ import { useSelector } from "../ui/useStore";
 import { toolsFor } from "./tools";
 import type { Action, ControlProps, Tool } from "./tools/tool";
 import type { ViewerStore } from "./ViewerStore";
+import "./toolbar.css";
 
 interface Props extends ControlProps {
   isImageSet?: boolean;
